@@ -1,0 +1,6 @@
+# Libraries that more than one folder uses. A folder finds the ones that are its alone.
+find_package(Threads REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Vulkan REQUIRED)
+find_package(fmt REQUIRED)
+find_package(SPIRV-Tools REQUIRED)

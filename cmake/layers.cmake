@@ -1,0 +1,25 @@
+# lanewise_layer(<name> [USES <layer>...] [LIBRARIES <target>...] [SOURCES <extra file>...])
+#
+# Makes the static library lanewise_<name> from every source file under the current folder. The build fails if one of
+# them includes a header of a layer that USES does not reach, so includes can only point down.
+function(lanewise_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES;SOURCES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+  file(RELATIVE_PATH folders ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  list(TRANSFORM arg_USES PREPEND lanewise_)
+  foreach(used IN LISTS arg_USES)
+    get_target_property(reached ${used} LANEWISE_FOLDERS)
+    list(APPEND folders ${reached})
+  endforeach()
+  list(REMOVE_DUPLICATES folders)
+  list(JOIN folders "|" allowed)
+
+  set(target lanewise_${name})
+  add_library(${target} STATIC ${sources} ${arg_SOURCES})
+  set_target_properties(${target} PROPERTIES LANEWISE_FOLDERS "${folders}" LINKER_LANGUAGE CXX)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_LIBRARIES})
+  add_custom_command(TARGET ${target} PRE_LINK VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${allowed}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+endfunction()

@@ -1,0 +1,23 @@
+# Each folder here is one test program, declared in its own CMakeLists.txt with lanewise_test().
+find_package(doctest REQUIRED)
+
+add_library(lanewise_test_main STATIC main.cpp)
+target_link_libraries(lanewise_test_main PUBLIC doctest::doctest)
+target_compile_definitions(lanewise_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_include_directories(lanewise_test_main PUBLIC ${PROJECT_SOURCE_DIR})
+
+# lanewise_test(<name> <library>...) makes the program test_<name> from the current folder's sources.
+function(lanewise_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${name} ${sources})
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(test_${name} PRIVATE lanewise_test_main ${ARGN})
+  target_compile_options(test_${name} PRIVATE -O0)  # Test code takes longer to optimize than to run.
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
