@@ -1,0 +1,1 @@
+lanewise_test(tools lanewise_shader_source)
