@@ -1,0 +1,1 @@
+lanewise_layer(ir LIBRARIES fmt::fmt-header-only)

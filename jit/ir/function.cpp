@@ -1,0 +1,28 @@
+#include "jit/ir/function.h"
+
+#include <algorithm>
+
+namespace lanewise::ir {
+
+Function::Function(const Attributes& attributes)
+    : Attributes(attributes), storage_(std::make_unique<Storage>()), root_(create(Op::Scope, Type::Void)) {
+  createNest(root_);
+}
+
+Inst* Function::create(Op op, Type type, std::span<const Value> args, uint64_t imm) {
+  const auto id = static_cast<uint32_t>(size());
+  Inst* inst =
+      &storage_->instructions.emplace_back(Inst{.op = op, .type = type, .id = id, .imm = imm, .limit = onesOf(type)});
+  setArgs(inst, args);
+  return inst;
+}
+
+Nest* Function::createNest(Inst* owner) { return owner->nest = &storage_->nests.emplace_back(); }
+
+void Function::setArgs(Inst* inst, std::span<const Value> args) {
+  Value* copy = std::pmr::polymorphic_allocator<Value>(&storage_->operands).allocate(args.size());
+  std::ranges::copy(args, copy);
+  inst->args = {copy, args.size()};
+}
+
+}  // namespace lanewise::ir

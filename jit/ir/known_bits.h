@@ -1,0 +1,14 @@
+// What an integer's operands say about its largest value and its low zero bits. That removes bounds checks, and shows
+// when a division or a shift keeps an index contiguous.
+#pragma once
+
+#include "jit/ir/function.h"
+
+namespace lanewise::ir {
+
+/// Sets `limit` and `alignment`. They hold in every lane, active or not.
+void inferKnownBits(const Function& function, Inst* inst);
+
+inline bool isNonNegative(Value value) { return value->limit < signBitOf(value->type); }
+
+}  // namespace lanewise::ir

@@ -1,0 +1,173 @@
+// Every operation of the IR, in the one table that the builder, printer, parser, verifier and passes read.
+// Each operation is defined for all operands; `evaluate` in evaluate.h is the definition of the arithmetic ones.
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <string_view>
+
+namespace lanewise::ir {
+
+// A signature is the result, a colon, and a letter for each operand:
+//   I, F, L, T  an integer, a float, an integer or bool, any type: the same one wherever the letter stands
+//   i, f, t     an integer, a float, any type: unrelated to the others
+//   b, w, p, s  bool, i32, i64, f32
+//   -  no result       *  any further operands
+// The cost is roughly in vector instructions.
+// clang-format off
+#define LANEWISE_OPS(X)                                                                                                \
+  /* Values that stand outside every region. */                                                                        \
+  X(Const,        "const",        "t:",      kLeaf,       0)  /* imm is the bits */                                    \
+  X(Lanes,        "lanes",        "t:",      kLeaf,       0)  /* a constant for each lane; imm names the table */      \
+  X(Data,         "data",         "p:",      kLeaf,       0)  /* the address of a constant table; imm names it */      \
+  X(Argument,     "argument",     "p:",      kLeaf,       0)  /* of the kernel; number 0 is the scratch memory */      \
+  /* Integers. Shift counts are taken modulo the width. x / 0 and x % 0 are x / 1 and x % 1. */                        \
+  X(Add,          "add",          "I:II",    kCommutes,   1)                                                           \
+  X(Sub,          "sub",          "I:II",    kArithmetic, 1)                                                           \
+  X(Mul,          "mul",          "I:II",    kCommutes,   2)                                                           \
+  X(UMulHigh,     "umulhigh",     "I:II",    kCommutes,   5)                                                           \
+  X(SMulHigh,     "smulhigh",     "I:II",    kCommutes,   5)                                                           \
+  X(UDiv,         "udiv",         "I:II",    kArithmetic, 16)                                                          \
+  X(SDiv,         "sdiv",         "I:II",    kArithmetic, 16)                                                          \
+  X(URem,         "urem",         "I:II",    kArithmetic, 18)                                                          \
+  X(SRem,         "srem",         "I:II",    kArithmetic, 18)                                                          \
+  X(And,          "and",          "L:LL",    kCommutes,   1)                                                           \
+  X(Or,           "or",           "L:LL",    kCommutes,   1)                                                           \
+  X(Xor,          "xor",          "L:LL",    kCommutes,   1)                                                           \
+  X(Shl,          "shl",          "I:II",    kArithmetic, 1)                                                           \
+  X(LShr,         "lshr",         "I:II",    kArithmetic, 1)                                                           \
+  X(AShr,         "ashr",         "I:II",    kArithmetic, 1)                                                           \
+  X(UMin,         "umin",         "I:II",    kCommutes,   1)                                                           \
+  X(UMax,         "umax",         "I:II",    kCommutes,   1)                                                           \
+  X(SMin,         "smin",         "I:II",    kCommutes,   1)                                                           \
+  X(SMax,         "smax",         "I:II",    kCommutes,   1)                                                           \
+  X(Abs,          "abs",          "I:I",     kArithmetic, 1)                                                           \
+  X(PopCount,     "popcount",     "I:I",     kArithmetic, 10)                                                          \
+  X(Clz,          "clz",          "I:I",     kArithmetic, 10) /* the width, for 0 */                                   \
+  X(Ctz,          "ctz",          "I:I",     kArithmetic, 10) /* the width, for 0 */                                   \
+  X(BitReverse,   "bitreverse",   "I:I",     kArithmetic, 8)                                                           \
+  /* An i32 as two 16-bit halves or four bytes, which filters and blends several channels at once. */                  \
+  X(AddHalves,    "addhalves",    "w:ww",    kCommutes,   1)                                                           \
+  X(SubHalves,    "subhalves",    "w:ww",    kArithmetic, 1)                                                           \
+  X(MulHalves,    "mulhalves",    "w:ww",    kCommutes,   1)  /* the low 16 bits of each product */                    \
+  X(MulHighHalves,"mulhighhalves","w:ww",    kCommutes,   1)  /* the high 16 bits of each unsigned product */          \
+  X(DotHalves,    "dothalves",    "w:ww",    kCommutes,   1)  /* the sum of the two signed products */                 \
+  X(PickBytes,    "pickbytes",    "w:w",     kArithmetic, 1)  /* byte k is byte (imm >> 4k) & 15, or 0 if that > 3 */  \
+  /* Floats, rounded to nearest even, with denormals. */                                                               \
+  X(FAdd,         "fadd",         "F:FF",    kCommutes,   1)                                                           \
+  X(FSub,         "fsub",         "F:FF",    kArithmetic, 1)                                                           \
+  X(FMul,         "fmul",         "F:FF",    kCommutes,   1)                                                           \
+  X(FDiv,         "fdiv",         "F:FF",    kArithmetic, 6)                                                           \
+  X(Fma,          "fma",          "F:FFF",   kArithmetic, 1)                                                           \
+  X(FMin,         "fmin",         "F:FF",    kArithmetic, 1)  /* a < b ? a : b, so b if either is NaN */               \
+  X(FMax,         "fmax",         "F:FF",    kArithmetic, 1)  /* a > b ? a : b */                                      \
+  X(FNeg,         "fneg",         "F:F",     kArithmetic, 1)                                                           \
+  X(FAbs,         "fabs",         "F:F",     kArithmetic, 1)                                                           \
+  X(Sqrt,         "sqrt",         "F:F",     kArithmetic, 8)                                                           \
+  X(Floor,        "floor",        "F:F",     kArithmetic, 1)                                                           \
+  X(Ceil,         "ceil",         "F:F",     kArithmetic, 1)                                                           \
+  X(RoundZero,    "roundzero",    "F:F",     kArithmetic, 1)                                                           \
+  X(RoundEven,    "roundeven",    "F:F",     kArithmetic, 1)                                                           \
+  /* Comparisons and choice. Of the float comparisons only fne holds for NaN. */                                       \
+  X(Eq,           "eq",           "b:II",    kCommutes,   1)                                                           \
+  X(Ne,           "ne",           "b:II",    kCommutes,   1)                                                           \
+  X(ULt,          "ult",          "b:II",    kArithmetic, 2)                                                           \
+  X(ULe,          "ule",          "b:II",    kArithmetic, 2)                                                           \
+  X(SLt,          "slt",          "b:II",    kArithmetic, 1)                                                           \
+  X(SLe,          "sle",          "b:II",    kArithmetic, 1)                                                           \
+  X(FEq,          "feq",          "b:FF",    kCommutes,   1)                                                           \
+  X(FNe,          "fne",          "b:FF",    kCommutes,   1)                                                           \
+  X(FLt,          "flt",          "b:FF",    kArithmetic, 1)                                                           \
+  X(FLe,          "fle",          "b:FF",    kArithmetic, 1)                                                           \
+  X(Select,       "select",       "T:bTT",   kArithmetic, 1)                                                           \
+  /* Conversions. */                                                                                                   \
+  X(ZExt,         "zext",         "i:i",     kArithmetic, 1)                                                           \
+  X(SExt,         "sext",         "i:i",     kArithmetic, 1)                                                           \
+  X(Truncate,     "truncate",     "i:i",     kArithmetic, 1)                                                           \
+  X(Bitcast,      "bitcast",      "t:t",     kArithmetic, 0)                                                           \
+  X(FConvert,     "fconvert",     "f:f",     kArithmetic, 1)                                                           \
+  X(SToF,         "stof",         "f:i",     kArithmetic, 1)                                                           \
+  X(UToF,         "utof",         "f:i",     kArithmetic, 4)                                                           \
+  X(FToS,         "ftos",         "i:f",     kArithmetic, 4)  /* toward zero; saturates, and NaN gives 0 */            \
+  X(FToU,         "ftou",         "i:f",     kArithmetic, 7)                                                           \
+  X(TruncToInt,   "trunctoint",   "w:s",     kArithmetic, 1)  /* out of range and NaN give INT32_MIN */                \
+  X(RoundToInt,   "roundtoint",   "w:s",     kArithmetic, 1)  /* likewise, to nearest even */                          \
+  /* Across the lanes of a batch. They see every lane, so `and` a condition with `active` first. */                    \
+  X(Shuffle,      "shuffle",      "T:Tw",    kPure,       3)  /* the value in that lane, modulo the width */           \
+  X(Ballot,       "ballot",       "p:b",     kPure,       2)  /* a bit for each lane */                                \
+  X(Any,          "any",          "b:b",     kPure,       2)                                                           \
+  X(Active,       "active",       "b:",      kReads,      0)  /* true in the lanes that control flow brought here */   \
+  /* Memory: base, size, offset, then values, then a predicate. imm is an Access. Past the size, loads give 0. */      \
+  X(Load,         "load",         "t:pwwb",  kReads,      2)  /* unspecified where the predicate is false */           \
+  X(Store,        "store",        "-:pwwtb", kEffect,     3)                                                           \
+  X(Atomic,       "atomic",       "T:pwwTTb",kEffect,     30) /* the value, then the one to compare with */            \
+  X(Clear,        "clear",        "-:p",     kEffect,     8)  /* zeroes imm bytes, whichever lanes are active */       \
+  X(Fence,        "fence",        "-:",      kEffect,     0)  /* no access moves across it */                          \
+  X(Barrier,      "barrier",      "-:",      kEffect,     0)  /* a fence that the whole workgroup reaches together */  \
+  X(AnyInGroup,   "anyingroup",   "b:b",     kEffect,     2)  /* `any` over all of the workgroup's batches */          \
+  X(Call,         "call",         "p:p*",    kEffect,     50) /* a C function of uniform i64s, once for the batch */   \
+  /* Variables: arrays of imm elements, zeroed where they are declared. Indices are clamped. */                        \
+  X(Variable,     "variable",     "t:",      kReads,      0)                                                           \
+  X(Get,          "get",          "T:Tw",    kReads,      1)                                                           \
+  X(Set,          "set",          "-:TwT",   kEffect,     1)                                                           \
+  /* Control flow: see Inst. */                                                                                        \
+  X(Scope,        "scope",        "-:",      kConstruct,  0)                                                           \
+  X(If,           "if",           "-:b",     kConstruct,  2)                                                           \
+  X(Loop,         "loop",         "-:*",     kConstruct,  2)                                                           \
+  X(Workgroup,    "workgroup",    "-:",      kConstruct,  0)  /* runs for imm batches; its parameter is the batch */   \
+  X(Exit,         "exit",         "-:*",     kTerminator, 0)                                                           \
+  X(Repeat,       "repeat",       "-:*",     kTerminator, 0)                                                           \
+  X(Parameter,    "parameter",    "t:",      kProjection, 0)                                                           \
+  X(Result,       "result",       "t:",      kProjection, 0)                                                           \
+  /* What a shader asks of its surroundings: see shader.h. jit/stages lowers all of these. */                          \
+  X(BufferBase,   "bufferbase",   "p:w",     kPure,       2)  /* imm is a Binding; the operand indexes its array */    \
+  X(BufferSize,   "buffersize",   "w:w",     kPure,       2)                                                           \
+  X(Descriptor,   "descriptor",   "p:w",     kPure,       2)  /* the address of an image's or a sampler's record */    \
+  X(PushBase,     "pushbase",     "p:",      kPure,       0)                                                           \
+  X(SharedBase,   "sharedbase",   "p:",      kPure,       0)                                                           \
+  X(Image,        "image",        "-:*",     kEffect,     60) /* imm indexes Function::imageOps; it has results */     \
+  X(BuiltIn,      "builtin",      "t:",      kPure,       1)  /* imm is a BuiltInSlot */                               \
+  X(Input,        "input",        "t:*",     kPure,       3)  /* imm is an InputSlot */                                \
+  X(Output,       "output",       "-:t",     kEffect,     1)  /* imm is location * 4 + component */                    \
+  X(SetBuiltIn,   "setbuiltin",   "-:t",     kEffect,     1)  /* imm is a BuiltInSlot */                               \
+  X(Demote,       "demote",       "-:",      kEffect,     1)                                                           \
+  X(IsHelper,     "ishelper",     "b:",      kReads,      1)
+// clang-format on
+
+enum class Op : uint8_t {
+#define LANEWISE_OP(id, name, signature, kind, cost) id,
+  LANEWISE_OPS(LANEWISE_OP)
+#undef LANEWISE_OP
+};
+
+enum OpKind : uint8_t {
+  kLeaf,        ///< Belongs to the function, and is visible everywhere.
+  kCommutes,    ///< Arithmetic whose two operands may be swapped.
+  kArithmetic,  ///< A function of its own lane's operands, which `evaluate` computes.
+  kPure,        ///< A function of its operands: it may be merged, moved and run in any lane.
+  kReads,       ///< Depends on where it stands, but may be dropped if unused.
+  kEffect,
+  kConstruct,
+  kTerminator,
+  kProjection,  ///< A value that belongs to a construct or to an operation with several results.
+};
+
+struct OpInfo {
+  std::string_view name;
+  std::string_view signature;
+  OpKind kind;
+  uint8_t cost;
+};
+
+inline constexpr OpInfo kOps[] = {
+#define LANEWISE_OP(id, name, signature, kind, cost) {name, signature, kind, cost},
+    LANEWISE_OPS(LANEWISE_OP)
+#undef LANEWISE_OP
+};
+inline constexpr size_t kOpCount = std::size(kOps);
+
+constexpr const OpInfo& infoOf(Op op) { return kOps[static_cast<size_t>(op)]; }
+constexpr bool isArithmetic(Op op) { return infoOf(op).kind == kCommutes || infoOf(op).kind == kArithmetic; }
+constexpr bool isAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+
+}  // namespace lanewise::ir

@@ -1,0 +1,85 @@
+// One entry point as the front end hands it to jit/stages: its code, and what it needs from its surroundings.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <string>
+
+#include "jit/ir/function.h"
+
+namespace lanewise::ir {
+
+enum class Stage : uint8_t { Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, Compute };
+
+/// Packs a small struct into an instruction's `imm`, and back.
+template <typename T>
+uint64_t toImm(T value) {
+  return std::bit_cast<uint64_t>(value);
+}
+template <typename T>
+T fromImm(uint64_t imm) {
+  return std::bit_cast<T>(imm);
+}
+
+struct Binding {
+  uint32_t binding = 0;
+  uint32_t set = 0;
+  bool operator==(const Binding&) const = default;
+};
+
+/// The subgroup size and the invocation's place in its subgroup are not here: a subgroup is a batch, so the front end
+/// makes them from the lane index.
+enum class BuiltIn : uint32_t {
+  // clang-format off
+  NumWorkgroups, WorkgroupId, LocalInvocationId, GlobalInvocationId, LocalInvocationIndex, SubgroupId, NumSubgroups,
+  VertexIndex, InstanceIndex, BaseVertex, BaseInstance, DrawIndex, ViewIndex,
+  Position, PointSize, ClipDistance, CullDistance, Layer, ViewportIndex, PrimitiveId,
+  FragCoord, FrontFacing, PointCoord, SampleId, SamplePosition, SampleMask, FragDepth, FragStencilRef,
+  // clang-format on
+};
+
+/// One scalar of a built-in. It is an i32 or an f32, but for FrontFacing.
+struct BuiltInSlot {
+  BuiltIn builtIn = {};
+  uint32_t component = 0;
+  bool operator==(const BuiltInSlot&) const = default;
+};
+
+enum class Interpolation : uint8_t { Smooth, NoPerspective, Flat };
+
+/// Where in the pixel a fragment input is taken. The last two take operands: an i32, and two f32.
+enum class Position : uint8_t { Center, Centroid, Sample, AtSample, AtOffset };
+
+/// Inputs and outputs are i32 or f32. A narrower value is widened, and a 64-bit one is two i32, low half first.
+struct InputSlot {
+  uint32_t slot = 0;  ///< location * 4 + component
+  Interpolation interpolation = Interpolation::Smooth;
+  Position position = Position::Center;
+  uint16_t unused = 0;
+};
+
+/// The slot of component 0 of the fragment output with Index 1, the second source of blending.
+inline constexpr uint32_t kSecondSourceSlot = 8 * 4;
+
+enum class DepthLayout : uint8_t { Any, Greater, Less, Unchanged };
+
+/// `output` and `setbuiltin` stand at the end of the root scope, once for each slot, where all lanes are active.
+/// A discard is a `demote` and a jump to that place.
+struct Shader {
+  Function function;
+  Stage stage = Stage::Compute;
+  std::string name;
+  /// The subgroup size if the code can observe it, which binds the width; otherwise 0.
+  unsigned subgroupSize = 0;
+
+  std::array<uint32_t, 3> workgroupSize{1, 1, 1};
+  uint32_t sharedBytes = 0;
+
+  uint32_t clipDistances = 0;
+  uint32_t cullDistances = 0;
+  bool earlyFragmentTests = false;
+  bool runsPerSample = false;  ///< It uses SampleId, SamplePosition or an input decorated Sample.
+  DepthLayout depthLayout = DepthLayout::Any;
+};
+
+}  // namespace lanewise::ir

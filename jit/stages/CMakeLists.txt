@@ -1,0 +1,1 @@
+lanewise_layer(stages USES ir abi)
