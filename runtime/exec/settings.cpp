@@ -1,0 +1,129 @@
+#include "runtime/exec/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+
+#include "runtime/exec/threads.h"
+
+namespace lanewise::exec {
+namespace {
+
+using Text = std::string_view;
+
+constexpr std::array<Text, 5> kDeviceTypeNames{"other", "integrated", "discrete", "virtual", "cpu"};
+
+std::optional<unsigned> number(Text text, unsigned least, unsigned most) {
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || value < least || value > most) return std::nullopt;
+  return value;
+}
+
+std::optional<unsigned> choice(Text text, std::span<const Text> names) {
+  const auto found = std::ranges::find(names, text);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<unsigned>(found - names.begin());
+}
+
+template <typename T>
+bool assign(T& field, std::optional<unsigned> value) {
+  if (value) field = static_cast<T>(*value);
+  return value.has_value();
+}
+
+bool parseVersion(Text text, std::array<uint8_t, 4>& version) {
+  if (std::ranges::count(text, '.') != 3) return false;
+  for (uint8_t& part : version) {
+    const size_t length = std::min(text.find('.'), text.size());
+    if (!assign(part, number(text.substr(0, length), 0, 255))) return false;
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+  return true;
+}
+
+void printStep(Text step, const std::string& text) {
+  std::fputs(fmt::format("; {}\n{}\n", step, text).c_str(), stderr);
+}
+
+struct Variable {
+  const char* name;
+  Text takes;
+  Text does;
+  bool (*parse)(Text value, Settings& settings);
+};
+
+constexpr Variable kVariables[] = {
+    {"LANEWISE_THREADS", "a number from 1 to 1024",
+     "The threads that run shaders. By default, the CPUs that affinity and the cgroup quota allow.",
+     [](Text value, Settings& settings) { return assign(settings.threads, number(value, 1, 1024)); }},
+    {"LANEWISE_ISA", "baseline, avx2 or avx512",
+     "The newest instruction set to use. By default, and at most, the newest that this CPU has.",
+     [](Text value, Settings& settings) {
+       abi::Isa& isa = settings.compiler.isa;
+       const bool known = assign(isa, choice(value, abi::kIsaNames));
+       isa = std::min(isa, abi::hostIsa());
+       return known;
+     }},
+    {"LANEWISE_WIDTH", "8, 16, 32 or 64",
+     "The invocations that run side by side in a kernel. By default, the compiler chooses for each shader.",
+     [](Text value, Settings& settings) {
+       return assign(settings.compiler.width, number(value, 8, 64)) && std::has_single_bit(settings.compiler.width);
+     }},
+    {"LANEWISE_TRACE", "the name of a pass, report, llvm, asm or all",
+     "Prints that step of every compilation on standard error.",
+     [](Text value, Settings& settings) {
+       settings.compiler.traced = value;
+       settings.compiler.trace = printStep;
+       return true;
+     }},
+    {"LANEWISE_VERIFY", "0 or 1", "Checks the compiler's IR after every pass.",
+     [](Text value, Settings& settings) { return assign(settings.compiler.verify, number(value, 0, 1)); }},
+    {"LANEWISE_DEVICE_TYPE", "cpu, integrated, discrete, virtual or other",
+     "The device type to report, for programs that refuse a CPU. By default, cpu.",
+     [](Text value, Settings& settings) { return assign(settings.deviceType, choice(value, kDeviceTypeNames)); }},
+    {"LANEWISE_CONFORMANCE", "four numbers, such as 1.3.0.0",
+     "The conformance version to report, for programs that hide uncertified drivers. By default, 0.0.0.0.",
+     [](Text value, Settings& settings) { return parseVersion(value, settings.conformanceVersion); }},
+};
+
+Text trimmed(Text text) {
+  constexpr Text kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+}  // namespace
+
+Settings readSettings(const Environment& environment) {
+  Settings settings;
+  settings.threads = availableCpus();
+  for (const Variable& variable : kVariables) {
+    const char* given = environment(variable.name);
+    const Text value = trimmed(given != nullptr ? given : "");
+    if (!value.empty() && !variable.parse(value, settings)) {
+      throw std::invalid_argument(fmt::format("{} is \"{}\", but it takes {}", variable.name, value, variable.takes));
+    }
+  }
+  return settings;
+}
+
+Settings readSettings() { return readSettings(secure_getenv); }
+
+std::string settingsHelp() {
+  std::string help;
+  for (const Variable& variable : kVariables) {
+    help += fmt::format("  {}: {}\n      {}\n", variable.name, variable.takes, variable.does);
+  }
+  return help;
+}
+
+}  // namespace lanewise::exec
