@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "jit/abi/image_calls.h"
+
 namespace lanewise::abi {
 
 inline constexpr uint32_t kMaxDescriptorSets = 8;
@@ -30,6 +32,7 @@ struct BoundSet {
 struct Bindings {
   std::array<BoundSet, kMaxDescriptorSets> sets{};
   alignas(16) std::array<std::byte, kMaxPushConstantBytes> pushConstants{};
+  ImageCalls* imageCalls = nullptr;  ///< Needed by every shader that uses an image or a texel buffer.
 };
 
 enum class BindingPlace : uint32_t {

@@ -1,0 +1,76 @@
+#include "jit/abi/format.h"
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace lanewise::abi {
+namespace {
+
+constexpr Format kFormats[] = {
+    {},
+#include "format_table.inc"
+};
+static_assert(std::ranges::is_sorted(kFormats, {}, &Format::number));
+
+bool isScaled(const Format& format) { return format.numeric == Numeric::Uscaled || format.numeric == Numeric::Sscaled; }
+bool is64Bit(const Format& format) { return format.channels[0].bits == 64; }
+
+/// Whether a texel is written by whole, aligned stores.
+bool isWritable(const Format& format) {
+  return format.isColor() && !format.isCompressed() && !isScaled(format) && std::has_single_bit(format.bytes);
+}
+
+bool hasAtomics(const Format& format) { return format.channels[0].bits >= 32 && format.channels[1].bits == 0; }
+
+constexpr uint64_t kWithoutFormat =
+    VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+
+}  // namespace
+
+std::span<const Format> allFormats() { return kFormats; }
+
+const Format& formatOf(uint32_t number) {
+  const Format* found = std::ranges::lower_bound(kFormats, number, {}, &Format::number);
+  return found != std::end(kFormats) && found->number == number ? *found : kFormats[0];
+}
+
+const Format& Format::plane(Aspect aspect) const {
+  if (isColor()) return *this;
+  return formatOf(aspect == Aspect::Stencil || !hasDepth() ? stencilFormat : depthFormat);
+}
+
+uint64_t imageFeaturesOf(const Format& format) {
+  if (!format.isDefined() || isScaled(format)) return 0;
+  uint64_t features = VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT |
+                      VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+  if (!is64Bit(format)) features |= VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
+  if (!is64Bit(format) && !format.isCompressed()) features |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
+  if (!format.isInteger()) {
+    features |=
+        VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
+  }
+  if (format.hasDepth()) features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
+  if (!format.isColor()) features |= VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT;
+  if (!isWritable(format)) return features;
+
+  if (format.numeric != Numeric::Srgb) features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | kWithoutFormat;
+  if (hasAtomics(format)) features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT;
+  if (!is64Bit(format)) features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
+  if (!format.isInteger()) features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT;
+  return features;
+}
+
+uint64_t bufferFeaturesOf(const Format& format) {
+  if (!format.isDefined() || !format.isColor() || format.isCompressed() || format.numeric == Numeric::Srgb) return 0;
+  uint64_t features = is64Bit(format) ? 0 : VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
+  if (!isScaled(format)) features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
+  if (!isWritable(format)) return features;
+
+  features |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT | kWithoutFormat;
+  if (hasAtomics(format)) features |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT;
+  return features;
+}
+
+}  // namespace lanewise::abi

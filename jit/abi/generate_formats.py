@@ -1,0 +1,98 @@
+"""Writes the rows of the format table of format.h from vk.xml.
+
+Channels are read from each format's name, as the specification defines it: the registry's <component> elements are
+wrong for several formats (B5G5R5A1, B10G11R11, BC4_SNORM).
+"""
+import argparse
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+# The start of a compressed format's name: its compression, its channels, and the layout that it decodes to.
+COMPRESSED = {
+    "BC1_RGB": ("Bc1", "RGB", "R8G8B8A8"),
+    "BC1_RGBA": ("Bc1Alpha", "RGBA", "R8G8B8A8"),
+    "BC2": ("Bc2", "RGBA", "R8G8B8A8"),
+    "BC3": ("Bc3", "RGBA", "R8G8B8A8"),
+    "BC4": ("Bc4", "R", "R16G16"),
+    "BC5": ("Bc5", "RG", "R16G16"),
+    "BC6H": ("Bc6h", "RGB", "R16G16B16A16"),
+    "BC7": ("Bc7", "RGBA", "R8G8B8A8"),
+    "ETC2_R8G8B8": ("Etc2", "RGB", "R8G8B8A8"),
+    "ETC2_R8G8B8A1": ("Etc2Punchthrough", "RGBA", "R8G8B8A8"),
+    "ETC2_R8G8B8A8": ("Etc2Alpha", "RGBA", "R8G8B8A8"),
+    "EAC_R11": ("EacR", "R", "R16G16"),
+    "EAC_R11G11": ("EacRg", "RG", "R16G16"),
+}
+DEPTH_PLANES = {"D16": "D16_UNORM", "D24": "X8_D24_UNORM_PACK32", "D32": "D32_SFLOAT"}
+NUMERIC = "UNORM|SNORM|USCALED|SSCALED|UINT|SINT|UFLOAT|SFLOAT|SRGB"
+
+Fields = dict[str, str]
+
+
+def channel_list(channels: dict[str, tuple[int, int]]) -> str:
+    return "{{" + ", ".join("{%d, %d}" % channels.get(letter, (0, 0)) for letter in "RGBA") + "}}"
+
+
+def plain_fields(layout: str, packed: bool) -> Fields:
+    """A packed format names its channels from the highest bit down, any other from the lowest address up."""
+    parts = re.findall(r"([A-Z])(\d+)", layout)
+    channels = {}
+    offset = 0
+    for letter, bits in reversed(parts) if packed else parts:
+        channels["R" if letter in "DS" else letter] = (offset, int(bits))
+        offset += int(bits)
+    return {"channels": channel_list(channels), "sharedExponent": str("E" in channels).lower()}
+
+
+def compressed_fields(family: str, numeric: str) -> Fields:
+    compression, letters, decoded = COMPRESSED[family]
+    bits = 8 if decoded == "R8G8B8A8" else 16
+    return {
+        "channels": channel_list({letter: (i * bits, bits) for i, letter in enumerate(letters)}),
+        "compression": f"Compression::{compression}",
+        "decodedFormat": f"VK_FORMAT_{decoded}_{numeric.replace('UFLOAT', 'SFLOAT')}",
+    }
+
+
+def describe(name: str) -> Fields | None:
+    """The fields that follow from a name, or None for a format that the driver does not have."""
+    match = re.fullmatch(rf"(\w+?)_({NUMERIC})(_S8_UINT)?(_PACK\d+|_BLOCK)?", name)
+    if not match:
+        return None
+    layout, numeric, stencil, suffix = match.groups()
+    fields = {"numeric": f"Numeric::{numeric.capitalize()}"}
+    if suffix == "_BLOCK":
+        return fields | compressed_fields(layout, numeric) if layout in COMPRESSED else None
+    layout = layout.removeprefix("X8_")
+    if not re.fullmatch(r"([RGBAE]\d\d?)+|[DS]\d\d?", layout):
+        return None
+    if "64" in layout and name not in ("R64_UINT", "R64_SINT"):
+        return None
+    fields |= plain_fields(layout, suffix is not None)
+    if layout in DEPTH_PLANES:
+        fields["depthFormat"] = "VK_FORMAT_" + DEPTH_PLANES[layout]
+    if stencil or layout == "S8":
+        fields["stencilFormat"] = "VK_FORMAT_S8_UINT"
+    return fields
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("registry", type=Path)
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+
+    rows: list[str] = []
+    for element in ElementTree.parse(arguments.registry).iterfind("formats/format"):
+        enumerant = element.attrib["name"]
+        name = enumerant.removeprefix("VK_FORMAT_")
+        if fields := describe(name):
+            head = {"name": f'"{name}"', "number": enumerant, "index": str(len(rows) + 1),
+                    "bytes": element.attrib["blockSize"]}
+            rows.append("{" + ", ".join(f".{key} = {value}" for key, value in (head | fields).items()) + "},\n")
+    arguments.output.write_text("".join(rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+// The descriptor record of a sampler. Its enums have the values of Vulkan's.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace lanewise::abi {
+
+inline constexpr float kMaxSamplerLodBias = 16;
+inline constexpr float kMaxSamplerAnisotropy = 16;
+/// The precision of filter weights, within a level and between levels.
+inline constexpr uint32_t kSubTexelBits = 8;
+
+enum class Filter : uint8_t { Nearest, Linear };
+enum class AddressMode : uint8_t { Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, MirrorClampToEdge };
+enum class Reduction : uint8_t { WeightedAverage, Min, Max };
+/// Bits 0, 1 and 2 say whether less, equal and greater pass.
+enum class CompareOp : uint8_t { Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always };
+
+/// The part of a sampler that code is specialized on.
+struct SamplerState {
+  Filter magFilter = Filter::Nearest;
+  Filter minFilter = Filter::Nearest;
+  Filter mipFilter = Filter::Nearest;
+  std::array<AddressMode, 3> address{};
+  CompareOp compare = CompareOp::Never;  ///< For the instructions that have a reference.
+  Reduction reduction = Reduction::WeightedAverage;
+  bool unnormalized = false;
+  bool nonSeamlessCube = false;
+  // describeSampler sets the rest.
+  bool anisotropic = false;
+  bool firstLevelOnly = false;  ///< The LOD's upper limit keeps it on the first level.
+  std::array<uint8_t, 4> unused{};
+
+  bool operator==(const SamplerState&) const = default;
+};
+
+struct SamplerDescriptor {
+  SamplerState state;
+  /// The bits of four floats, or four integers for an integer format.
+  std::array<uint32_t, 4> border{};
+  float lodBias = 0;
+  float minLod = 0;
+  float maxLod = 0;
+  float maxAnisotropy = 1;  ///< 1 turns it off.
+};
+
+/// The border for a VkBorderColor that is not a custom one.
+std::array<uint32_t, 4> standardBorder(uint32_t borderColor);
+
+/// Completes a record that holds what the application asked for.
+SamplerDescriptor describeSampler(SamplerDescriptor requested);
+
+}  // namespace lanewise::abi
