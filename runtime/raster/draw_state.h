@@ -1,0 +1,155 @@
+// All that a draw depends on, whether a pipeline or a dynamic-state command set it. Enumerators have Vulkan's values.
+#pragma once
+
+#include <atomic>
+
+#include "runtime/raster/pass.h"
+
+namespace lanewise::compiler {
+class GraphicsProgram;
+}
+
+namespace lanewise::raster {
+
+inline constexpr uint32_t kMaxViewports = 16;
+inline constexpr float kMaxPointSize = 1024;
+inline constexpr float kMaxLineWidth = 1024;
+
+enum class Topology : uint8_t {
+  // clang-format off
+  PointList, LineList, LineStrip, TriangleList, TriangleStrip, TriangleFan,
+  LineListWithAdjacency, LineStripWithAdjacency, TriangleListWithAdjacency, TriangleStripWithAdjacency,
+  // clang-format on
+};
+enum class PolygonMode : uint8_t { Fill, Line, Point };
+enum class CullMode : uint8_t { None, Front, Back, FrontAndBack };
+enum class FrontFace : uint8_t { CounterClockwise, Clockwise };
+/// Default lines are strict, which is to say rectangular. Smooth lines are not supported.
+enum class LineMode : uint8_t { Default, Rectangular, Bresenham };
+
+struct VertexBinding {
+  const std::byte* data = nullptr;
+  uint32_t size = 0;  ///< Attributes past it read as zero.
+  uint32_t stride = 0;
+  bool perInstance = false;
+  uint32_t divisor = 1;
+};
+
+struct InputState {
+  std::array<abi::VertexAttribute, abi::kMaxVertexAttributes> attributes{};  ///< By location.
+  std::array<VertexBinding, abi::kMaxVertexBindings> bindings{};
+  Topology topology = Topology::TriangleList;
+  bool primitiveRestart = false;
+};
+
+/// Has the layout of VkViewport.
+struct Viewport {
+  float x = 0;
+  float y = 0;
+  float width = 0;
+  float height = 0;
+  float minDepth = 0;
+  float maxDepth = 1;
+  bool operator==(const Viewport&) const = default;
+};
+
+struct DepthBias {
+  bool enable = false;
+  float constant = 0;
+  float clamp = 0;
+  float slope = 0;
+};
+
+struct RasterState {
+  bool discard = false;
+  PolygonMode polygonMode = PolygonMode::Fill;
+  CullMode cullMode = CullMode::None;
+  FrontFace frontFace = FrontFace::CounterClockwise;
+  bool lastVertexProvokes = false;
+  bool depthClamp = false;
+  std::optional<bool> depthClip;  ///< If absent, the opposite of `depthClamp`.
+  bool negativeOneToOne = false;
+  LineMode lineMode = LineMode::Default;
+  float lineWidth = 1;
+  DepthBias depthBias;
+};
+
+struct MultisampleState {
+  uint32_t samples = 1;  ///< Counts only in a pass without attachments.
+  uint32_t sampleMask = ~0U;
+  float minSampleShading = 0;  ///< 0 if sample shading is not enabled.
+  bool alphaToCoverage = false;
+  bool alphaToOne = false;
+};
+
+struct DepthStencilState {
+  bool depthTest = false;
+  bool depthWrite = false;
+  abi::Comparison depthCompare = abi::Comparison::Always;
+  bool boundsTest = false;
+  std::array<float, 2> bounds{0, 1};
+  bool stencilTest = false;
+  std::array<abi::StencilOps, 2> stencilOps{};  ///< Front, then back.
+  std::array<abi::StencilValues, 2> stencilValues{};
+};
+
+struct ColorState {
+  std::array<abi::Blend, abi::kMaxColorAttachments> blends{};
+  uint8_t writeEnables = 0xFF;  ///< A bit for each attachment.
+  bool logicOpEnable = false;
+  abi::LogicOp logicOp = abi::LogicOp::Copy;
+  std::array<float, 4> blendConstants{};
+};
+
+/// The positions of VkQueryPipelineStatisticFlagBits.
+enum Statistic : uint8_t {
+  kInputVertices = 0,
+  kInputPrimitives = 1,
+  kVertexInvocations = 2,
+  kClippingInvocations = 5,
+  kClippingPrimitives = 6,
+  kFragmentInvocations = 7,
+  kStatisticCount = 11,
+};
+
+/// Where the active queries count; null if there is none. Draws add to the counters at any time until the next barrier
+/// or the end of the pass has returned.
+struct Queries {
+  uint64_t* samplesPassed = nullptr;
+  uint64_t* statistics = nullptr;  ///< kStatisticCount of them.
+};
+
+inline void addTo(uint64_t& counter, uint64_t amount) {
+  std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
+}
+
+struct DrawState {
+  compiler::GraphicsProgram* program = nullptr;
+  InputState input;
+  uint32_t viewportCount = 1;
+  std::array<Viewport, kMaxViewports> viewports{};
+  std::array<Rect, kMaxViewports> scissors{};
+  RasterState raster;
+  MultisampleState multisample;
+  DepthStencilState depthStencil;
+  ColorState color;
+  Queries queries;
+};
+
+struct IndexBuffer {
+  const std::byte* data = nullptr;
+  uint64_t size = 0;        ///< In bytes. Indices past it read as zero.
+  uint32_t indexBytes = 0;  ///< 1, 2 or 4; or 0 for a draw that is not indexed.
+};
+
+struct Draw {
+  IndexBuffer indices;
+  uint32_t count = 0;  ///< Of vertices or indices.
+  uint32_t instanceCount = 1;
+  uint32_t first = 0;  ///< The first vertex or index.
+  int32_t vertexOffset = 0;
+  uint32_t firstInstance = 0;
+  uint32_t drawIndex = 0;
+};
+
+}  // namespace lanewise::raster
