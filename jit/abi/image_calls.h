@@ -9,11 +9,11 @@ namespace lanewise::abi {
 /// A device makes one, a compiler::ImageRoutines, and puts its address in every Bindings.
 struct ImageCalls {
   /// Runs one image instruction on a view and a sampler that the kernel was not specialized for. See
-  /// jit/stages/image_call.h.
+  /// jit/stages/image/call.h.
   void (*run)(ImageCalls* self, const void* site, const void* view, const void* sampler, std::byte* values,
               uint64_t lanes) = nullptr;
   /// Decodes a texel of a compressed format for each lane. See jit/stages/blocks/blocks.h.
-  void (*decodeBlocks)(uint64_t format, const std::byte* base, uint32_t* texels, uint64_t width) = nullptr;
+  void (*decodeBlocks)(uint64_t format, const std::byte* base, uint32_t* texels, uint64_t lanes) = nullptr;
 };
 
 }  // namespace lanewise::abi

@@ -1,7 +1,5 @@
 #include "jit/abi/image_descriptor.h"
 
-#include <bit>
-
 namespace lanewise::abi {
 namespace {
 
@@ -30,8 +28,7 @@ ImageDescriptor describeView(const Image& image, const ViewInfo& view) {
   const float minLod = std::max(view.minLod - static_cast<float>(view.firstLevel), 0.0F);
   const ViewState state{.format = formatOf(view.format).plane(view.aspect).index,
                         .singleLevel = view.levels == 1,
-                        .powerOfTwo = std::has_single_bit(extent.width) && std::has_single_bit(extent.height) &&
-                                      std::has_single_bit(extent.depth),
+                        .is3D = view.is3D,
                         .hasMinLod = minLod > 0,
                         .swizzle = canonical(view.swizzle)};
   ImageDescriptor descriptor{

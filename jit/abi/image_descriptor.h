@@ -12,12 +12,13 @@ enum class Swizzle : uint8_t { Identity, Zero, One, R, G, B, A };
 struct ViewState {
   uint8_t format = 0;  ///< A Format::index, which is 0 for the null descriptor.
   bool singleLevel = false;
-  bool powerOfTwo = false;  ///< Width, height and depth all are.
+  bool is3D = false;
   bool hasMinLod = false;
   std::array<Swizzle, 4> swizzle{};
 
-  const Format& texelFormat() const { return allFormats()[format]; }
-  bool isNull() const { return format == 0; }
+  /// A record that a shader never reaches may hold anything, so an index past the table is no error.
+  const Format& texelFormat() const { return allFormats()[format < allFormats().size() ? format : 0]; }
+  bool isNull() const { return !texelFormat().isDefined(); }
   bool operator==(const ViewState&) const = default;
 };
 

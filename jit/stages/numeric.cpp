@@ -1,0 +1,105 @@
+#include "jit/stages/numeric.h"
+
+namespace lanewise::stages {
+
+using namespace ir;
+
+namespace {
+
+constexpr unsigned kMantissaBits = 23;
+constexpr unsigned kFloatBias = 127;
+/// Halves, the unsigned floats and the shared exponent all have five bits of exponent.
+constexpr unsigned kSmallExponentBits = 5;
+constexpr unsigned kSmallBias = 15;
+constexpr unsigned kSharedMantissaBits = 9;
+
+float largestOf(unsigned bits) { return static_cast<float>((1U << bits) - 1); }
+
+/// A product is cheaper than a quotient, and good enough for a narrow channel if it takes the largest value to 1.
+Float normalize(Float value, float largest) {
+  const float reciprocal = 1 / largest;
+  return largest < 256 && largest * reciprocal == 1 ? value * reciprocal : value / largest;
+}
+
+Float powerOfTwo(UInt biasedExponent) { return asFloat(biasedExponent << kMantissaBits); }
+
+/// Rounds to nearest even. What is finite stays finite, and what is negative becomes zero.
+UInt toUnsignedFloat(Float value, unsigned bits) {
+  const unsigned mantissa = bits - kSmallExponentBits;
+  const unsigned dropped = kMantissaBits - mantissa;
+  const uint32_t infinity = 31U << mantissa;
+  const Float positive = max(value, 0.0F);
+  const UInt wide = asBits(positive) - ((kFloatBias - kSmallBias) << kMantissaBits);
+  const UInt normal = (wide + ((1U << (dropped - 1)) - 1) + ((wide >> dropped) & 1)) >> dropped;
+  const UInt denormal(roundToInt(positive * static_cast<float>(1U << (kSmallBias - 1 + mantissa))));
+  const UInt finite = select(positive < 0x1p-14F, denormal, min(normal, infinity - 1));
+  const UInt number = select(value == std::numeric_limits<float>::infinity(), infinity, finite);
+  return select(value != value, infinity | 1U << (mantissa - 1), number);  // NOLINT(misc-redundant-expression)
+}
+
+/// A polynomial in x - 1 whose constant term is 1. The coefficients start at the highest power.
+Float polynomialThroughOne(Float x, std::initializer_list<float> coefficients) {
+  const Float t = x - 1.0F;
+  Float sum = *coefficients.begin();
+  for (const float coefficient : std::span(coefficients).subspan(1)) sum = fma(sum, t, coefficient);
+  return fma(sum, t, 1.0F);
+}
+
+}  // namespace
+
+Float fromUnorm(UInt value, unsigned bits) { return normalize(toFloat(Int(value)), largestOf(bits)); }
+Float fromSnorm(Int value, unsigned bits) { return max(normalize(toFloat(value), largestOf(bits - 1)), -1.0F); }
+
+UInt toUnorm(Float value, unsigned bits) { return UInt(roundToInt(clamp(value, 0.0F, 1.0F) * largestOf(bits))); }
+
+Int toSnorm(Float value, unsigned bits) {
+  const Float number = select(value != value, 0.0F, value);  // NOLINT(misc-redundant-expression)
+  return roundToInt(clamp(number, -1.0F, 1.0F) * largestOf(bits - 1));
+}
+
+Float fromFloatBits(UInt value, unsigned bits) {
+  if (bits == 32) return asFloat(value);
+  const UInt half = bits == 16 ? value : value << (15 - bits);
+  return asFloat(half.resize(Type::I16)).resize(Type::F32);
+}
+
+UInt toFloatBits(Float value, unsigned bits) {
+  if (bits == 32) return asBits(value);
+  return bits == 16 ? asBits(value.resize(Type::F16)).resize(Type::I32) : toUnsignedFloat(value, bits);
+}
+
+std::array<Float, 3> fromSharedExponent(UInt word) {
+  const Float scale = powerOfTwo((word >> 3 * kSharedMantissaBits) + (kFloatBias - kSmallBias - kSharedMantissaBits));
+  const auto channel = [&](unsigned i) { return toFloat((word >> i * kSharedMantissaBits) & 511) * scale; };
+  return {channel(0), channel(1), channel(2)};
+}
+
+UInt toSharedExponent(std::array<Float, 3> color) {
+  for (Float& channel : color) channel = clamp(channel, 0.0F, 511.0F / 512 * 65536);
+  const auto mantissaOf = [](Float value, UInt exponent) {
+    const Float scale = powerOfTwo((kFloatBias + kSmallBias + kSharedMantissaBits) - exponent);
+    return UInt(truncToInt(fma(value, scale, 0.5F)));
+  };
+  const Float largest = max(max(color[0], color[1]), color[2]);
+  constexpr unsigned kLowest = kFloatBias - kSmallBias - 1;
+  const UInt estimate = max(asBits(largest) >> kMantissaBits, kLowest) - kLowest;
+  const UInt exponent = estimate + (mantissaOf(largest, estimate) >> kSharedMantissaBits);  // Rounding may carry.
+  UInt word = exponent << 3 * kSharedMantissaBits;
+  for (unsigned i = 0; i < 3; ++i) word |= mantissaOf(color[i], exponent) << i * kSharedMantissaBits;
+  return word;
+}
+
+// Both curves are minimax fits: of ((x + 0.055) / 1.055)^2.4, and of 1.055 q^(5/3) - 0.055 in the fourth root q.
+Float srgbToLinear(Float value) {
+  const Float curve = polynomialThroughOne(
+      value, {-0.116596527F, -0.297788742F, -0.358452983F, 0.0181138491F, 1.46751731F, 2.2712846F});
+  return select(value <= 0.04045F, value * (1 / 12.92F), curve);
+}
+
+Float linearToSrgb(Float value) {
+  const Float curve = polynomialThroughOne(sqrt(sqrt(value)),
+                                           {-0.065842792F, -0.0463032765F, -0.0970317843F, 0.57996429F, 1.75795859F});
+  return select(value <= 0.0031308F, value * 12.92F, curve);
+}
+
+}  // namespace lanewise::stages

@@ -1,0 +1,158 @@
+#include "jit/stages/texel.h"
+
+#include <algorithm>
+
+#include "jit/ir/error.h"
+#include "jit/stages/numeric.h"
+
+namespace lanewise::stages {
+
+using namespace ir;
+using abi::Numeric;
+
+namespace {
+
+constexpr unsigned kAlpha = 3;
+
+uint32_t maskOf(unsigned bits) { return bits >= 32 ? ~0U : (1U << bits) - 1; }
+bool is64Bit(const abi::Format& format) { return format.channels[0].bits == 64; }
+
+Numeric numericOf(const abi::Format& format, unsigned channel) {
+  return format.numeric == Numeric::Srgb && channel == kAlpha ? Numeric::Unorm : format.numeric;
+}
+
+/// Calls `visit(type, byte)` for the fewest pieces of 4, 2 and 1 bytes that make up a texel.
+template <typename Visit>
+void forEachPiece(const abi::Format& format, Visit&& visit) {
+  for (unsigned byte = 0; byte < format.bytes;) {
+    const unsigned size = std::bit_floor(std::min(format.bytes - byte, 4U));
+    visit(integerType(size * 8), byte);
+    byte += size;
+  }
+}
+
+Value decodeChannel(UInt word, abi::Channel channel, Numeric numeric) {
+  const unsigned bits = channel.bits;
+  const unsigned shift = channel.offset % 32;
+  const auto field = [&] {
+    // One byte shuffle does the work of a shift and a mask.
+    const bool innerByte = bits == 8 && (shift == 8 || shift == 16);
+    if (!innerByte) return (word >> shift) & maskOf(bits);
+    return UInt(word.builder(), word.builder().emit(Op::PickBytes, Type::I32, {word}, 0xFFF0 | shift / 8));
+  };
+  const auto signedField = [&] { return Int(word << (32 - shift - bits)) >> (32 - bits); };
+  switch (numeric) {
+    case Numeric::Unorm: return fromUnorm(field(), bits);
+    case Numeric::Snorm: return fromSnorm(signedField(), bits);
+    case Numeric::Uscaled: return toFloat(Int(field()));
+    case Numeric::Sscaled: return toFloat(signedField());
+    case Numeric::Uint: return field();
+    case Numeric::Sint: return signedField();
+    case Numeric::Srgb: return srgbToLinear(fromUnorm(field(), bits));
+    default: return fromFloatBits(field(), bits);
+  }
+}
+
+UInt encodeChannel(Builder& b, Value value, unsigned bits, Numeric numeric) {
+  const Float real(b, value);
+  const uint32_t mask = maskOf(bits);
+  const auto highest = static_cast<int32_t>(mask >> 1);
+  const auto saturate = [&](Int whole) {
+    return UInt(bits == 32 ? whole : clamp(whole, -highest - 1, highest)) & mask;
+  };
+  const auto rounded = [&] { return roundToInt(clamp(real, -0x1p30F, 0x1p30F)); };
+  switch (numeric) {
+    case Numeric::Unorm: return toUnorm(real, bits);
+    case Numeric::Snorm: return UInt(toSnorm(real, bits)) & mask;
+    case Numeric::Uscaled: return UInt(clamp(rounded(), 0, mask));
+    case Numeric::Sscaled: return saturate(rounded());
+    case Numeric::Uint: return min(UInt(b, value), mask);
+    case Numeric::Sint: return saturate(Int(b, value));
+    case Numeric::Srgb: return toUnorm(linearToSrgb(clamp(real, 0.0F, 1.0F)), bits);
+    default: return toFloatBits(real, bits);
+  }
+}
+
+}  // namespace
+
+Type valueTypeOf(const abi::Format& format) {
+  return is64Bit(format) ? Type::I64 : format.isInteger() ? Type::I32 : Type::F32;
+}
+
+TexelWords loadTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, Value predicate) {
+  TexelWords words{};
+  forEachPiece(format, [&](Type type, unsigned byte) {
+    const UInt piece = UInt(b, b.load(type, memory, UInt(b, offset) + byte, predicate)).resize(Type::I32);
+    Value& word = words[byte / 4];
+    word = word ? UInt(b, word) | piece << byte % 4 * 8 : piece;
+  });
+  return words;
+}
+
+void storeTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, const TexelWords& words,
+                Value predicate) {
+  forEachPiece(format, [&](Type type, unsigned byte) {
+    b.store(memory, UInt(b, offset) + byte, (UInt(b, words[byte / 4]) >> byte % 4 * 8).resize(type), predicate);
+  });
+}
+
+Texel decodeTexel(Builder& b, const abi::Format& format, const TexelWords& words) {
+  const Type type = valueTypeOf(format);
+  Value zero = b.constant(type, 0);
+  Texel texel{zero, zero, zero, isFloat(type) ? b.real(type, 1) : b.constant(type, 1)};
+  if (is64Bit(format)) {
+    texel[0] = UInt(b, words[0]).resize(type) | UInt(b, words[1]).resize(type) << 32;
+  } else if (format.sharedExponent) {
+    std::ranges::transform(fromSharedExponent(UInt(b, words[0])), texel.begin(), &Float::value);
+  } else {
+    for (unsigned i = 0; i < 4; ++i) {
+      const abi::Channel channel = format.channels[i];
+      if (channel.bits != 0) texel[i] = decodeChannel({b, words[channel.offset / 32]}, channel, numericOf(format, i));
+    }
+  }
+  return texel;
+}
+
+TexelWords encodeTexel(Builder& b, const abi::Format& format, const Texel& texel) {
+  if (is64Bit(format)) return {b.resize(Type::I32, texel[0]), (UInt(b, texel[0]) >> 32).resize(Type::I32)};
+  if (format.sharedExponent) return {toSharedExponent({Float(b, texel[0]), Float(b, texel[1]), Float(b, texel[2])})};
+  TexelWords words{};
+  std::fill_n(words.begin(), wordsIn(format), b.i32(0));
+  for (unsigned i = 0; i < 4; ++i) {
+    const abi::Channel channel = format.channels[i];
+    if (channel.bits == 0) continue;
+    Value& word = words[channel.offset / 32];
+    word = UInt(b, word) | encodeChannel(b, texel[i], channel.bits, numericOf(format, i)) << channel.offset % 32;
+  }
+  return words;
+}
+
+std::array<uint32_t, 4> channelBits(const abi::Format& format, unsigned channelMask) {
+  if (format.sharedExponent || is64Bit(format)) {
+    const uint32_t all = (channelMask & (format.sharedExponent ? 7 : 1)) != 0 ? ~0U : 0;
+    return {all, is64Bit(format) ? all : 0};
+  }
+  std::array<uint32_t, 4> bits{};
+  for (unsigned i = 0; i < 4; ++i) {
+    const abi::Channel channel = format.channels[i];
+    if ((channelMask >> i & 1) != 0) bits[channel.offset / 32] |= maskOf(channel.bits) << channel.offset % 32;
+  }
+  return bits;
+}
+
+std::array<uint32_t, 4> packTexel(const abi::Format& format, const std::array<uint32_t, 4>& values) {
+  if (is64Bit(format)) return {values[0], values[1]};
+  Function function;
+  Builder b(function);
+  Texel texel;
+  std::ranges::transform(values, texel.begin(), [&](uint32_t bits) { return b.constant(valueTypeOf(format), bits); });
+  const TexelWords words = encodeTexel(b, format, texel);
+  std::array<uint32_t, 4> packed{};
+  for (unsigned i = 0; i < wordsIn(format); ++i) {
+    ensure(words[i]->isConst(), "a constant texel did not fold");
+    packed[i] = words[i]->imm;
+  }
+  return packed;
+}
+
+}  // namespace lanewise::stages
