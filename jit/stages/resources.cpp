@@ -1,34 +1,28 @@
 #include "jit/stages/resources.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "jit/ir/error.h"
-#include "jit/ir/typed.h"
+#include "jit/stages/image/access.h"
+#include "jit/stages/image/sample.h"
 
 namespace lanewise::stages {
 
 using namespace ir;
+
+namespace {
+
+/// Inlining more image instructions than this costs more in compile time than it is likely to win back.
+constexpr unsigned kMaxInlinedImages = 48;
+
+}  // namespace
 
 void ResourceLowering::visit(Inst* inst) {
   switch (inst->op) {
     case Op::PushBase: return map(inst, UInt(b, bindings_) + offsetof(abi::Bindings, pushConstants));
     case Op::BufferBase:
     case Op::BufferSize: return map(inst, lowerBuffer(inst));
+    case Op::Descriptor: return map(inst, lowerDescriptor(inst));
+    case Op::Image: return map(inst->nest->results, lowerImage(inst));
     default: return copy(inst);
   }
-}
-
-const abi::BindingLayout& ResourceLowering::layoutOf(const Inst* inst) const {
-  const auto wanted = fromImm<Binding>(inst->imm);
-  const auto found = std::ranges::find_if(
-      layout_, [&](const abi::BindingLayout& entry) { return Binding{entry.binding, entry.set} == wanted; });
-  if (found == layout_.end() || found->count == 0 || found->set >= abi::kMaxDescriptorSets) {
-    throw InputError(fmt::format("the shader uses set {}, binding {}, which the pipeline layout does not have",
-                                 wanted.set, wanted.binding));
-  }
-  return *found;
 }
 
 std::pair<Memory, Value> ResourceLowering::locate(Inst* inst) {
@@ -54,6 +48,43 @@ Value ResourceLowering::lowerBuffer(Inst* inst) {
   }
   const size_t field = wantsBase ? offsetof(abi::BufferDescriptor, base) : offsetof(abi::BufferDescriptor, size);
   return b.load(inst->type, records, UInt(b, offset) + field);
+}
+
+Value ResourceLowering::lowerDescriptor(Inst* inst) {
+  const auto [records, offset] = locate(inst);
+  const std::vector<uint8_t> null(layoutOf(inst).samplerOffset + sizeof(abi::ImageDescriptor));
+  const UInt record = UInt(b, records.base) + UInt(b, offset).resize(Type::I64);
+  return b.select(UInt(b, offset) < UInt(b, records.size), record, b.data(null).base);
+}
+
+Value ResourceLowering::samplerRecord(const ImageOp& op, Inst* inst) {
+  Inst* descriptor = inst->args[op.firstOf(ImageOperand::Sampler)];
+  const UInt record(b, mapped(descriptor));
+  if (descriptor->op == Op::Descriptor) return record + layoutOf(descriptor).samplerOffset;
+  const bool combined = descriptor == inst->args[op.firstOf(ImageOperand::Image)];
+  return record + (combined ? sizeof(abi::ImageDescriptor) : 0);
+}
+
+Value ResourceLowering::exchangeMemory() {
+  if (exchangeOffset_) return UInt(b, b.argument(0)) + *exchangeOffset_;
+  exchangeOffset_ = b.function().scratchBytes;
+  return b.scratch(imageExchangeBytes());
+}
+
+Values ResourceLowering::lowerImage(Inst* inst) {
+  const ImageOp& op = source().imageOps[inst->imm];
+  ImageInstruction instruction{b, op, mapped(inst->args)};
+  if (!dependsOnBoundState(op)) {
+    if (op.action != ImageAction::Read && !op.writes()) return queryImage(instruction);
+    return inlineImage(instruction, {.view = {.format = abi::formatOf(op.format).index}}, nullptr);
+  }
+  if (usesSampler(op)) instruction.replace(ImageOperand::Sampler, Values{samplerRecord(op, inst)});
+  makeGradientsExplicit(instruction);
+
+  Value calls = loadField(b, Type::I64, bindings_, offsetof(abi::Bindings, imageCalls));
+  const std::optional<ImageState> state = bound_ ? bound_->stateOf(op, inst, layout_) : std::nullopt;
+  if (state && inlinedImages_++ < kMaxInlinedImages) return inlineImage(instruction, *state, calls);
+  return callImage(instruction, calls, exchangeMemory());
 }
 
 }  // namespace lanewise::stages

@@ -4,13 +4,9 @@
 #include "jit/abi/bindings.h"
 #include "jit/ir/rewriter.h"
 #include "jit/ir/shader.h"
+#include "jit/stages/bound_images.h"
 
 namespace lanewise::stages {
-
-/// The fields of a struct of jit/abi that does not change while the kernel runs.
-inline ir::Value loadField(ir::Builder& b, ir::Type type, ir::Value address, size_t offset) {
-  return b.load(type, {address, nullptr, {ir::Space::Constant, ir::Bounds::Trusted}}, b.i32(offset));
-}
 
 /// A stage derives from this, handles its own inputs and outputs in `visit`, and passes on the rest.
 class ResourceLowering : public ir::Rewriter {
@@ -19,17 +15,27 @@ class ResourceLowering : public ir::Rewriter {
   ResourceLowering(const ir::Function& source, ir::Builder& builder, const abi::Layout& layout, ir::Value bindings)
       : Rewriter(source, builder), layout_(layout), bindings_(bindings) {}
 
+  /// Inlines the image instructions that work on these records. `bound` must outlive the rewriting.
+  void specializeOn(const BoundImages* bound) { bound_ = bound; }
+
  protected:
   void visit(ir::Inst* inst) override;
-  const abi::BindingLayout& layoutOf(const ir::Inst* inst) const;
+  const abi::BindingLayout& layoutOf(const ir::Inst* inst) const { return findBinding(layout_, inst); }
 
  private:
   /// The records of the set that holds a binding, and the offset of the element that the instruction selects.
   std::pair<ir::Memory, ir::Value> locate(ir::Inst* inst);
   ir::Value lowerBuffer(ir::Inst* inst);
+  ir::Value lowerDescriptor(ir::Inst* inst);
+  ir::Values lowerImage(ir::Inst* inst);
+  ir::Value samplerRecord(const ir::ImageOp& op, ir::Inst* inst);
+  ir::Value exchangeMemory();
 
   const abi::Layout& layout_;
   ir::Value bindings_;
+  const BoundImages* bound_ = nullptr;
+  unsigned inlinedImages_ = 0;
+  std::optional<uint32_t> exchangeOffset_;  ///< In the scratch memory.
 };
 
 }  // namespace lanewise::stages
