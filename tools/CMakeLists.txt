@@ -1,1 +1,4 @@
-add_subdirectory(shader)
+# The lanewise command, from the bottom up.
+foreach(folder IN ITEMS shader spirv registry workload amber vk cli)
+  add_subdirectory(${folder})
+endforeach()

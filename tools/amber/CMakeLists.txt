@@ -1,0 +1,1 @@
+lanewise_layer(amber USES workload)

@@ -1,0 +1,12 @@
+// Reads AmberScript, the workload format of the Vulkan conformance suite.
+#pragma once
+
+#include "tools/workload/workload.h"
+
+namespace lanewise::amber {
+
+// Throws shader::InputError for a mistake in the script, and workload::Unsupported for OpenCL and ray tracing.
+// Files that the script names are found beside `path`.
+workload::Workload parse(std::string_view text, const std::string& path);
+
+}  // namespace lanewise::amber

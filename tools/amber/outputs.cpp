@@ -1,0 +1,95 @@
+// Finds a script's outputs, and reads the comments that say how to compare them:
+//   # compare: BUFFER|* [ulps N] [absolute X] [steps N] [edges SHARE] [outliers SHARE] [ignore]
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "tools/amber/parser.h"
+
+namespace lanewise::amber {
+namespace {
+
+using namespace workload;
+
+struct Written {
+  std::string place;
+  bool asImage = false, rasterized = false;
+};
+
+void noteWrites(const Pipeline& pipeline, bool runsShaders, std::map<size_t, Written>& written) {
+  for (const auto& [slot, binding] : pipeline.bindings) {
+    if (!runsShaders || !binding.isWritable()) continue;
+    for (const Descriptor& descriptor : binding.descriptors) {
+      written.try_emplace(*descriptor.resource, fmt::format(" (set {} binding {})", slot.first, slot.second),
+                          binding.isImage());
+    }
+  }
+  const auto noteAttachment = [&](Attachment attachment) { written[attachment.resource] = {"", true, true}; };
+  for (const auto& [location, color] : pipeline.targets.colors) noteAttachment(color);
+  for (const auto& [location, resolve] : pipeline.targets.resolves) noteAttachment(resolve);
+  if (pipeline.targets.depthStencil) noteAttachment(*pipeline.targets.depthStencil);
+}
+
+std::map<size_t, Written> findWrites(const Workload& workload) {
+  std::map<size_t, Written> written;
+  for (const Command& command : workload.commands) {
+    if (const auto* run = std::get_if<Dispatch>(&command.action))
+      noteWrites(workload.pipelines[run->pipeline], true, written);
+    if (const auto* draw = std::get_if<Draw>(&command.action))
+      noteWrites(workload.pipelines[draw->pipeline], true, written);
+    if (const auto* clear = std::get_if<Clear>(&command.action))
+      noteWrites(workload.pipelines[clear->pipeline], false, written);
+    if (const auto* copy = std::get_if<Copy>(&command.action)) {
+      const bool rasterized = written.contains(copy->from) && written[copy->from].rasterized;
+      written[copy->to] = {"", workload.resources[copy->to].shape.width > 0, rasterized};
+    }
+  }
+  return written;
+}
+
+void applyComment(Parser& parser, Tokens in) {
+  constexpr Choice<std::optional<double> Tolerance::*> kLimits[] = {
+      {"ulps", &Tolerance::ulps},   {"absolute", &Tolerance::absolute}, {"steps", &Tolerance::steps},
+      {"edges", &Tolerance::edges}, {"outliers", &Tolerance::outliers}, {"ignore", nullptr}};
+  const bool all = in.accept("*");
+  const size_t resource = all ? 0 : parser.resources.use(in);
+  do {
+    const auto limit = in.oneOf(kLimits);
+    const double value = limit ? in.number().real : 0;
+    for (Output& output : parser.workload.outputs) {
+      if (!all && output.resource != resource) continue;
+      if (limit) {
+        output.tolerance.*limit = value;
+      } else {
+        output.undefinedChannels = UINT32_MAX;
+      }
+    }
+  } while (!in.atLineEnd());
+}
+
+}  // namespace
+
+void declareOutputs(Parser& parser, std::string_view text) {
+  Workload& workload = parser.workload;
+  for (const auto& [index, write] : findWrites(workload)) {
+    const Resource& resource = workload.resources[index];
+    const std::string name = resource.name + write.place;
+    if (!write.asImage || resource.shape.width == 0) {
+      workload.outputs.push_back({name, index, resource.type, 0, resource.elementCount()});
+      continue;
+    }
+    for (Output& output : imageOutputs(workload, index, name)) {
+      output.rasterized = write.rasterized;
+      workload.outputs.push_back(std::move(output));
+    }
+  }
+  constexpr std::string_view kMarker = "# compare:";
+  std::istringstream lines{std::string(text)};
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (line.starts_with(kMarker))
+      applyComment(parser, Tokens(std::string_view(line).substr(kMarker.size()), workload.path, number));
+  }
+}
+
+}  // namespace lanewise::amber

@@ -1,0 +1,69 @@
+// What the files that read each kind of statement share.
+#pragma once
+
+#include <functional>
+
+#include "tools/amber/tokens.h"
+#include "tools/workload/workload.h"
+
+namespace lanewise::amber {
+
+constexpr std::string_view kCompareOps[] = {
+    "never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"};
+
+// The names of one kind of thing, with the index of each.
+class Names {
+ public:
+  explicit Names(std::string kind) : kind_(std::move(kind)) {}
+
+  std::string declare(Tokens& in, size_t index);
+  size_t use(Tokens& in) const;
+  bool contains(std::string_view name) const { return indices_.contains(name); }
+
+ private:
+  std::string kind_;
+  std::map<std::string, size_t, std::less<>> indices_;
+};
+
+// What a script says of a pipeline that only its later commands use.
+struct PipelineExtras {
+  std::vector<workload::VertexInput> inputs;
+  std::optional<size_t> indices;
+  std::vector<size_t> resolves;
+  workload::Clear clear;
+};
+
+struct Parser {
+  Tokens in;
+  workload::Workload workload;
+  Names shaders{"shader"}, resources{"buffer"}, samplers{"sampler"}, pipelines{"pipeline"};
+  std::map<size_t, std::optional<shader::Stage>> shaderStages;  // Empty for a "multi" shader.
+  std::vector<PipelineExtras> extras;
+  std::map<std::string, std::string> virtualFiles;
+  std::set<size_t> attachments;  // Resources whose size a framebuffer has fixed.
+
+  // Reads a file's name, and returns its path from the working folder.
+  std::string filePath();
+  std::string readFile(const std::string& path);
+};
+
+// Each reads one statement, from after its keyword.
+void parseShader(Parser& parser);
+void parseBuffer(Parser& parser);
+void parseImage(Parser& parser);
+void parseSampler(Parser& parser);
+void parsePipeline(Parser& parser);
+void parseDerivedPipeline(Parser& parser);
+
+// Each reads one statement with its keyword, or returns false if the keyword is not one of its own.
+bool parseGraphicsState(Parser& parser, workload::GraphicsState& state);
+bool parseCommand(Parser& parser);
+
+workload::ElementType parseFormat(Tokens& in);
+// Makes room for every texel, and refuses a shape that no image can have.
+void allocateImage(const Tokens& in, workload::Resource& image);
+
+// Lists what the commands write, with the tolerances that "# compare:" comments give.
+void declareOutputs(Parser& parser, std::string_view text);
+
+}  // namespace lanewise::amber

@@ -1,0 +1,263 @@
+// The BUFFER, IMAGE and SAMPLER statements.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "tools/amber/parser.h"
+#include "tools/workload/picture.h"
+#include "tools/workload/random.h"
+
+namespace lanewise::amber {
+namespace {
+
+using namespace workload;
+
+constexpr uint32_t kMaxExtent = 65536;
+
+ElementType parseDataType(Tokens& in) {
+  if (!parseType(in.peek())) in.failExpecting("a data type, such as uint32, vec4<float> or R8G8B8A8_UNORM");
+  const std::string name = in.word("a data type");
+  const bool std140 = !in.accept("STD430") && in.accept("STD140");
+  return *parseType(name, std140);
+}
+
+Number parseValue(Tokens& in, const Field& field) {
+  const std::optional<Number> value = Number::parse(in.peek());
+  if (value && !field.isFloat() && value->real != std::trunc(value->real)) in.failExpecting("an integer");
+  return in.number();
+}
+
+// Stores values one after another, in the order in which a script lists them.
+class Writer {
+ public:
+  explicit Writer(Resource& resource) : resource_(resource), fields_(resource.type.literalFields()) {}
+
+  const Field& field() const { return fields_[count_ % fields_.size()]; }
+  uint64_t element() const { return count_ / fields_.size(); }
+  bool isFull() const { return element() >= resource_.elementCount(); }
+
+  void put(uint64_t raw) {
+    if (isFull()) resource_.data.resize((element() + 1) * resource_.type.stride);
+    field().store(&resource_.data[element() * resource_.type.stride], raw);
+    ++count_;
+  }
+  void putNext(Tokens& in) { put(field().encode(parseValue(in, field()))); }
+
+ private:
+  Resource& resource_;
+  std::vector<Field> fields_;
+  uint64_t count_ = 0;
+};
+
+void fill(Tokens& in, Writer out) {
+  const Number value = parseValue(in, out.field());
+  while (value.integer != 0 && !out.isFull()) out.put(out.field().encode(value));
+}
+
+void fillSeries(Tokens& in, Writer out) {
+  const Field wide{.bits = 64};
+  Number value = parseValue(in, out.field());
+  in.expect("INC_BY");
+  const Number step = parseValue(in, out.field());
+  while (!out.isFull()) {
+    out.put(out.field().encode(value));
+    value = {value.real + step.real, wide.encode(value) + wide.encode(step)};
+  }
+}
+
+void fillRandom(Tokens& in, Writer out, uint64_t defaultSeed) {
+  const Number low = parseValue(in, out.field()), high = parseValue(in, out.field());
+  if (high.real < low.real) in.fail("RANDOM takes the lower bound first");
+  Random random(in.accept("SEED") ? in.integer() : defaultSeed);
+  while (!out.isFull()) out.put(random.between(out.field(), low, high));
+}
+
+void fillFromFile(Parser& parser, Resource& resource) {
+  const bool binary = parser.in.accept("BINARY");
+  if (!binary) parser.in.expect("TEXT");
+  const std::string path = parser.filePath(), content = parser.readFile(path);
+  if (binary) {
+    resource.data.resize(std::max(resource.data.size(), content.size()));
+    std::ranges::copy(content, resource.data.begin());
+    return;
+  }
+  Tokens values(content, path);
+  for (Writer out(resource); values.skipBlankLines();) out.putNext(values);
+}
+
+void parseInitializer(Parser& parser, Resource& resource) {
+  Tokens& in = parser.in;
+  const size_t declared = resource.data.size();
+  if (in.accept("DATA")) {
+    const int line = in.line();
+    for (Writer out(resource); in.inBlock(line);) out.putNext(in);
+  } else if (in.accept("FILE")) {
+    fillFromFile(parser, resource);
+  } else if (declared == 0) {
+    in.failExpecting("SIZE or DATA");
+  } else if (in.accept("FILL")) {
+    fill(in, Writer(resource));
+  } else if (in.accept("SERIES_FROM")) {
+    fillSeries(in, Writer(resource));
+  } else if (in.accept("RANDOM")) {
+    fillRandom(in, Writer(resource), parser.workload.resources.size());
+  } else {
+    in.failExpecting("DATA, FILL, SERIES_FROM, RANDOM or FILE");
+  }
+  if (declared > 0 && resource.data.size() > declared) {
+    in.fail(fmt::format("{} is given {} bytes of data, but holds {}", resource.name, resource.data.size(), declared));
+  }
+}
+
+bool parseImageOption(Tokens& in, ImageShape& shape) {
+  if (in.accept("MIP_LEVELS")) {
+    shape.levels = in.integer(1, std::bit_width(kMaxExtent));
+  } else if (in.accept("SAMPLES")) {
+    shape.samples = in.integer(1, 64);
+    if (!std::has_single_bit(shape.samples)) in.fail("SAMPLES must be a power of two");
+  } else if (in.accept("WIDTH")) {
+    shape.width = in.integer(1, kMaxExtent);
+  } else if (in.accept("HEIGHT")) {
+    shape.height = in.integer(1, kMaxExtent);
+  } else if (in.accept("DEPTH")) {
+    shape.depth = in.integer(1, kMaxExtent);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void loadPng(Parser& parser, Resource& image) {
+  const Picture picture = readPng(parser.filePath());
+  if (std::ranges::any_of(image.type.fields, [](const Field& field) { return field.bits != 8; })) {
+    parser.in.fail(fmt::format("a PNG file needs a format with 8-bit channels, not {}", image.type.name));
+  }
+  image.shape.width = picture.width;
+  image.shape.height = picture.height;
+  allocateImage(parser.in, image);
+  for (size_t i = 0; i < picture.rgba.size() / 4; ++i) {
+    for (const Field& field : image.type.fields) {
+      field.store(&image.data[i * image.type.stride], picture.rgba[i * 4 + field.channel]);
+    }
+  }
+}
+
+void makeLayered(Tokens& in, ImageShape& shape, uint32_t layers) {
+  if (shape.viewType == VK_IMAGE_VIEW_TYPE_3D) in.fail("a 3D image cannot have LAYERS");
+  shape.layers *= layers;
+  shape.viewType = shape.viewType == VK_IMAGE_VIEW_TYPE_1D   ? VK_IMAGE_VIEW_TYPE_1D_ARRAY
+                   : shape.viewType == VK_IMAGE_VIEW_TYPE_2D ? VK_IMAGE_VIEW_TYPE_2D_ARRAY
+                                                             : VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+}
+
+constexpr std::string_view kFilters[] = {"nearest", "linear"};
+constexpr std::string_view kAddressModes[] = {"repeat", "mirrored_repeat", "clamp_to_edge", "clamp_to_border",
+                                              "mirrored_clamp_to_edge"};
+constexpr std::string_view kBorders[] = {"float_transparent_black", "int_transparent_black", "float_opaque_black",
+                                         "int_opaque_black",        "float_opaque_white",    "int_opaque_white"};
+
+using Sampler = VkSamplerCreateInfo;
+constexpr Choice<void (*)(Tokens&, Sampler&)> kSamplerOptions[] = {
+    {"MAG_FILTER", [](Tokens& in, Sampler& s) { s.magFilter = in.ordinal<VkFilter>(kFilters); }},
+    {"MIN_FILTER", [](Tokens& in, Sampler& s) { s.minFilter = in.ordinal<VkFilter>(kFilters); }},
+    {"MIPMAP_MODE", [](Tokens& in, Sampler& s) { s.mipmapMode = in.ordinal<VkSamplerMipmapMode>(kFilters); }},
+    {"ADDRESS_MODE_U",
+     [](Tokens& in, Sampler& s) { s.addressModeU = in.ordinal<VkSamplerAddressMode>(kAddressModes); }},
+    {"ADDRESS_MODE_V",
+     [](Tokens& in, Sampler& s) { s.addressModeV = in.ordinal<VkSamplerAddressMode>(kAddressModes); }},
+    {"ADDRESS_MODE_W",
+     [](Tokens& in, Sampler& s) { s.addressModeW = in.ordinal<VkSamplerAddressMode>(kAddressModes); }},
+    {"BORDER_COLOR", [](Tokens& in, Sampler& s) { s.borderColor = in.ordinal<VkBorderColor>(kBorders); }},
+    {"MIN_LOD", [](Tokens& in, Sampler& s) { s.minLod = in.real(); }},
+    {"MAX_LOD", [](Tokens& in, Sampler& s) { s.maxLod = in.real(); }},
+    {"LOD_BIAS", [](Tokens& in, Sampler& s) { s.mipLodBias = in.real(); }},
+    {"MAX_ANISOTROPY", [](Tokens& in, Sampler& s) { s.maxAnisotropy = static_cast<float>(in.integer(1, 16)); }},
+    {"NORMALIZED_COORDS", [](Tokens&, Sampler& s) { s.unnormalizedCoordinates = VK_FALSE; }},
+    {"UNNORMALIZED_COORDS", [](Tokens&, Sampler& s) { s.unnormalizedCoordinates = VK_TRUE; }},
+    {"COMPARE", [](Tokens& in, Sampler& s) { s.compareEnable = in.onOff(); }},
+    {"COMPARE_OP", [](Tokens& in, Sampler& s) { s.compareOp = in.ordinal<VkCompareOp>(kCompareOps); }}};
+
+}  // namespace
+
+ElementType parseFormat(Tokens& in) {
+  if (!formatType(in.peek())) in.failExpecting("a format, such as R8G8B8A8_UNORM");
+  return *formatType(in.word("a format"));
+}
+
+void allocateImage(const Tokens& in, Resource& image) {
+  const ImageShape& shape = image.shape;
+  if (shape.levels > static_cast<uint32_t>(std::bit_width(std::max({shape.width, shape.height, shape.depth})))) {
+    in.fail(fmt::format("{} is too small for {} mip levels", image.name, shape.levels));
+  }
+  if (image.imageBytes() > kMaxResourceBytes) in.fail(fmt::format("{} is larger than 2 GiB", image.name));
+  image.data.resize(image.imageBytes());
+}
+
+void parseBuffer(Parser& parser) {
+  Tokens& in = parser.in;
+  Resource buffer{.name = parser.resources.declare(in, parser.workload.resources.size())};
+  const bool attachment = in.accept("FORMAT");
+  if (!attachment && !in.accept("DATA_TYPE")) in.failExpecting("DATA_TYPE or FORMAT");
+  buffer.type = attachment ? parseFormat(in) : parseDataType(in);
+  while (parseImageOption(in, buffer.shape)) continue;
+  if (buffer.shape.width > 0) {
+    allocateImage(in, buffer);
+  } else if (in.accept("SIZE")) {
+    buffer.data.resize(uint64_t{in.integer(1, kMaxResourceBytes / buffer.type.stride)} * buffer.type.stride);
+  }
+  if (!attachment) {
+    parseInitializer(parser, buffer);
+  } else if (in.accept("FILE")) {
+    in.expect("PNG");
+    loadPng(parser, buffer);
+  }
+  parser.workload.addResource(std::move(buffer));
+}
+
+void parseImage(Parser& parser) {
+  constexpr std::string_view kDimensions[] = {"DIM_1D", "DIM_2D", "DIM_3D", "DIM_CUBE"};
+  Tokens& in = parser.in;
+  Resource image{.name = parser.resources.declare(in, parser.workload.resources.size())};
+  const bool hasFormat = in.accept("FORMAT");
+  if (!hasFormat && !in.accept("DATA_TYPE")) in.failExpecting("DATA_TYPE or FORMAT");
+  image.type = hasFormat ? parseFormat(in) : parseDataType(in);
+  ImageShape& shape = image.shape;
+  uint32_t layers = 0;
+  do {
+    if (in.peek().starts_with("DIM_")) shape.viewType = in.ordinal<VkImageViewType>(kDimensions);
+    if (in.accept("LAYERS")) layers = in.integer(1, 2048);
+  } while (parseImageOption(in, shape));
+  if (shape.width == 0) in.failExpecting("WIDTH");
+  if (shape.depth > 1 && shape.viewType != VK_IMAGE_VIEW_TYPE_3D) in.fail("only a DIM_3D image has a DEPTH");
+  if (shape.height > 1 && shape.viewType == VK_IMAGE_VIEW_TYPE_1D) in.fail("a DIM_1D image has no HEIGHT");
+  if (shape.viewType == VK_IMAGE_VIEW_TYPE_CUBE) {
+    if (shape.width != shape.height) in.fail("the faces of a cube must be square");
+    shape.layers = 6;
+  }
+  if (layers > 0) makeLayered(in, shape, layers);
+  if (shape.viewType == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY) parser.workload.require("imageCubeArray");
+  allocateImage(in, image);
+  if (!in.atLineEnd()) parseInitializer(parser, image);
+  parser.workload.addResource(std::move(image));
+}
+
+void parseSampler(Parser& parser) {
+  Tokens& in = parser.in;
+  parser.samplers.declare(in, parser.workload.samplers.size());
+  Sampler sampler = defaultSampler();
+  while (!in.atLineEnd()) in.oneOf(kSamplerOptions)(in, sampler);
+  if (sampler.unnormalizedCoordinates) sampler.minLod = sampler.maxLod = 0;
+  if (sampler.maxLod < sampler.minLod) in.fail("MAX_LOD is less than MIN_LOD");
+  sampler.anisotropyEnable = sampler.maxAnisotropy > 1;
+  if (sampler.anisotropyEnable) parser.workload.require("samplerAnisotropy");
+  for (const VkSamplerAddressMode mode : {sampler.addressModeU, sampler.addressModeV, sampler.addressModeW}) {
+    if (mode == VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE) {
+      parser.workload.requirements.push_back({{"samplerMirrorClampToEdge"}});
+    }
+  }
+  parser.workload.samplers.push_back(sampler);
+}
+
+}  // namespace lanewise::amber

@@ -1,0 +1,50 @@
+// A subcommand of `lanewise`. Each lives in its own file, and joins the program with one line:
+//   const Registration<Devices> kDevices("devices", "List the drivers found");
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace lanewise::cli {
+
+// One option, such as "--driver" or "-j,--jobs", or with a name that has no dash, the positional arguments.
+struct Option {
+  using Target = std::variant<bool*, uint32_t*, double*, std::string*, std::vector<std::string>*>;
+
+  std::string name;
+  Target target;
+  std::string help;
+  bool required = false;
+};
+
+constexpr int kExitFailed = 1, kExitUsage = 2;
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual std::vector<Option> options() = 0;
+  // Returns the exit status. An exception is reported as an error of use.
+  virtual int run() = 0;
+};
+
+struct Subcommand {
+  std::string name, summary;
+  std::unique_ptr<Command> command;
+};
+
+inline std::vector<Subcommand>& subcommands() {
+  static std::vector<Subcommand> all;
+  return all;
+}
+
+template <class Type>
+struct Registration {
+  Registration(const char* name, const char* summary) {
+    subcommands().push_back({name, summary, std::make_unique<Type>()});
+  }
+};
+
+}  // namespace lanewise::cli

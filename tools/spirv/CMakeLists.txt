@@ -1,0 +1,1 @@
+lanewise_layer(spirv_module USES shader_source)

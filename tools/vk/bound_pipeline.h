@@ -1,0 +1,48 @@
+// The Vulkan objects that stand for one pipeline of a workload.
+#pragma once
+
+#include "tools/vk/storage.h"
+
+namespace lanewise::vk {
+
+struct Context {
+  Device& device;
+  const workload::Workload& workload;
+  std::vector<Storage> storage;  // By resource.
+  std::vector<VkSampler> samplers;
+};
+
+using Layouts = std::map<size_t, VkImageLayout>;
+
+struct DescriptorSets {
+  VkPipelineLayout layout = VK_NULL_HANDLE;
+  std::vector<VkDescriptorSet> sets;
+  std::vector<uint32_t> dynamicOffsets;
+  VkShaderStageFlags stages = 0;
+  uint32_t pushConstantBytes = 0;
+};
+
+// Two compatible passes over one framebuffer.
+struct RenderPasses {
+  VkRenderPass loading = VK_NULL_HANDLE, clearing = VK_NULL_HANDLE;
+  VkFramebuffer framebuffer = VK_NULL_HANDLE;
+  std::vector<size_t> attachments;  // Resources, in the framebuffer's order.
+  uint32_t colorSlots = 0;
+  VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
+};
+
+struct BoundPipeline {
+  const workload::Pipeline& pipeline;
+  Layouts layouts;
+  DescriptorSets descriptors;
+  RenderPasses passes;
+};
+
+DescriptorSets makeDescriptorSets(Context& context, const workload::Pipeline& pipeline, const Layouts& layouts);
+RenderPasses makeRenderPasses(Context& context, const workload::Targets& targets, const Layouts& layouts);
+
+VkPipeline makeComputePipeline(Context& context, const BoundPipeline& bound);
+// A script gives the topology and the vertex layout with each draw, so those come from `draw`.
+VkPipeline makeGraphicsPipeline(Context& context, const BoundPipeline& bound, const workload::Draw& draw);
+
+}  // namespace lanewise::vk

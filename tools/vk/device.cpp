@@ -1,0 +1,140 @@
+#include "tools/vk/device.h"
+
+namespace lanewise::vk {
+namespace {
+
+constexpr VkBufferUsageFlags kTransfers = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+
+uint32_t findQueueFamily(VkPhysicalDevice physical, bool graphics) {
+  uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
+  const VkQueueFlags needed = VK_QUEUE_COMPUTE_BIT | (graphics ? VK_QUEUE_GRAPHICS_BIT : 0);
+  for (uint32_t i = 0; i < count; ++i) {
+    if ((families[i].queueFlags & needed) == needed) return i;
+  }
+  throw workload::Unsupported(graphics ? "a graphics queue" : "a compute queue");
+}
+
+}  // namespace
+
+Device::Device(VkPhysicalDevice physical, Features& features, bool graphics) : features_(features) {
+  vkGetPhysicalDeviceMemoryProperties(physical, &memory_);
+  const uint32_t family = findQueueFamily(physical, graphics);
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const std::vector<const char*> extensions = features.enabledExtensions();
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = features.enabledChain(),
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = countOf(extensions),
+                                .ppEnabledExtensionNames = extensions.data()};
+  check(vkCreateDevice(physical, &info, nullptr, &device_), "vkCreateDevice");
+  vkGetDeviceQueue(device_, family, 0, &queue_);
+
+  fence_ = make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "vkCreateFence");
+  const VkCommandPool pool = make(
+      vkCreateCommandPool, vkDestroyCommandPool,
+      {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, family},
+      "vkCreateCommandPool");
+  const VkCommandBufferAllocateInfo one{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1};
+  check(vkAllocateCommandBuffers(device_, &one, &commands_), "vkAllocateCommandBuffers");
+}
+
+Device::~Device() {
+  for (; !destroyers_.empty(); destroyers_.pop_back()) destroyers_.back()();
+  vkDestroyDevice(device_, nullptr);
+}
+
+VkDeviceMemory Device::allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
+                                VkMemoryPropertyFlags preferred, const void* next) {
+  for (const VkMemoryPropertyFlags wanted : {required | preferred, required}) {
+    for (uint32_t type = 0; type < memory_.memoryTypeCount; ++type) {
+      if ((needs.memoryTypeBits >> type & 1) == 0 || (memory_.memoryTypes[type].propertyFlags & wanted) != wanted)
+        continue;
+      return make(vkAllocateMemory, vkFreeMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, needs.size, type},
+                  "vkAllocateMemory");
+    }
+  }
+  throw std::runtime_error("the device has no suitable memory type");
+}
+
+VkBuffer Device::makeBuffer(VkDeviceSize size, VkBufferUsageFlags usage, VkMemoryRequirements& needs) {
+  const VkBuffer buffer = make(
+      vkCreateBuffer, vkDestroyBuffer,
+      {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage | kTransfers}, "vkCreateBuffer");
+  vkGetBufferMemoryRequirements(device_, buffer, &needs);
+  return buffer;
+}
+
+Buffer Device::makeStagingBuffer(VkDeviceSize size) {
+  VkMemoryRequirements needs;
+  const VkBuffer buffer = makeBuffer(size, 0, needs);
+  const VkDeviceMemory memory =
+      allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+               VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+  check(vkBindBufferMemory(device_, buffer, memory, 0), "vkBindBufferMemory");
+  void* mapped = nullptr;
+  check(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "vkMapMemory");
+  return {buffer, static_cast<uint8_t*>(mapped)};
+}
+
+Buffer Device::makeLocalBuffer(VkDeviceSize size, VkBufferUsageFlags usage) {
+  VkMemoryRequirements needs;
+  const VkBuffer buffer = makeBuffer(size, usage, needs);
+  const VkMemoryAllocateFlagsInfo addressable{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  const VkDeviceMemory memory = allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+                                         usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressable : nullptr);
+  check(vkBindBufferMemory(device_, buffer, memory, 0), "vkBindBufferMemory");
+  return {buffer};
+}
+
+VkImage Device::makeImage(const VkImageCreateInfo& info) {
+  const VkImage image = make(vkCreateImage, vkDestroyImage, info, "vkCreateImage");
+  VkMemoryRequirements needs;
+  vkGetImageMemoryRequirements(device_, image, &needs);
+  check(vkBindImageMemory(device_, image, allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT), 0),
+        "vkBindImageMemory");
+  return image;
+}
+
+VkCommandBuffer Device::commands() {
+  if (!recording_) {
+    const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    check(vkBeginCommandBuffer(commands_, &info), "vkBeginCommandBuffer");
+    recording_ = true;
+  }
+  return commands_;
+}
+
+void Device::barrier() {
+  const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                            VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  vkCmdPipelineBarrier(commands(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &all,
+                       0, nullptr, 0, nullptr);
+}
+
+void Device::submitAndWait() {
+  if (!recording_) return;
+  const VkMemoryBarrier toHost{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_HOST_READ_BIT};
+  vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &toHost, 0,
+                       nullptr, 0, nullptr);
+  recording_ = false;
+  check(vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
+  const VkSubmitInfo info{
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands_};
+  check(vkQueueSubmit(queue_, 1, &info, fence_), "vkQueueSubmit");
+  check(vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX), "vkWaitForFences");
+  check(vkResetFences(device_, 1, &fence_), "vkResetFences");
+}
+
+}  // namespace lanewise::vk

@@ -1,0 +1,72 @@
+// A logical device with one queue and one command buffer. It owns every object that is made through it.
+#pragma once
+
+#include <functional>
+
+#include "tools/vk/features.h"
+#include "tools/vk/instance.h"
+
+namespace lanewise::vk {
+
+template <class Container>
+uint32_t countOf(const Container& items) {
+  return static_cast<uint32_t>(std::size(items));
+}
+
+struct Buffer {
+  VkBuffer handle = VK_NULL_HANDLE;
+  uint8_t* mapped = nullptr;
+};
+
+class Device {
+ public:
+  Device(VkPhysicalDevice physical, Features& features, bool graphics);
+  Device(const Device&) = delete;
+  ~Device();
+
+  VkDevice handle() const { return device_; }
+  const Features& features() const { return features_; }
+
+  template <class Handle>
+  using Destroy = void (*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+  template <class Handle>
+  Handle own(Handle object, Destroy<Handle> destroy) {
+    destroyers_.emplace_back([=, this] { destroy(device_, object, nullptr); });
+    return object;
+  }
+
+  template <class Info, class Handle>
+  Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*), Destroy<Handle> destroy,
+              const std::type_identity_t<Info>& info, const char* what) {
+    Handle object = VK_NULL_HANDLE;
+    check(create(device_, &info, nullptr, &object), what);
+    return own(object, destroy);
+  }
+
+  Buffer makeStagingBuffer(VkDeviceSize size);
+  Buffer makeLocalBuffer(VkDeviceSize size, VkBufferUsageFlags usage);
+  VkImage makeImage(const VkImageCreateInfo& info);
+
+  // The command buffer, begun if it was not.
+  VkCommandBuffer commands();
+  // Orders everything recorded so far before everything that follows.
+  void barrier();
+  void submitAndWait();
+
+ private:
+  VkBuffer makeBuffer(VkDeviceSize size, VkBufferUsageFlags usage, VkMemoryRequirements& needs);
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
+                          VkMemoryPropertyFlags preferred, const void* next = nullptr);
+
+  const Features& features_;
+  VkPhysicalDeviceMemoryProperties memory_{};
+  VkDevice device_ = VK_NULL_HANDLE;
+  VkQueue queue_ = VK_NULL_HANDLE;
+  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  VkFence fence_ = VK_NULL_HANDLE;
+  bool recording_ = false;
+  std::vector<std::function<void()>> destroyers_;
+};
+
+}  // namespace lanewise::vk

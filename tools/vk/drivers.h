@@ -1,0 +1,25 @@
+// Finds the Vulkan drivers of this machine, and points the loader at one of them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanewise::vk {
+
+struct Driver {
+  std::string name;
+  std::string manifest;
+  uint32_t device = 0;  // Which of the driver's physical devices to use.
+};
+
+// Lanewise is the manifest beside this program. The rest are where the loader looks, and SwiftShader in Chromium.
+std::vector<Driver> findDrivers();
+
+// Takes a short name or a manifest's path, with an optional ":N" for the device. Throws if there is no such driver.
+Driver resolveDriver(const std::string& nameOrManifest);
+
+// Sets the loader's environment variables, for this process and its children.
+void selectDriver(const Driver& driver);
+
+}  // namespace lanewise::vk

@@ -1,0 +1,25 @@
+// The front door: runs a workload on a driver, in a process of its own.
+#pragma once
+
+#include "tools/vk/drivers.h"
+#include "tools/vk/outcome.h"
+#include "tools/workload/workload.h"
+
+namespace lanewise::vk {
+
+struct RunOptions {
+  double timeout = 60;  // Seconds.
+  bool validate = false;
+  bool keepOutputs = true;
+  // For benchmarks: runs after the first, which stop early, but not before three, once they have taken `budget`
+  // seconds.
+  uint32_t repetitions = 0;
+  double budget = 3;
+};
+
+Outcome run(const workload::Workload& workload, const Driver& driver, const RunOptions& options = {});
+
+// Empty for a driver that does not load, or that finds no hardware.
+std::vector<DeviceInfo> listDevices(const Driver& driver);
+
+}  // namespace lanewise::vk

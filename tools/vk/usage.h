@@ -1,0 +1,22 @@
+// How a workload uses each of its resources.
+#pragma once
+
+#include "tools/workload/workload.h"
+
+namespace lanewise::vk {
+
+struct Usage {
+  VkBufferUsageFlags buffer = 0;
+  VkImageUsageFlags image = 0;
+  VkFormatFeatureFlags bufferFeatures = 0, imageFeatures = 0;  // What that asks of the resource's format.
+};
+
+Usage usageOf(VkDescriptorType type);
+std::vector<Usage> findUsage(const workload::Workload& workload);
+
+VkImageCreateInfo describeImage(const workload::Resource& image, const Usage& usage);
+
+// The layout of each image while the pipeline runs, by resource.
+std::map<size_t, VkImageLayout> findLayouts(const workload::Pipeline& pipeline);
+
+}  // namespace lanewise::vk
