@@ -187,17 +187,18 @@ Values Builder::project(Op op, Inst* owner, std::span<const Type> types) {
 }
 
 Inst* Builder::begin(Op op, std::span<const Value> args, std::span<const Type> results, uint64_t imm) {
+  checkSignature(op, Type::Void, args);
   Inst* construct = append(op, Type::Void, args, imm);
-  function_.createNest(construct)->results = project(Op::Result, construct, results);
-  frames_.push_back({construct, &construct->nest->body, visible_.size(), reachable_});
+  Nest& nest = *function_.createNest(construct);
+  nest.results = project(Op::Result, construct, results);
+  if (op == Op::Loop) nest.parameters = project(Op::Parameter, construct, typesOf(args));
+  if (op == Op::Workgroup) {
+    nest.parameters = project(Op::Parameter, construct, std::array{Type::I32});
+    nest.parameters[0]->limit = imm - 1;
+  }
+  if (op == Op::Loop || op == Op::Workgroup) noteWrite(op, 0);  // A later iteration sees the stores of an earlier one.
+  frames_.push_back({construct, &nest.body, visible_.size(), reachable_});
   return construct;
-}
-
-Inst* Builder::beginScope(std::span<const Type> results) { return begin(Op::Scope, {}, results); }
-
-Inst* Builder::beginIf(Value condition, std::span<const Type> results) {
-  checkSignature(Op::If, Type::Void, {&condition, 1});
-  return begin(Op::If, {&condition, 1}, results);
 }
 
 void Builder::beginElse() {
@@ -205,23 +206,6 @@ void Builder::beginElse() {
   Frame& frame = frames_.back();
   frame.region = &frame.construct->nest->otherwise;
   reachable_ = frame.entered;
-}
-
-Inst* Builder::beginLoop(std::span<const Value> initial, std::span<const Type> results) {
-  noteWrite(Op::Loop, 0);  // A later iteration sees the stores of an earlier one.
-  Inst* loop = begin(Op::Loop, initial, results);
-  std::vector<Type> types;
-  for (Value value : initial) types.push_back(value->type);
-  loop->nest->parameters = project(Op::Parameter, loop, types);
-  return loop;
-}
-
-Inst* Builder::beginWorkgroup(unsigned batches) {
-  noteWrite(Op::Workgroup, 0);
-  Inst* workgroup = begin(Op::Workgroup, {}, {}, batches);
-  workgroup->nest->parameters = project(Op::Parameter, workgroup, std::array{Type::I32});
-  workgroup->nest->parameters[0]->limit = batches - 1;
-  return workgroup;
 }
 
 const Values& Builder::end() {

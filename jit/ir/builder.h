@@ -75,11 +75,14 @@ class Builder {
 
   /// Each `begin` is matched by an `end`, which returns the construct's results. An arm or scope without results that
   /// runs off its end exits; a loop without parameters repeats.
-  Inst* beginScope(std::span<const Type> results = {});
-  Inst* beginIf(Value condition, std::span<const Type> results = {});
+  Inst* begin(Op op, std::span<const Value> args, std::span<const Type> results, uint64_t imm = 0);
+  Inst* beginScope(std::span<const Type> results = {}) { return begin(Op::Scope, {}, results); }
+  Inst* beginIf(Value condition, std::span<const Type> results = {}) { return begin(Op::If, {&condition, 1}, results); }
   void beginElse();
-  Inst* beginLoop(std::span<const Value> initial = {}, std::span<const Type> results = {});
-  Inst* beginWorkgroup(unsigned batches);
+  Inst* beginLoop(std::span<const Value> initial = {}, std::span<const Type> results = {}) {
+    return begin(Op::Loop, initial, results);
+  }
+  Inst* beginWorkgroup(unsigned batches) { return begin(Op::Workgroup, {}, {}, batches); }
   const Values& end();
   void exit(Inst* target, std::span<const Value> values = {});
   void repeat(std::span<const Value> values = {});
@@ -138,7 +141,6 @@ class Builder {
   Value append(Op op, Type type, std::span<const Value> args, uint64_t imm);
   Value throughF32(Op op, Type type, std::span<const Value> args);
   Values project(Op op, Inst* owner, std::span<const Type> types);
-  Inst* begin(Op op, std::span<const Value> args, std::span<const Type> results, uint64_t imm = 0);
   void terminate(Op op, Inst* target, std::span<const Value> values);
   void closeRegion();
   void noteWrite(Op op, uint64_t imm);

@@ -4,6 +4,13 @@
 
 namespace lanewise::ir {
 
+std::vector<Type> typesOf(std::span<const Value> values) {
+  std::vector<Type> types;
+  types.reserve(values.size());
+  for (Value value : values) types.push_back(value->type);
+  return types;
+}
+
 Function::Function(const Attributes& attributes)
     : Attributes(attributes), storage_(std::make_unique<Storage>()), root_(create(Op::Scope, Type::Void)) {
   createNest(root_);

@@ -60,6 +60,13 @@ struct Inst {
   }
 };
 
+std::vector<Type> typesOf(std::span<const Value> values);
+
+/// Whether the region's last instruction is an exit to `target`.
+inline bool endsInExit(const Region& region, const Inst* target) {
+  return region.back()->op == Op::Exit && region.back()->target == target;
+}
+
 /// The positions of an access's operands. The predicate is the last one.
 enum AccessOperand : uint8_t { kBase, kSize, kOffset, kStored, kCompared };
 
@@ -70,6 +77,7 @@ struct Attributes {
   std::vector<std::vector<uint64_t>> lanes;  ///< The tables of `lanes`, each of kMaxWidth values.
   std::vector<std::vector<uint8_t>> data;    ///< The tables of `data`.
   std::vector<ImageOp> imageOps;
+  bool masked = false;  ///< All lanes of a batch take the same path, and predicates say which of them are active.
 };
 
 /// Owns its instructions. Passes do not edit one: they build another, through a Rewriter.

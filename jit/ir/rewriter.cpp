@@ -4,13 +4,6 @@
 
 namespace lanewise::ir {
 
-std::vector<Type> typesOf(std::span<const Value> values) {
-  std::vector<Type> types;
-  types.reserve(values.size());
-  for (Value value : values) types.push_back(value->type);
-  return types;
-}
-
 void Rewriter::run() {
   map(source_.root(), b.function().root());
   visitAll(source_.root()->nest->body);
@@ -50,22 +43,22 @@ void Rewriter::copy(Inst* inst) {
   if (inst->op == Op::Repeat) return b.repeat(args);
   if (!inst->nest) return map(inst, b.emit(inst->op, inst->type, args, inst->imm));
 
-  const Nest& nest = *inst->nest;
-  const std::vector<Type> results = typesOf(nest.results);
-  if (inst->op == Op::Image) return map(nest.results, b.image(source_.imageOps[inst->imm], args, results));
+  const Values& results = inst->nest->results;
+  if (inst->op == Op::Image) return map(results, b.image(source_.imageOps[inst->imm], args, typesOf(results)));
+  begin(inst);
+  visitRegions(inst);
+  map(results, b.end());
+}
 
-  Inst* construct = inst->op == Op::If      ? b.beginIf(args[0], results)
-                    : inst->op == Op::Loop  ? b.beginLoop(args, results)
-                    : inst->op == Op::Scope ? b.beginScope(results)
-                                            : b.beginWorkgroup(inst->imm);
-  map(inst, construct);
-  map(nest.parameters, construct->nest->parameters);
-  visitAll(nest.body);
-  if (inst->op == Op::If) {
-    b.beginElse();
-    visitAll(nest.otherwise);
-  }
-  map(nest.results, b.end());
+void Rewriter::begin(Inst* construct) {
+  map(construct, b.begin(construct->op, mapped(construct->args), typesOf(construct->nest->results), construct->imm));
+  map(construct->nest->parameters, mapped(construct)->nest->parameters);
+}
+
+void Rewriter::visitRegions(const Inst* construct) {
+  visitAll(construct->nest->body);
+  if (construct->op == Op::If) b.beginElse();
+  visitAll(construct->nest->otherwise);
 }
 
 }  // namespace lanewise::ir

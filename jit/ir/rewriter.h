@@ -22,6 +22,9 @@ class Rewriter {
   virtual void visit(Inst* inst) { copy(inst); }
   void visitAll(std::span<Inst* const> region);
   void copy(Inst* inst);
+  /// The steps of copying a construct, but for the builder's `end`.
+  void begin(Inst* construct);
+  void visitRegions(const Inst* construct);
 
   /// What a source value, or the target of a jump, has become.
   Value mapped(Value old);
@@ -36,8 +39,6 @@ class Rewriter {
   const Function& source_;
   Values images_;
 };
-
-std::vector<Type> typesOf(std::span<const Value> values);
 
 /// Runs a Rewriter whose constructor takes the source, a builder and `extra`, and returns what it built.
 template <typename Pass, typename... Extra>

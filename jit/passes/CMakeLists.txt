@@ -1,0 +1,1 @@
+lanewise_layer(passes USES ir)

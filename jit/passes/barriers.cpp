@@ -1,0 +1,247 @@
+// After masking, the control flow around barriers is the same for a whole workgroup, so it stays as it is, as scalar
+// code that runs once. Each stretch of ordinary code within it becomes a loop over the batches. A value that one
+// stretch hands to another is computed again if that is cheap, and otherwise kept in scratch memory, for each batch.
+#include <algorithm>
+#include <functional>
+#include <optional>
+
+#include "jit/ir/rewriter.h"
+#include "jit/ir/typed.h"
+#include "jit/passes/passes.h"
+#include "jit/passes/shapes.h"
+
+namespace lanewise::passes {
+namespace {
+
+using namespace ir;
+
+constexpr uint32_t kMaxRecomputedCost = 24;
+
+/// Calls `use` on each operand of the instruction and of all that it contains.
+template <typename Use>
+void forEachOperand(const Inst* inst, Use&& use) {
+  std::ranges::for_each(inst->args, use);
+  if (inst->kind() == kConstruct)
+    forEachInst(inst, [&](const Inst* inner) { std::ranges::for_each(inner->args, use); });
+}
+
+class SplitAtBarriers : public Rewriter {
+ public:
+  SplitAtBarriers(const Function& source, Builder& builder)
+      : Rewriter(source, builder), shapes_(source), homes_(source) {}
+
+ private:
+  using Stretch = uint32_t;
+  /// Where a value that differs between batches is to be had. Others have the defaults, and are simply in scope.
+  struct Home {
+    Stretch stretch = 0;    ///< That defines it. Parameters and results have one of their own.
+    Stretch available = 0;  ///< The last one that fetched it.
+    std::optional<uint32_t> recomputeCost;
+    std::optional<uint32_t> slot;  ///< Its offset in a batch's record.
+  };
+
+  void visit(Inst* inst) override {
+    if (inst->op != Op::Workgroup) return copy(inst);
+    workgroup_ = inst;
+    if (!shapes_.spansGroup(inst)) return forEachBatch([&] { visitAsScope(inst); });
+    homes_[inst->nest->parameters[0]] = {.stretch = ++stretch_, .recomputeCost = 0};
+    plan(inst->nest->body);
+    records_ = b.scratch(std::min<uint64_t>(uint64_t{recordBytes_} * inst->imm, INT32_MAX));
+    map(inst, b.beginScope());
+    split(inst->nest->body);
+    b.end();
+  }
+
+  void visitAsScope(Inst* workgroup) {
+    map(workgroup, b.beginScope());
+    visitAll(workgroup->nest->body);
+    b.end();
+  }
+
+  void forEachBatch(const std::function<void()>& body) {
+    Inst* loop = b.beginLoop(std::array{b.i32(0)});
+    Value batch = loop->nest->parameters[0];
+    // The `min` changes nothing, but tells later passes the bound.
+    map(workgroup_->nest->parameters[0], min(UInt(b, batch), workgroup_->imm - 1));
+    body();
+    const UInt next = UInt(b, batch) + 1;
+    b.exitIf(next == workgroup_->imm, loop);
+    b.repeat(std::array{next.value()});
+    b.end();
+  }
+
+  bool endsStretch(const Inst* inst) const { return inst->kind() == kTerminator || shapes_.spansGroup(inst); }
+  bool runsOnce(const Inst* inst) const { return inst->type != Type::Void && shapes_.isSameInBatches(inst); }
+
+  static Type storedType(Value value) { return value->type == Type::Bool ? Type::I32 : value->type; }
+  /// A strided value is kept as its first lane, so that it is still known to be strided when it is read.
+  bool isOneScalar(Value value) const { return shapes_[value].isExact() && shapes_[value].run == source().width; }
+
+  void allocate(Value value) {
+    if (homes_[value].slot) return;
+    const uint32_t bytes = bytesOf(storedType(value)) * (isOneScalar(value) ? 1 : source().width);
+    const uint32_t alignment = std::min(bytes, 64U);
+    homes_[value].slot = (slotBytes_ + alignment - 1) / alignment * alignment;
+    slotBytes_ = *homes_[value].slot + bytes;
+    recordBytes_ = (slotBytes_ + 63) / 64 * 64;
+  }
+
+  std::optional<uint32_t> costToRecompute(const Inst* inst) const {
+    uint32_t cost = shapes_[inst].isExact() ? 1 : 6 * infoOf(inst->op).cost;
+    for (Value arg : inst->args) {
+      if (homes_[arg].stretch != 0) cost += homes_[arg].recomputeCost.value_or(kMaxRecomputedCost + 1);
+    }
+    return inst->isPure() && cost <= kMaxRecomputedCost ? std::optional(cost) : std::nullopt;
+  }
+
+  void plan(const Region& region) {
+    Stretch stretch = ++stretch_;
+    const auto use = [&](Value value) {
+      const Home& home = homes_[value];
+      if (home.stretch != 0 && home.stretch != stretch && !home.recomputeCost) allocate(value);
+    };
+    for (Inst* inst : region) {
+      if (!endsStretch(inst)) {
+        if (runsOnce(inst)) continue;
+        forEachOperand(inst, use);
+        homes_[inst] = {.stretch = stretch, .recomputeCost = costToRecompute(inst)};
+        for (Value result : inst->nest ? inst->nest->results : Values{}) homes_[result].stretch = stretch;
+        continue;
+      }
+      std::ranges::for_each(inst->args, use);
+      if (inst->nest) {
+        for (const Values* receivers : {&inst->nest->parameters, &inst->nest->results}) {
+          for (Value receiver : differing(*receivers, *receivers, true)) {
+            homes_[receiver].stretch = ++stretch_;
+            allocate(receiver);
+          }
+        }
+        plan(inst->nest->body);
+        plan(inst->nest->otherwise);
+      }
+      stretch = ++stretch_;
+    }
+  }
+
+  /// Those of `values` whose receiver does, or does not, differ between batches.
+  Values differing(std::span<const Value> values, std::span<const Value> receivers, bool differs) const {
+    Values chosen;
+    for (size_t i = 0; i < receivers.size(); ++i) {
+      if (shapes_.isSameInBatches(receivers[i]) != differs) chosen.push_back(values[i]);
+    }
+    return chosen;
+  }
+
+  Memory records() const { return {records_, nullptr, {Space::Local, Bounds::Trusted}}; }
+  UInt slotOf(Value value) {
+    return UInt(b, mapped(workgroup_->nest->parameters[0])) * recordBytes_ + *homes_[value].slot;
+  }
+
+  void save(Value home, Value value) {
+    if (value->type == Type::Bool) value = b.select(value, b.i32(~0U), b.i32(0));
+    if (isOneScalar(home)) return b.store(records(), slotOf(home), b.emit(Op::Shuffle, {value, b.i32(0)}));
+    b.store(records(), slotOf(home) + laneIndex(b) * bytesOf(value->type), value);
+  }
+
+  Value restore(Value value) {
+    const Shape shape = shapes_[value].isExact() ? shapes_[value] : Shape{};
+    const Type type = storedType(value);
+    Value loaded = b.load(type, records(), slotOf(value) + (laneIndex(b) & -int{shape.run}) * bytesOf(type));
+    if (value->type == Type::Bool) return Int(b, loaded) < 0;
+    return shape.offsets ? b.emit(Op::Add, {loaded, b.lanes(type, *shape.offsets)}) : loaded;
+  }
+
+  /// Makes a value of an earlier stretch usable in this one.
+  void fetch(Value value) {
+    Home& home = homes_[value];
+    if (home.stretch == 0 || home.available == stretch_ || value == workgroup_->nest->parameters[0]) return;
+    home.available = stretch_;
+    if (!home.recomputeCost) return map(value, restore(value));
+    for (Value arg : value->args) fetch(arg);
+    copy(value);
+  }
+
+  void define(Value value) {
+    homes_[value].available = stretch_;
+    if (homes_[value].slot) save(value, mapped(value));
+  }
+
+  static std::span<const Value> receiversOf(const Inst* inst) {
+    if (inst->op == Op::Exit) return inst->target->nest->results;
+    if (inst->op == Op::Repeat || inst->op == Op::Loop)
+      return (inst->op == Op::Loop ? inst : inst->target)->nest->parameters;
+    return {};
+  }
+
+  /// Runs `code` for each batch, and there does what `last` needs from each. Returns the condition that `last` tests.
+  Value runStretch(std::span<Inst* const> code, const Inst* last) {
+    std::vector<Inst*> perBatch;
+    for (Inst* inst : code) runsOnce(inst) ? copy(inst) : perBatch.push_back(inst);
+    const std::span<const Value> receivers = receiversOf(last);
+    const Values handed = differing(last->args, receivers, true);
+    Value tested = last->op == Op::If || last->op == Op::AnyInGroup ? last->args[0] : nullptr;
+    Value vote = tested && !shapes_.isSameInBatches(tested) ? b.variable(Type::Bool) : nullptr;
+
+    ++stretch_;
+    forEachBatch([&] {
+      for (Inst* inst : perBatch) {
+        forEachOperand(inst, [&](Value value) { fetch(value); });
+        visitAll({&inst, 1});
+        define(inst);
+        for (Value result : inst->nest ? inst->nest->results : Values{}) define(result);
+      }
+      // A receiver may be among the values, so all are read before any is written.
+      for (Value value : handed) fetch(value);
+      const Values homes = differing(receivers, receivers, true);
+      for (size_t i = 0; i < handed.size(); ++i) {
+        if (homes[i] != handed[i]) save(homes[i], mapped(handed[i]));
+      }
+      if (!vote) return;
+      fetch(tested);
+      b.set(vote, b.emit(Op::Or, {b.get(vote), b.emit(Op::Any, {mapped(tested)})}));
+    });
+    return vote ? b.get(vote) : tested ? b.emit(Op::Any, {mapped(tested)}) : nullptr;
+  }
+
+  void split(std::span<Inst* const> region) {
+    while (!region.empty() && b.reachable()) {
+      const size_t length =
+          std::ranges::find_if(region, [&](const Inst* inst) { return endsStretch(inst); }) - region.begin();
+      if (length == region.size()) return void(runStretch(region, region.back()));
+      Inst* last = region[length];
+      runOnce(last, runStretch(region.first(length), last));
+      region = region.subspan(length + 1);
+    }
+  }
+
+  void runOnce(Inst* inst, Value condition) {
+    const Values shared = mapped(differing(inst->args, receiversOf(inst), false));
+    if (inst->op == Op::AnyInGroup) return map(inst, condition);
+    if (inst->op == Op::Exit) return b.exit(mapped(inst->target), shared);
+    if (inst->op == Op::Repeat) return b.repeat(shared);
+    if (inst->op == Op::Barrier) return;
+
+    const Nest& nest = *inst->nest;
+    const Values results = differing(nest.results, nest.results, false);
+    map(inst, b.begin(inst->op, inst->op == Op::If ? Values{condition} : shared, typesOf(results)));
+    map(differing(nest.parameters, nest.parameters, false), mapped(inst)->nest->parameters);
+    split(nest.body);
+    if (inst->op == Op::If) b.beginElse();
+    split(nest.otherwise);
+    map(results, b.end());
+  }
+
+  Shapes shapes_;
+  InstMap<Home> homes_;
+  Inst* workgroup_ = nullptr;
+  Value records_ = nullptr;
+  uint32_t slotBytes_ = 0;
+  uint32_t recordBytes_ = 0;
+  Stretch stretch_ = 0;
+};
+
+}  // namespace
+
+Function splitAtBarriers(const Function& function) { return rewrite<SplitAtBarriers>(function); }
+
+}  // namespace lanewise::passes
