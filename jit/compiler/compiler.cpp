@@ -1,0 +1,127 @@
+// The whole way from SPIR-V to machine code. docs/architecture.md follows a shader through it.
+#include "jit/compiler/compiler.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "jit/abi/float_mode.h"
+#include "jit/compiler/report.h"
+#include "jit/ir/text.h"
+#include "jit/ir/verify.h"
+#include "jit/llvm/backend.h"
+#include "jit/passes/estimate.h"
+#include "jit/passes/passes.h"
+#include "jit/stages/compute.h"
+
+namespace lanewise::compiler {
+namespace {
+
+/// Each round unrolls one level of nested loops.
+constexpr int kMaxUnrollRounds = 3;
+
+/// Runs passes on a function, and verifies and prints it after each if asked to.
+class Steps {
+ public:
+  Steps(ir::Function& function, const Options& options) : function_(function), options_(options) {}
+
+  void run(std::string_view name, ir::Function (*pass)(const ir::Function&)) {
+    function_ = pass(function_);
+    reached(name);
+  }
+
+  void reached(std::string_view name) const {
+    trace(name, [&] { return ir::print(function_); });
+    if (options_.verify) ir::verify(function_);
+  }
+
+  template <typename Text>
+  void trace(std::string_view name, Text text) const {
+    if (options_.trace && (options_.traced == name || options_.traced == "all")) options_.trace(name, text());
+  }
+
+  void tidy() {
+    run("promote", passes::promote);
+    run("dead-code", passes::removeDeadCode);
+    run("simplify", passes::simplify);
+    run("dead-code", passes::removeDeadCode);
+  }
+
+  void optimize() {
+    tidy();
+    for (int round = 0; round < kMaxUnrollRounds && passes::canUnroll(function_); ++round) {
+      run("unroll", passes::unroll);
+      run("simplify", passes::simplify);
+      tidy();
+    }
+    run("simplify", passes::simplify);
+  }
+
+ private:
+  ir::Function& function_;
+  const Options& options_;
+};
+
+}  // namespace
+
+ir::Shader readShader(const frontend::Source& source, const Options& options) {
+  const abi::FloatMode mode;
+  ir::Shader shader = frontend::translate(source);
+  Steps steps(shader.function, options);
+  steps.reached("frontend");
+  steps.optimize();
+  steps.reached("shader");
+  return shader;
+}
+
+unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
+  if (shader.subgroupSize != 0) return shader.subgroupSize;
+  if (options.width != 0) return options.width;
+  // Several registers a value hide latency, until they spill; and LLVM's time grows faster than their number.
+  const passes::Estimate estimate = passes::estimate(shader.function);
+  const unsigned registers = options.isa == abi::Isa::Avx512 ? 32 : 16;
+  unsigned chunks = 4;
+  while (chunks > 1 && (estimate.pressure * chunks > 2 * registers || estimate.size * chunks > 3000)) chunks /= 2;
+  unsigned width = chunks * abi::nativeLanes(options.isa);
+  if (shader.stage == ir::Stage::Compute && !stages::canShareBatch(shader)) {
+    width = std::min(width, std::bit_ceil(stages::invocationsOf(shader)));
+  }
+  return std::clamp(width, 8U, ir::kMaxWidth);
+}
+
+Kernel compile(ir::Function function, std::string_view name, const Options& options) {
+  const abi::FloatMode mode;
+  Steps steps(function, options);
+  steps.reached("stage");
+  steps.optimize();
+  steps.run("arrays", passes::placeArrays);
+  steps.run("hoist", passes::hoist);
+  steps.reached("scalar");
+  steps.trace("report", [&] { return reportBranches(function); });
+
+  steps.run("masks", passes::addMasks);
+  steps.tidy();
+  steps.run("barriers", passes::splitAtBarriers);
+  steps.tidy();
+  steps.reached("wide");
+  steps.trace("report", [&] { return reportAccesses(function); });
+
+  const auto generate = [&](backend::Output output) {
+    return backend::generate(function, options.isa, output, options.verify);
+  };
+  steps.trace("llvm", [&] { return generate(backend::Output::LlvmIr); });
+  steps.trace("asm", [&] { return generate(backend::Output::Assembly); });
+  const backend::LoadedKernel loaded = backend::load(generate(backend::Output::Object), name);
+  return {loaded.entry, function.scratchBytes, function.width, passes::estimate(function).work, loaded.memory};
+}
+
+ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options) {
+  const abi::FloatMode mode;
+  const ir::Shader shader = readShader(source, options);
+  ComputeKernel kernel{
+      compile(stages::buildCompute(shader, layout, chooseWidth(shader, options)), shader.name, options),
+      stages::invocationsOf(shader)};
+  kernel.cost = passes::estimate(shader.function).work;
+  return kernel;
+}
+
+}  // namespace lanewise::compiler

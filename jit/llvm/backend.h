@@ -1,0 +1,28 @@
+// The back end: masked IR to LLVM IR to machine code. Nothing outside this folder includes LLVM.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "jit/abi/isa.h"
+#include "jit/abi/kernel.h"
+#include "jit/ir/function.h"
+
+namespace lanewise::backend {
+
+enum class Output : uint8_t { LlvmIr, Assembly, Object };
+
+/// The function must be masked, with no variable, workgroup or abstract instruction left. Any instruction set may be
+/// named, whatever the CPU.
+std::string generate(const ir::Function& function, abi::Isa isa, Output output, bool verify);
+
+struct LoadedKernel {
+  abi::KernelEntry entry = nullptr;
+  std::shared_ptr<const void> memory;
+};
+
+/// Links an object from `generate` into the process.
+LoadedKernel load(std::string_view object, std::string_view name);
+
+}  // namespace lanewise::backend

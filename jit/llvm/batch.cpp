@@ -1,0 +1,265 @@
+#include "jit/llvm/batch.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "jit/ir/error.h"
+
+namespace lanewise::backend {
+
+using ir::Op;
+using ir::Type;
+
+namespace {
+
+llvm::GlobalVariable* constantGlobal(llvm::Module& module, llvm::ArrayRef<uint8_t> bytes) {
+  llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), bytes);
+  auto* global =
+      new llvm::GlobalVariable(module, contents->getType(), true, llvm::GlobalValue::PrivateLinkage, contents);
+  global->setAlignment(llvm::Align(64));
+  return global;
+}
+
+}  // namespace
+
+Batch::Batch(const ir::Function& source, abi::Isa targetIsa, llvm::Function& target)
+    : function(source),
+      shapes(source),
+      isa(targetIsa),
+      width(source.width),
+      chunkLanes(std::min(width, abi::nativeLanes(isa))),
+      chunkCount(width / chunkLanes),
+      b(llvm::BasicBlock::Create(target.getContext(), "", &target)),
+      target_(target),
+      parts_(source),
+      tables_(source.data.size()),
+      temporaries_(b.CreateAlloca(b.getInt8Ty(), b.getInt64(0))) {
+  temporaries_->setAlignment(llvm::Align(4 * chunkLanes));
+}
+
+llvm::Type* Batch::scalarType(Type type) {
+  if (type == Type::F32) return b.getFloatTy();
+  return type == Type::F64 ? b.getDoubleTy() : b.getIntNTy(bitsOf(type));
+}
+
+llvm::VectorType* Batch::chunkType(Type type) {
+  return chunkOf(scalarType(type == Type::Bool && isa != abi::Isa::Avx512 ? Type::I32 : type));
+}
+
+llvm::Constant* Batch::constant(Type type, uint64_t bits) {
+  return llvm::ConstantExpr::getBitCast(b.getIntN(bitsOf(type), bits), scalarType(type));
+}
+
+Parts Batch::leaf(const ir::Inst* value) {
+  if (value->op == Op::Const) return {constant(value->type, value->imm)};
+  if (value->op == Op::Argument) return {target_.getArg(value->imm)};
+  if (value->op == Op::Data) {
+    llvm::GlobalVariable*& table = tables_[value->imm];
+    if (!table) table = constantGlobal(*target_.getParent(), function.data[value->imm]);
+    return {b.CreatePtrToInt(table, b.getInt64Ty())};
+  }
+  ir::ensure(value->op == Op::Lanes, "a value is used before it is defined");
+  llvm::SmallVector<llvm::Constant*, ir::kMaxWidth> lanes;
+  for (const uint64_t bits : function.lanes[value->imm]) lanes.push_back(constant(value->type, bits));
+  if (shapes[value].isExact()) return {lanes[0]};
+  Parts parts;
+  for (unsigned lane = 0; lane < width; lane += chunkLanes) {
+    Code chunk = llvm::ConstantVector::get(llvm::ArrayRef(lanes).slice(lane, chunkLanes));
+    parts.push_back(value->type == Type::Bool ? toMask(chunk) : chunk);
+  }
+  return parts;
+}
+
+const Parts& Batch::partsOf(const ir::Inst* value) {
+  if (parts_[value].empty()) parts_[value] = leaf(value);
+  return parts_[value];
+}
+
+Code Batch::scalar(const ir::Inst* value, unsigned lane) {
+  const passes::Shape& shape = shapes[value];
+  if (!shape.isExact()) {
+    Code chunk = partsOf(value)[lane / chunkLanes];
+    return b.CreateExtractElement(value->type == Type::Bool ? toPredicate(chunk) : chunk, lane % chunkLanes);
+  }
+  Code first = partsOf(value)[lane / shape.run];
+  return shape.offset(lane) == 0 ? first : b.CreateAdd(first, constant(value->type, shape.offset(lane)));
+}
+
+Parts Batch::chunks(const ir::Inst* value) {
+  return shapes[value].isExact() ? spread(partsOf(value), shapes[value]) : partsOf(value);
+}
+
+Parts Batch::partsLike(const ir::Inst* value, const ir::Inst* model) {
+  if (!shapes[model].isExact()) return chunks(value);
+  Parts parts;
+  for (unsigned lane = 0; lane < width; lane += shapes[model].run) parts.push_back(scalar(value, lane));
+  return parts;
+}
+
+Parts Batch::spread(llvm::ArrayRef<Code> scalars, const passes::Shape& shape) {
+  const unsigned run = width / scalars.size();
+  Parts parts;
+  for (unsigned first = 0; first < width; first += chunkLanes) {
+    Code chunk = splat(scalars[first / run]);
+    for (unsigned lane = run; lane < chunkLanes; lane += run) {
+      chunk = shuffle(chunk, splat(scalars[(first + lane) / run]), chunkLanes,
+                      [&](unsigned i) { return i < lane ? i : chunkLanes + i; });
+    }
+    if (shape.offsets) {
+      llvm::SmallVector<llvm::Constant*, 16> offsets;
+      const Type type = ir::integerType(chunk->getType()->getScalarSizeInBits());
+      for (unsigned lane = first; lane < first + chunkLanes; ++lane) {
+        offsets.push_back(constant(type, (shape.offset(lane) - shape.offset(lane / run * run)) & onesOf(type)));
+      }
+      Code vector = llvm::ConstantVector::get(offsets);
+      if (!llvm::isa<llvm::ConstantAggregateZero>(vector)) chunk = b.CreateAdd(chunk, vector);
+    }
+    parts.push_back(chunk);
+  }
+  return parts;
+}
+
+/// The broadcast stands right after the scalar's definition, so that it is shared, and outside any loop that uses it.
+Code Batch::splat(Code scalar) {
+  Code& vector = splats_[scalar];
+  if (vector) return vector;
+  const llvm::IRBuilderBase::InsertPointGuard guard(b);
+  auto* after = llvm::isa<llvm::Instruction>(scalar) ? llvm::cast<llvm::Instruction>(scalar) : temporaries_;
+  b.SetInsertPoint(after->getParent(), llvm::isa<llvm::PHINode>(after) ? after->getParent()->getFirstNonPHIIt()
+                                                                       : std::next(after->getIterator()));
+  const bool isBool = scalar->getType()->isIntegerTy(1);
+  return vector = b.CreateVectorSplat(chunkLanes,
+                                      isBool ? b.CreateSExt(scalar, chunkType(Type::Bool)->getElementType()) : scalar);
+}
+
+Code Batch::toPredicate(Code mask) {
+  if (isa == abi::Isa::Avx512) return mask;
+  return b.CreateICmpSLT(mask, llvm::Constant::getNullValue(mask->getType()));
+}
+
+Code Batch::toMask(Code predicate) { return b.CreateSExt(predicate, chunkType(Type::Bool)); }
+
+Code Batch::any(llvm::ArrayRef<Code> masks) {
+  return b.CreateIsNotNull(b.CreateBitCast(toPredicate(b.CreateOr(masks)), b.getIntNTy(chunkLanes)));
+}
+
+Code Batch::all(llvm::ArrayRef<Code> masks) {
+  return b.CreateICmpEQ(b.CreateBitCast(toPredicate(b.CreateAnd(masks)), b.getIntNTy(chunkLanes)),
+                        llvm::Constant::getAllOnesValue(b.getIntNTy(chunkLanes)));
+}
+
+Code Batch::ballot(llvm::ArrayRef<Code> masks) {
+  Parts bits;
+  for (Code mask : masks) {
+    Code chunk = b.CreateZExt(b.CreateBitCast(toPredicate(mask), b.getIntNTy(chunkLanes)), b.getInt64Ty());
+    bits.push_back(b.CreateShl(chunk, bits.size() * chunkLanes));
+  }
+  return b.CreateOr(bits);
+}
+
+Code Batch::both(Code first, Code second) {
+  return first == b.getTrue() ? second : second == b.getTrue() ? first : b.CreateAnd(first, second);
+}
+
+Code Batch::shuffle(Code first, Code second, unsigned count, llvm::function_ref<unsigned(unsigned)> index) {
+  llvm::SmallVector<int, ir::kMaxWidth> indices;
+  for (unsigned i = 0; i < count; ++i) indices.push_back(static_cast<int>(index(i)));
+  const int size = llvm::cast<llvm::FixedVectorType>(first->getType())->getNumElements();
+  if (!second && llvm::ShuffleVectorInst::isIdentityMask(indices, size)) return first;
+  return second ? b.CreateShuffleVector(first, second, indices) : b.CreateShuffleVector(first, indices);
+}
+
+Code Batch::slice(Code vector, unsigned first, unsigned count) {
+  return shuffle(vector, nullptr, count, [&](unsigned i) { return first + i; });
+}
+
+/// The vectors are of one type, and their number is a power of two.
+Code Batch::concatenate(llvm::ArrayRef<Code> vectors) {
+  if (vectors.size() == 1) return vectors[0];
+  Code low = concatenate(vectors.take_front(vectors.size() / 2));
+  Code high = concatenate(vectors.drop_front(vectors.size() / 2));
+  return shuffle(low, high, 2 * llvm::cast<llvm::FixedVectorType>(low->getType())->getNumElements(), std::identity());
+}
+
+Code Batch::zeros() {
+  if (!zeros_) zeros_ = constantGlobal(*target_.getParent(), std::array<uint8_t, 16>{});
+  return zeros_;
+}
+
+Code Batch::temporary(uint64_t bytes) {
+  Code pointer = at(temporaries_, static_cast<int64_t>(temporaryBytes_));
+  temporaryBytes_ += llvm::alignTo(bytes, 64);
+  const uint64_t reserved = llvm::cast<llvm::ConstantInt>(temporaries_->getArraySize())->getZExtValue();
+  temporaries_->setOperand(0, b.getInt64(std::max(reserved, temporaryBytes_)));
+  return pointer;
+}
+
+Code Batch::spill(llvm::ArrayRef<Code> chunks) {
+  const uint64_t bytes = chunks[0]->getType()->getPrimitiveSizeInBits() / 8;
+  Code pointer = temporary(bytes * chunks.size());
+  for (size_t i = 0; i < chunks.size(); ++i) store(chunks[i], at(pointer, i * bytes));
+  return pointer;
+}
+
+Parts Batch::reload(llvm::Type* element, Code pointer) {
+  Parts parts;
+  for (unsigned lane = 0; lane < width; lane += chunkLanes) {
+    parts.push_back(load(chunkOf(element), at(pointer, lane * element->getScalarSizeInBits() / 8)));
+  }
+  return parts;
+}
+
+Parts Batch::either(Code condition, Odds odds, llvm::function_ref<Parts()> ifTrue,
+                    llvm::function_ref<Parts()> ifFalse) {
+  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(condition)) return known->isOne() ? ifTrue() : ifFalse();
+  std::array<llvm::BasicBlock*, 2> sides{newBlock(), newBlock()};
+  llvm::BasicBlock* merge = newBlock();
+  b.CreateCondBr(condition, sides[0], sides[1],
+                 odds == Odds::Likely ? llvm::MDBuilder(b.getContext()).createLikelyBranchWeights() : nullptr);
+  std::array<Parts, 2> results;
+  for (size_t side = 0; side < sides.size(); ++side) {
+    b.SetInsertPoint(sides[side]);
+    results[side] = side == 0 ? ifTrue() : ifFalse();
+    sides[side] = b.GetInsertBlock();
+    b.CreateBr(merge);
+  }
+  b.SetInsertPoint(merge);
+  Parts merged;
+  for (size_t i = 0; i < results[0].size(); ++i) {
+    llvm::PHINode* phi = b.CreatePHI(results[0][i]->getType(), 2);
+    for (size_t side = 0; side < sides.size(); ++side) phi->addIncoming(results[side][i], sides[side]);
+    merged.push_back(phi);
+  }
+  return merged;
+}
+
+void Batch::forEachLane(const ir::Inst* condition, llvm::function_ref<void(Code)> body) {
+  // The loop counts if all lanes take part, and otherwise clears one bit of the ballot a turn.
+  const bool everyLane = condition->isConst(1);
+  Code initial = everyLane ? b.getInt64(0) : ballot(chunks(condition));
+  llvm::BasicBlock* before = b.GetInsertBlock();
+  llvm::BasicBlock* loop = newBlock();
+  llvm::BasicBlock* after = newBlock();
+  everyLane ? b.CreateBr(loop) : b.CreateCondBr(b.CreateIsNull(initial), after, loop);
+
+  b.SetInsertPoint(loop);
+  llvm::PHINode* state = b.CreatePHI(b.getInt64Ty(), 2);
+  body(everyLane ? state : b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, state, b.getTrue()));
+  Code next = everyLane ? b.CreateAdd(state, b.getInt64(1)) : b.CreateAnd(state, b.CreateSub(state, b.getInt64(1)));
+  state->addIncoming(initial, before);
+  state->addIncoming(next, b.GetInsertBlock());
+  b.CreateCondBr(b.CreateICmpEQ(next, b.getInt64(everyLane ? width : 0)), after, loop);
+  b.SetInsertPoint(after);
+}
+
+LaneReader::LaneReader(Batch& batch, const ir::Inst* value)
+    : batch_(batch),
+      type_(batch.scalarType(value->type)),
+      uniform_(batch.shapes.isUniform(value)),
+      code_(uniform_ ? batch.scalar(value) : batch.spill(batch.chunks(value))) {}
+
+Code LaneReader::operator()(Code lane) const {
+  return uniform_ ? code_ : batch_.load(type_, batch_.b.CreateGEP(type_, code_, lane));
+}
+
+}  // namespace lanewise::backend

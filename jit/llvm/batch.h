@@ -1,0 +1,111 @@
+// How the values of a batch are held in LLVM IR, and the small pieces of code that the emitters share.
+//
+// A value with an exact shape is one scalar for each run. Any other is a list of chunks, each a vector with as many
+// lanes as a register has 32-bit ones. Splitting here, rather than in LLVM's legalizer, keeps masks in the form that
+// the CPU uses, and lets each chunk of an access take its own form.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "jit/abi/isa.h"
+#include "jit/passes/accesses.h"
+
+namespace lanewise::backend {
+
+using Code = llvm::Value*;
+/// A value's scalars or its chunks.
+using Parts = llvm::SmallVector<Code, 8>;
+
+class Batch {
+ public:
+  Batch(const ir::Function& source, abi::Isa targetIsa, llvm::Function& target);
+
+  const ir::Function& function;
+  const passes::Shapes shapes;
+  const abi::Isa isa;
+  const unsigned width;
+  const unsigned chunkLanes;
+  const unsigned chunkCount;
+  llvm::IRBuilder<> b;
+
+  /// An f16 is held as an i16. A bool is an i1, but in a chunk it is a mask: without AVX-512, 32 equal bits a lane.
+  llvm::Type* scalarType(ir::Type type);
+  llvm::VectorType* chunkType(ir::Type type);
+  llvm::VectorType* chunkOf(llvm::Type* element) const { return llvm::FixedVectorType::get(element, chunkLanes); }
+
+  void define(const ir::Inst* value, Parts parts) { parts_[value] = std::move(parts); }
+  Code scalar(const ir::Inst* value, unsigned lane = 0);
+  Parts chunks(const ir::Inst* value);
+  /// The value in the form of another, whose shape is no better.
+  Parts partsLike(const ir::Inst* value, const ir::Inst* model);
+  /// The chunks of a value that has one scalar for each run, and the shape's offsets.
+  Parts spread(llvm::ArrayRef<Code> scalars, const passes::Shape& shape);
+  Code splat(Code scalar);
+
+  /// Between a mask and a vector of i1.
+  Code toPredicate(Code mask);
+  Code toMask(Code predicate);
+  Code any(llvm::ArrayRef<Code> masks);
+  Code all(llvm::ArrayRef<Code> masks);
+  /// An i64 with a bit for each lane.
+  Code ballot(llvm::ArrayRef<Code> masks);
+  Code anyOf(const ir::Inst* condition) {
+    return shapes.isUniform(condition) ? scalar(condition) : any(chunks(condition));
+  }
+  Code allOf(const ir::Inst* condition) {
+    return shapes.isUniform(condition) ? scalar(condition) : all(chunks(condition));
+  }
+  Code both(Code first, Code second);
+
+  Code concatenate(llvm::ArrayRef<Code> vectors);
+  Code slice(Code vector, unsigned first, unsigned count);
+  /// A vector whose element i is element `index(i)` of the two sources, taken as one.
+  Code shuffle(Code first, Code second, unsigned count, llvm::function_ref<unsigned(unsigned)> index);
+
+  Code at(Code pointer, int64_t bytes) { return bytes == 0 ? pointer : b.CreatePtrAdd(pointer, b.getInt64(bytes)); }
+  llvm::LoadInst* load(llvm::Type* type, Code pointer) { return b.CreateAlignedLoad(type, pointer, llvm::Align(1)); }
+  llvm::StoreInst* store(Code value, Code pointer) { return b.CreateAlignedStore(value, pointer, llvm::Align(1)); }
+  /// Sixteen bytes of zeros, which loads that are out of bounds read.
+  Code zeros();
+  /// Stack memory, which stays reserved until `releaseTemporaries`. That is called after each instruction.
+  Code temporary(uint64_t bytes);
+  void releaseTemporaries() { temporaryBytes_ = 0; }
+  /// Writes chunks to a temporary, so that lanes can be picked by a run-time index; and reads them back.
+  Code spill(llvm::ArrayRef<Code> chunks);
+  Parts reload(llvm::Type* element, Code pointer);
+
+  llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(b.getContext(), "", &target_); }
+  enum class Odds : uint8_t { Even, Likely };
+  /// Branches, and merges what the two sides return.
+  Parts either(Code condition, Odds odds, llvm::function_ref<Parts()> ifTrue, llvm::function_ref<Parts()> ifFalse);
+  /// Runs `body` with the i64 index of each lane in which the condition holds, in ascending order.
+  void forEachLane(const ir::Inst* condition, llvm::function_ref<void(Code)> body);
+
+ private:
+  const Parts& partsOf(const ir::Inst* value);
+  Parts leaf(const ir::Inst* value);
+  llvm::Constant* constant(ir::Type type, uint64_t bits);
+
+  llvm::Function& target_;
+  passes::InstMap<Parts> parts_;
+  llvm::DenseMap<Code, Code> splats_;
+  std::vector<llvm::GlobalVariable*> tables_;
+  llvm::GlobalVariable* zeros_ = nullptr;
+  llvm::AllocaInst* temporaries_;
+  uint64_t temporaryBytes_ = 0;
+};
+
+/// Reads single lanes of a value inside `forEachLane`. It must be made before the loop.
+class LaneReader {
+ public:
+  LaneReader(Batch& batch, const ir::Inst* value);
+  Code operator()(Code lane) const;
+
+ private:
+  Batch& batch_;
+  llvm::Type* type_;
+  bool uniform_;
+  Code code_;
+};
+
+}  // namespace lanewise::backend

@@ -1,0 +1,17 @@
+// One function for each family of instructions. Each defines the instruction's value in the batch.
+#pragma once
+
+#include "jit/llvm/batch.h"
+
+namespace lanewise::backend {
+
+/// Fills in the body of `target`, which takes six i64 and returns nothing.
+void emitFunction(const ir::Function& function, abi::Isa isa, llvm::Function& target);
+
+void emitArithmetic(Batch& batch, const ir::Inst* inst);
+void emitShuffle(Batch& batch, const ir::Inst* inst);
+void emitLoads(Batch& batch, const passes::AccessGroup& group);
+void emitStores(Batch& batch, const passes::AccessGroup& group);
+void emitAtomic(Batch& batch, const passes::AccessGroup& group, bool resultIsUsed);
+
+}  // namespace lanewise::backend

@@ -1,0 +1,68 @@
+// Links kernels with OrcJIT. Each has a library of its own, which goes when the kernel does.
+#include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#include <llvm/ExecutionEngine/Orc/Core.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+
+#include <atomic>
+
+#include "jit/ir/error.h"
+#include "jit/llvm/backend.h"
+#include "jit/llvm/support.h"
+
+namespace lanewise::backend {
+namespace {
+
+namespace orc = llvm::orc;
+
+void check(llvm::Error error) {
+  if (error) throw ir::InternalError(llvm::toString(std::move(error)));
+}
+
+template <typename T>
+T check(llvm::Expected<T> result) {
+  check(result.takeError());
+  return std::move(*result);
+}
+
+class Linker {
+ public:
+  /// It is never destroyed, so that kernels may outlive static destructors.
+  static Linker& instance() {
+    static auto* linker = new Linker;
+    return *linker;
+  }
+
+  LoadedKernel load(std::string_view object, std::string_view name) {
+    orc::JITDylib& library = session_.createBareJITDylib(std::string(name) + "." + std::to_string(++count_));
+    const std::shared_ptr<orc::JITDylib> owner(
+        &library, [this](orc::JITDylib* unused) { llvm::consumeError(session_.removeJITDylib(*unused)); });
+    library.addToLinkOrder(support_);
+    check(layer_.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
+    return {check(session_.lookup({&library}, kEntryName)).toPtr<abi::KernelEntry>(), owner};
+  }
+
+ private:
+  Linker()
+      : session_(check(orc::SelfExecutorProcessControl::Create())),
+        layer_(session_),
+        support_(session_.createBareJITDylib("support")) {
+    orc::SymbolMap symbols;
+    for (const Symbol& symbol : supportSymbols()) {
+      symbols[session_.intern(symbol.name)] = {orc::ExecutorAddr::fromPtr(symbol.address),
+                                               llvm::JITSymbolFlags::Exported};
+    }
+    check(support_.define(orc::absoluteSymbols(std::move(symbols))));
+  }
+
+  orc::ExecutionSession session_;
+  orc::ObjectLinkingLayer layer_;
+  orc::JITDylib& support_;
+  std::atomic<uint64_t> count_ = 0;
+};
+
+}  // namespace
+
+LoadedKernel load(std::string_view object, std::string_view name) { return Linker::instance().load(object, name); }
+
+}  // namespace lanewise::backend

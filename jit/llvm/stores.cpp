@@ -1,0 +1,158 @@
+// A store never writes a gap or an inactive lane of memory that other threads share. Where lanes write the same bytes,
+// the last lane wins.
+#include "jit/llvm/addresses.h"
+#include "jit/llvm/emitters.h"
+
+namespace lanewise::backend {
+namespace {
+
+using passes::Pattern;
+using Odds = Batch::Odds;
+
+class Stores {
+ public:
+  Stores(Batch& batch, const passes::AccessGroup& group)
+      : batch_(batch),
+        b(batch.b),
+        group_(group),
+        addresses_(batch, group),
+        predicate_(addresses_.predicate()),
+        lanes_(batch.chunkLanes) {}
+
+  void emit() {
+    if (group_.pattern == Pattern::Scalar) return scalar();
+    if (group_.pattern == Pattern::Scattered) return byLoop();
+    Code regular = addresses_.shapeHolds();
+    for (unsigned lane = 0; lane < batch_.width; lane += group_.run) {
+      const Addresses::Range range = addresses_.range(lane, addresses_.window(lane, group_.run));
+      windows_.push_back(range.pointer);
+      regular = batch_.both(regular, range.inBounds);
+    }
+    piece_ = densePiece();
+    if (!canMask()) regular = batch_.both(regular, batch_.allOf(predicate_));
+    branch(regular, Odds::Likely, [&] { canMask() ? masked() : whole(); }, [&] { byLoop(); });
+  }
+
+ private:
+  void branch(Code condition, Odds odds, llvm::function_ref<void()> ifTrue, llvm::function_ref<void()> ifFalse) {
+    batch_.either(condition, odds, [&] { return ifTrue(), Parts(); }, [&] { return ifFalse(), Parts(); });
+  }
+
+  void store(Code value, Code pointer) { batch_.store(value, pointer)->setVolatile(addresses_.isVolatile()); }
+  const ir::Inst* valueOf(size_t member) const { return group_.members[member].inst->args[ir::kStored]; }
+  Code pointerOf(unsigned lane) { return batch_.at(windows_[lane / group_.run], addresses_.positionInWindow(lane)); }
+  bool isLocal() const { return group_.leader->access().space == ir::Space::Local; }
+
+  void scalar() {
+    const Addresses::Range range = addresses_.range(0, {0, group_.bytes});
+    const auto write = [&] {
+      if (batch_.shapes.isUniform(valueOf(0)) || batch_.shapes.isUniform(predicate_)) {
+        return store(batch_.scalar(valueOf(0), batch_.width - 1), range.pointer);
+      }
+      Code zeros =
+          b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, batch_.ballot(batch_.chunks(predicate_)), b.getTrue());
+      store(LaneReader(batch_, valueOf(0))(b.CreateXor(zeros, 63)), range.pointer);
+    };
+    branch(batch_.both(range.inBounds, batch_.anyOf(predicate_)), Odds::Even, write, [] {});
+  }
+
+  /// The most lanes of a chunk at a time that follow each other in memory without a gap, or 0.
+  unsigned densePiece() const {
+    unsigned piece = std::min(lanes_, group_.run);
+    for (unsigned lane = 1; lane < batch_.width; ++lane) {
+      const bool follows = addresses_.positionInWindow(lane) == addresses_.positionInWindow(lane - 1) + group_.bytes;
+      if (!follows) piece = std::min(piece, 1U << std::countr_zero(lane));
+    }
+    return piece >= passes::kMinRun ? piece : 0;
+  }
+
+  bool canMask() const {
+    const bool hasInstruction =
+        batch_.isa == abi::Isa::Avx512 || (batch_.isa == abi::Isa::Avx2 && group_.elementBytes >= 4);
+    return !predicate_->isConst() && piece_ != 0 && group_.members.size() == 1 && (isLocal() || hasInstruction);
+  }
+
+  void masked() {
+    const auto withMasks = [&] {
+      const Parts values = batch_.chunks(valueOf(0));
+      const Parts masks = batch_.chunks(predicate_);
+      for (unsigned lane = 0; lane < batch_.width; lane += piece_) {
+        Code value = batch_.slice(values[lane / lanes_], lane % lanes_, piece_);
+        Code active = batch_.toPredicate(batch_.slice(masks[lane / lanes_], lane % lanes_, piece_));
+        Code pointer = pointerOf(lane);
+        if (isLocal() && batch_.isa != abi::Isa::Avx512) {
+          // Were the load not volatile, LLVM could turn this back into a masked store.
+          llvm::LoadInst* old = batch_.load(value->getType(), pointer);
+          old->setVolatile(true);
+          store(b.CreateSelect(active, value, old), pointer);
+        } else {
+          b.CreateMaskedStore(value, pointer, llvm::Align(1), active);
+        }
+      }
+    };
+    // AVX2's masked stores are several times slower than plain ones on AMD's CPUs.
+    if (isLocal() || batch_.isa == abi::Isa::Avx512) return withMasks();
+    branch(batch_.allOf(predicate_), Odds::Even, [&] { whole(); }, withMasks);
+  }
+
+  void whole() {
+    const unsigned count = group_.members.size();
+    std::vector<Parts> values;
+    for (size_t member = 0; member < count; ++member) values.push_back(batch_.chunks(valueOf(member)));
+    for (unsigned chunk = 0; chunk < batch_.chunkCount; ++chunk) {
+      std::array<Code, 4> members{};
+      for (size_t i = 0; i < members.size(); ++i) {
+        llvm::Type* type = values[0][chunk]->getType();
+        members[i] = i < count ? b.CreateBitCast(values[i][chunk], type) : llvm::PoisonValue::get(type);
+      }
+      const bool interleaves = piece_ != 0 && (count <= 2 || batch_.isa == abi::Isa::Avx512);
+      interleaves ? interleaved(chunk * lanes_, members) : laneByLane(chunk * lanes_, members);
+    }
+  }
+
+  void interleaved(unsigned first, const std::array<Code, 4>& members) {
+    const unsigned count = group_.members.size();
+    Code all = batch_.concatenate(llvm::ArrayRef(members).take_front(std::bit_ceil(count)));
+    for (unsigned lane = 0; lane < lanes_; lane += piece_) {
+      store(batch_.shuffle(all, nullptr, piece_ * count,
+                           [&](unsigned i) { return i % count * lanes_ + lane + i / count; }),
+            pointerOf(first + lane));
+    }
+  }
+
+  void laneByLane(unsigned first, const std::array<Code, 4>& members) {
+    const unsigned count = group_.members.size();
+    const std::array<Code, 4> rows = count > 1 ? transpose(batch_, members) : members;
+    for (unsigned lane = 0; lane < lanes_; ++lane) {
+      store(count > 1 ? batch_.slice(rows[lane % 4], lane / 4 * 4, count) : b.CreateExtractElement(members[0], lane),
+            pointerOf(first + lane));
+    }
+  }
+
+  void byLoop() {
+    const Addresses::OfLane address(addresses_);
+    std::vector<LaneReader> values;
+    values.reserve(group_.members.size());
+    for (size_t member = 0; member < group_.members.size(); ++member) values.emplace_back(batch_, valueOf(member));
+    Code nowhere = batch_.temporary(group_.elementBytes);
+    batch_.forEachLane(predicate_, [&](Code lane) {
+      for (size_t i = 0; i < values.size(); ++i)
+        store(values[i](lane), address(lane, group_.members[i].position, nowhere));
+    });
+  }
+
+  Batch& batch_;
+  llvm::IRBuilder<>& b;
+  const passes::AccessGroup& group_;
+  Addresses addresses_;
+  const ir::Inst* predicate_;
+  unsigned lanes_;
+  unsigned piece_ = 0;
+  Parts windows_;  ///< By run.
+};
+
+}  // namespace
+
+void emitStores(Batch& batch, const passes::AccessGroup& group) { Stores(batch, group).emit(); }
+
+}  // namespace lanewise::backend

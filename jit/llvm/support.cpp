@@ -1,0 +1,73 @@
+#include "jit/llvm/support.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace lanewise::backend {
+namespace {
+
+/// Returns `bytes` from `start` on, which wraps at 2^32, with zeros for each element that is not wholly in bounds.
+const std::byte* copyWindow(std::byte* copy, const std::byte* base, uint32_t size, uint32_t start, uint32_t bytes,
+                            uint32_t elementBytes) {
+  if (uint64_t{start} + bytes <= size) return base + start;
+  std::memset(copy, 0, bytes);
+  const auto copyFrom = [&](uint64_t position) {
+    const auto offset = static_cast<uint32_t>(start + position);
+    if (position >= bytes || offset >= size) return;
+    std::memcpy(copy + position, base + offset, std::min<uint64_t>(bytes - position, size - offset) & -elementBytes);
+  };
+  copyFrom(0);
+  copyFrom(((uint64_t{1} << 32) - start + elementBytes - 1) & -uint64_t{elementBytes});
+  return copy;
+}
+
+/// Copies a window for each lane, and points the lanes' offsets at those copies.
+const std::byte* copyLanes(std::byte* copy, const std::byte* base, uint32_t size, uint32_t* offsets, uint32_t lanes,
+                           uint32_t bytes, uint32_t elementBytes) {
+  for (uint32_t lane = 0; lane < lanes; ++lane) {
+    std::byte* target = copy + lane * bytes;
+    std::memmove(target, copyWindow(target, base, size, offsets[lane], bytes, elementBytes), bytes);
+    offsets[lane] = lane * bytes;
+  }
+  return copy;
+}
+
+template <typename Result, typename... Args>
+const void* addressOf(Result (*function)(Args...)) {
+  return reinterpret_cast<const void*>(function);
+}
+
+template <typename To, typename From>
+To convert(From value) {
+  return static_cast<To>(value);
+}
+
+}  // namespace
+
+std::span<const Symbol> supportSymbols() {
+  static const Symbol kSymbols[] = {
+      {kCopyWindow, addressOf(copyWindow)},
+      {kCopyLanes, addressOf(copyLanes)},
+      {"memset", addressOf(std::memset)},
+      // LLVM calls these where the instruction set has no instruction, which is on baseline x86-64 but for the first.
+      {"__truncdfhf2", addressOf(convert<_Float16, double>)},
+      {"__truncsfhf2", addressOf(convert<_Float16, float>)},
+      {"__extendhfsf2", addressOf(convert<float, _Float16>)},
+      {"fmaf", addressOf(fmaf)},
+      {"fma", addressOf<double, double, double, double>(fma)},
+      {"floorf", addressOf(floorf)},
+      {"floor", addressOf<double, double>(floor)},
+      {"ceilf", addressOf(ceilf)},
+      {"ceil", addressOf<double, double>(ceil)},
+      {"truncf", addressOf(truncf)},
+      {"trunc", addressOf<double, double>(trunc)},
+      {"roundevenf", addressOf(roundevenf)},
+      {"roundeven", addressOf(roundeven)},
+  };
+  return kSymbols;
+}
+
+}  // namespace lanewise::backend

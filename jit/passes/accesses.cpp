@@ -1,0 +1,152 @@
+#include "jit/passes/accesses.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace lanewise::passes {
+namespace {
+
+using namespace ir;
+
+constexpr int64_t kMaxGroupBytes = 16;
+
+uint32_t elementBytes(const Inst* access) {
+  return bytesOf(access->op == Op::Store ? access->args[kStored]->type : access->type);
+}
+
+bool needsCheck(const Inst* access) {
+  Value size = access->args[kSize];
+  const bool proved =
+      size->isConst() && size->imm <= INT32_MAX && access->args[kOffset]->limit + elementBytes(access) <= size->imm;
+  return access->access().bounds == Bounds::Checked && !proved;
+}
+
+/// An offset as root + lanes + constant, where the first two may be null. The table's first entry counts as constant.
+std::tuple<Value, Value, uint32_t> decompose(const Function& function, Value offset) {
+  const auto peel = [&](Op op) {
+    Value known = offset && offset->op == Op::Add ? offset->args[1] : offset;
+    if (!known || known->op != op) return Value{};
+    offset = known == offset ? nullptr : offset->args[0];
+    return known;
+  };
+  Value constant = peel(Op::Const);
+  Value lanes = peel(Op::Lanes);
+  return {offset, lanes, (constant ? constant->imm : 0) + (lanes ? function.lanes[lanes->imm][0] : 0)};
+}
+
+/// What the accesses of a group share.
+using Key = std::tuple<Op, uint64_t, uint32_t, uint32_t, uint32_t, uint32_t, const Offsets*>;
+
+}  // namespace
+
+Window windowOf(const AccessGroup& group, const Shape& offset, unsigned firstLane, unsigned lanes) {
+  int64_t low = 0;
+  int64_t high = 0;
+  for (unsigned lane = firstLane; lane < firstLane + lanes; ++lane) {
+    const int64_t distance = signExtend(offset.offset(lane) - offset.offset(firstLane), Type::I32);
+    low = std::min(low, distance);
+    high = std::max(high, distance);
+  }
+  return {low, static_cast<uint64_t>(high - low) + group.bytes};
+}
+
+Accesses::Accesses(const Function& function, const Shapes& shapes)
+    : function_(function), shapes_(shapes), width_(function.width), groupOf_(function), displacement_(function) {
+  groupRegion(function.root()->nest->body);
+}
+
+bool Accesses::mayJoinOthers(const Inst* access) const {
+  if (access->op == Op::Atomic || access->access().isVolatile || elementBytes(access) != 4) return false;
+  if (access->op == Op::Load ? shapes_[access].isExact() : shapes_.isUniform(access->args[kOffset])) return false;
+  // Neighbouring lanes that are an element apart already fill a vector.
+  return shapes_[access->args[kOffset]].offset(1) != 4;
+}
+
+/// Loads move up to the first of their group and stores down to the last, but never past an access that may overlap.
+void Accesses::groupRegion(const Region& region) {
+  std::array<std::map<Key, std::vector<Inst*>>, 3> open;  // By Space.
+  const auto close = [&](auto& candidates) {
+    for (auto& entry : std::exchange(candidates, {})) addGroups(std::move(entry.second));
+  };
+  for (Inst* inst : region) {
+    if (!isAccess(inst->op)) {
+      if (inst->kind() >= kEffect) std::ranges::for_each(open, close);
+      if (inst->kind() != kConstruct) continue;
+      groupRegion(inst->nest->body);
+      groupRegion(inst->nest->otherwise);
+      continue;
+    }
+    const auto [root, lanes, displacement] = decompose(function_, inst->args[kOffset]);
+    displacement_[inst] = static_cast<int32_t>(displacement);
+    const Key key{inst->op,
+                  inst->imm,
+                  inst->args[kBase]->id,
+                  inst->args[kSize]->id,
+                  inst->args.back()->id,
+                  root ? root->id : 0,
+                  lanes ? shapes_[lanes].offsets : nullptr};
+
+    auto& candidates = open[static_cast<size_t>(inst->access().space)];
+    const bool onlyLoads = inst->op == Op::Load && !inst->access().isVolatile && !candidates.empty() &&
+                           std::get<Op>(candidates.begin()->first) == Op::Load;
+    const auto found = candidates.find(key);
+    const bool follows =
+        found != candidates.end() && displacement_[found->second.back()] + int64_t{4} == displacement_[inst];
+    if (!onlyLoads && !(follows && mayJoinOthers(inst))) close(candidates);
+    mayJoinOthers(inst) ? candidates[key].push_back(inst) : addGroup({&inst, 1});
+  }
+  std::ranges::for_each(open, close);
+}
+
+void Accesses::addGroups(std::vector<Inst*> candidates) {
+  std::ranges::sort(candidates, {}, [&](const Inst* access) { return displacement_[access]; });
+  for (std::span<Inst* const> rest = candidates; !rest.empty();) {
+    size_t count = 1;
+    for (; count < rest.size(); ++count) {
+      const int64_t position = int64_t{displacement_[rest[count]]} - displacement_[rest[0]];
+      if (position >= kMaxGroupBytes || position % 4 != 0) break;
+    }
+    addGroup(rest.first(count));
+    rest = rest.subspan(count);
+  }
+}
+
+void Accesses::addGroup(std::span<Inst* const> members) {
+  AccessGroup& group = groups_.emplace_back();
+  group.leader = members[0]->op == Op::Load ? std::ranges::min(members, {}, &Inst::id) : members.back();
+  for (Inst* member : members) {
+    group.members.push_back({member, static_cast<uint32_t>(displacement_[member] - displacement_[members[0]])});
+    if (member == group.leader) group.leaderPosition = group.members.back().position;
+    groupOf_[member] = &group;
+  }
+  group.elementBytes = elementBytes(members[0]);
+  group.bytes = group.members.back().position + group.elementBytes;
+  group.checked = std::ranges::any_of(members, needsCheck);
+  group.run = shapes_[group.leader->args[kOffset]].run;
+  for (Value operand : group.leader->args.first(kOffset)) {
+    group.run = std::min(group.run, shapes_[operand].guessed ? 1 : shapes_[operand].flatRun());
+  }
+  group.pattern = classify(group);
+}
+
+Pattern Accesses::classify(const AccessGroup& group) const {
+  const Inst* leader = group.leader;
+  const auto isUniform = [&](Value operand) { return shapes_.isUniform(operand); };
+  if (leader->op == Op::Load ? shapes_[leader].isExact()
+                             : std::ranges::all_of(leader->args.first(kOffset + 1), isUniform)) {
+    return Pattern::Scalar;
+  }
+  if (leader->op == Op::Atomic || group.run < kMinRun) return Pattern::Scattered;
+
+  const Shape& offset = shapes_[leader->args[kOffset]];
+  uint64_t total = 0;
+  for (unsigned lane = 0; lane < width_; ++lane) {
+    if (offset.offset(lane) % group.elementBytes != 0) return Pattern::Scattered;
+    if (lane % group.run == 0) total += windowOf(group, offset, lane, group.run).bytes;
+  }
+  if (total > (group.checked && leader->op == Op::Load ? kMaxWindowCopyBytes : 1 << 29)) return Pattern::Scattered;
+  return offset.guessed ? Pattern::Guessed : Pattern::Window;
+}
+
+}  // namespace lanewise::passes

@@ -1,0 +1,128 @@
+#include "jit/stages/compute.h"
+
+#include <algorithm>
+
+#include "jit/abi/kernel.h"
+#include "jit/ir/error.h"
+#include "jit/ir/typed.h"
+#include "jit/stages/resources.h"
+
+namespace lanewise::stages {
+namespace {
+
+using namespace ir;
+
+/// The kernel's arguments, after the scratch memory.
+enum Argument : uint8_t { kDispatch = 1, kFirstX, kEndX, kY, kZ };
+
+class ComputeStage : public ResourceLowering {
+ public:
+  ComputeStage(const Shader& shader, Builder& builder, const abi::Layout& layout)
+      : ResourceLowering(
+            shader.function, builder, layout,
+            loadField(builder, Type::I64, builder.argument(kDispatch), offsetof(abi::DispatchArguments, bindings))),
+        shader_(shader),
+        width_(builder.function().width),
+        invocations_(invocationsOf(shader)),
+        batches_((invocations_ + width_ - 1) / width_),
+        shared_(builder.scratch(shader.sharedBytes)) {}
+
+  void build() {
+    const unsigned groupsPerBatch = canShareBatch(shader_) ? std::max(width_ / invocations_, 1U) : 1;
+    b.forRange(argument(kFirstX), argument(kEndX), b.i32(groupsPerBatch), [&](Value firstGroup) {
+      group_ = {UInt(b, firstGroup), argument(kY), argument(kZ)};
+      if (groupsPerBatch > 1) return runSharedBatch(groupsPerBatch);
+      if (shader_.sharedBytes != 0) b.emit(Op::Clear, Type::Void, {shared_}, shader_.sharedBytes);
+      if (batches_ == 1) return runBatch({b, b.i32(0)});
+      runBatch({b, b.beginWorkgroup(batches_)->nest->parameters[0]});
+      b.end();
+    });
+    b.finish();
+  }
+
+ private:
+  UInt argument(Argument index) const { return UInt(b, b.argument(index)).resize(Type::I32); }
+
+  void runSharedBatch(unsigned groups) {
+    batch_ = {b, b.i32(0)};
+    lane_ = laneIndex(b) % invocations_;
+    const UInt position = laneIndex(b) / invocations_;
+    const UInt groupsLeft = min(argument(kEndX) - group_[0], groups);
+    group_[0] += position;
+    b.ifThen(position < groupsLeft, [&] { inlineSource(); });
+  }
+
+  void runBatch(UInt batch) {
+    batch_ = batch;
+    lane_ = laneIndex(b);
+    b.ifThen(batch_ * width_ + lane_ < invocations_, [&] { inlineSource(); });
+  }
+
+  /// The index of the invocation divided by `divisor`, modulo `extent`. Where batches line up with rows, the batch and
+  /// the lane are divided apart, so that the result is seen to be strided even if the sizes are not powers of two.
+  UInt digit(uint32_t divisor, uint32_t extent) const {
+    if (extent == 1) return {b, b.i32(0)};
+    const bool isLast = divisor * extent == invocations_;
+    if (divisor == 1 && !isLast && extent % width_ == 0) return batch_ % (extent / width_) * width_ + lane_;
+    const UInt quotient = divisor % width_ == 0 ? batch_ / (divisor / width_) : (batch_ * width_ + lane_) / divisor;
+    return isLast ? quotient : quotient % extent;
+  }
+
+  Value builtIn(BuiltInSlot slot) const {
+    const auto& size = shader_.workgroupSize;
+    const uint32_t axis = std::min(slot.component, 2U);
+    const auto local = [&] { return digit(axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1], size[axis]); };
+    switch (slot.builtIn) {
+      case BuiltIn::NumWorkgroups:
+        return loadField(b, Type::I32, b.argument(kDispatch), offsetof(abi::DispatchArguments, groupCount) + 4 * axis);
+      case BuiltIn::WorkgroupId: return group_[axis];
+      case BuiltIn::LocalInvocationId: return local();
+      case BuiltIn::GlobalInvocationId: return globalId(axis, local());
+      case BuiltIn::LocalInvocationIndex: return batch_ * width_ + lane_;
+      case BuiltIn::SubgroupId: return batch_;
+      case BuiltIn::NumSubgroups: return b.i32(batches_);
+      default: throw InputError("a compute shader uses a built-in of another stage");
+    }
+  }
+
+  UInt globalId(uint32_t axis, UInt local) const { return group_[axis] * shader_.workgroupSize[axis] + local; }
+
+  void visit(Inst* inst) override {
+    switch (inst->op) {
+      case Op::BuiltIn: return map(inst, builtIn(fromImm<BuiltInSlot>(inst->imm)));
+      case Op::SharedBase: return map(inst, shared_);
+      case Op::Barrier: return void(b.emit(batches_ == 1 ? Op::Fence : Op::Barrier));
+      default: return ResourceLowering::visit(inst);
+    }
+  }
+
+  const Shader& shader_;
+  unsigned width_;
+  uint32_t invocations_;
+  uint32_t batches_;
+  Value shared_;
+  std::array<UInt, 3> group_;
+  UInt batch_;
+  UInt lane_;  ///< The invocation's place among those of its workgroup in this batch.
+};
+
+}  // namespace
+
+bool canShareBatch(const Shader& shader) {
+  bool waits = false;
+  forEachInst(shader.function.root(), [&](const Inst* inst) {
+    // A workgroup may spin until an earlier one has written something, which in one batch would never happen.
+    waits |= inst->op == Op::Atomic || (inst->op == Op::Load && inst->access().isVolatile);
+  });
+  return shader.sharedBytes == 0 && shader.subgroupSize == 0 && !waits;
+}
+
+Function buildCompute(const Shader& shader, const abi::Layout& layout, unsigned width) {
+  Function kernel(static_cast<const Attributes&>(shader.function));
+  kernel.width = width;
+  Builder builder(kernel);
+  ComputeStage(shader, builder, layout).build();
+  return kernel;
+}
+
+}  // namespace lanewise::stages

@@ -1,0 +1,19 @@
+// Wraps a compute shader in the loops over workgroups and batches, and gives it its built-ins and shared memory.
+#pragma once
+
+#include "jit/abi/bindings.h"
+#include "jit/ir/shader.h"
+
+namespace lanewise::stages {
+
+inline uint32_t invocationsOf(const ir::Shader& shader) {
+  return shader.workgroupSize[0] * shader.workgroupSize[1] * shader.workgroupSize[2];
+}
+
+/// Whether several workgroups may run in one batch, because nothing in the shader could tell.
+bool canShareBatch(const ir::Shader& shader);
+
+/// See abi::DispatchArguments for how the kernel is called.
+ir::Function buildCompute(const ir::Shader& shader, const abi::Layout& layout, unsigned width);
+
+}  // namespace lanewise::stages

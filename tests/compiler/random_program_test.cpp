@@ -1,0 +1,56 @@
+#include "tests/compiler/random_program.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <random>
+
+#include "tests/support/compute.h"
+#include "tests/support/targets.h"
+#include "tools/shader/source.h"
+
+namespace lanewise::test {
+namespace {
+
+uint32_t setting(const char* name, uint32_t otherwise) {
+  const char* text = std::getenv(name);
+  return text ? std::stoul(text) : otherwise;
+}
+
+void check(uint32_t seed, std::span<const compiler::Options> ways) {
+  const RandomProgram program = makeRandomProgram(seed);
+  std::vector<uint32_t> input(301);
+  std::ranges::generate(input, std::mt19937(seed));
+  std::vector<uint32_t> expected(program.outputWords);
+  program.evaluate(input, expected);
+
+  INFO("seed ", seed, ":\n", program.glsl);
+  shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, program.glsl);
+  // glslang keeps every variable in memory. The optimizer makes phis, and moves values across constructs.
+  if (seed % 2 == 1)
+    words = shader::optimize(words, {"--merge-return", "--inline-entry-points-exhaustive", "--eliminate-dead-functions",
+                                     "--private-to-local", "--ssa-rewrite", "--merge-blocks"});
+  for (const compiler::Options& options : ways) {
+    INFO(describe(options));
+    std::vector<uint32_t> output(program.outputWords);
+    dispatch(compiler::compileCompute({.words = words}, bufferLayout(2), options), {input, output}, program.groups);
+    const size_t firstDifference = std::ranges::mismatch(output, expected).in1 - output.begin();
+    CHECK(firstDifference == output.size());
+  }
+}
+
+TEST_CASE("random programs match their evaluator at every width, on every instruction set") {
+  for (uint32_t seed = 0; seed < 12; ++seed) check(seed, targets());
+}
+
+// For a longer run: FIRST_SEED=1000 SEEDS=5000 build/tests/bin/test_compiler -tc='many*'
+TEST_CASE("many more random programs match, each compiled in one way") {
+  const std::vector<compiler::Options> ways = targets();
+  const uint32_t first = setting("FIRST_SEED", 100);
+  for (uint32_t seed = first; seed < first + setting("SEEDS", 150); ++seed)
+    check(seed, {&ways[seed / 2 % ways.size()], 1});
+}
+
+}  // namespace
+}  // namespace lanewise::test
