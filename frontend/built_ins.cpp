@@ -1,0 +1,115 @@
+#include "frontend/built_ins.h"
+
+#include <fmt/core.h>
+
+#include "jit/ir/subgroup.h"
+
+namespace lanewise::frontend {
+namespace {
+
+using ir::Type;
+using ir::UInt;
+
+constexpr unsigned bitOf(ir::Stage stage) { return 1U << static_cast<unsigned>(stage); }
+constexpr unsigned kNone = 0;
+constexpr unsigned kVertex = bitOf(ir::Stage::Vertex);
+constexpr unsigned kFragment = bitOf(ir::Stage::Fragment);
+constexpr unsigned kCompute = bitOf(ir::Stage::Compute);
+
+/// A built-in that the stage around the shader provides or takes.
+struct Row {
+  spv::BuiltIn name;
+  ir::BuiltIn builtIn;
+  Type type;
+  uint32_t components;
+  unsigned readIn;
+  unsigned writtenIn;
+};
+
+// clang-format off
+#define NAMED(name) spv::BuiltIn::name, ir::BuiltIn::name
+constexpr Row kRows[] = {
+    {NAMED(NumWorkgroups),        Type::I32,  3, kCompute,            kNone},
+    {NAMED(WorkgroupId),          Type::I32,  3, kCompute,            kNone},
+    {NAMED(LocalInvocationId),    Type::I32,  3, kCompute,            kNone},
+    {NAMED(GlobalInvocationId),   Type::I32,  3, kCompute,            kNone},
+    {NAMED(LocalInvocationIndex), Type::I32,  1, kCompute,            kNone},
+    {NAMED(SubgroupId),           Type::I32,  1, kCompute,            kNone},
+    {NAMED(NumSubgroups),         Type::I32,  1, kCompute,            kNone},
+    {NAMED(VertexIndex),          Type::I32,  1, kVertex,             kNone},
+    {NAMED(InstanceIndex),        Type::I32,  1, kVertex,             kNone},
+    {NAMED(BaseVertex),           Type::I32,  1, kVertex,             kNone},
+    {NAMED(BaseInstance),         Type::I32,  1, kVertex,             kNone},
+    {NAMED(DrawIndex),            Type::I32,  1, kVertex,             kNone},
+    {NAMED(ViewIndex),            Type::I32,  1, kVertex | kFragment, kNone},
+    {NAMED(Position),             Type::F32,  4, kNone,               kVertex},
+    {NAMED(PointSize),            Type::F32,  1, kNone,               kVertex},
+    {NAMED(ClipDistance),         Type::F32,  8, kFragment,           kVertex},
+    {NAMED(CullDistance),         Type::F32,  8, kFragment,           kVertex},
+    {NAMED(Layer),                Type::I32,  1, kFragment,           kVertex},
+    {NAMED(ViewportIndex),        Type::I32,  1, kFragment,           kVertex},
+    {NAMED(PrimitiveId),          Type::I32,  1, kFragment,           kNone},
+    {NAMED(FragCoord),            Type::F32,  4, kFragment,           kNone},
+    {NAMED(FrontFacing),          Type::Bool, 1, kFragment,           kNone},
+    {NAMED(PointCoord),           Type::F32,  2, kFragment,           kNone},
+    {NAMED(SampleId),             Type::I32,  1, kFragment,           kNone},
+    {NAMED(SamplePosition),       Type::F32,  2, kFragment,           kNone},
+    {NAMED(SampleMask),           Type::I32,  1, kFragment,           kFragment},
+    {NAMED(FragDepth),            Type::F32,  1, kNone,               kFragment},
+    {spv::BuiltIn::FragStencilRefEXT, ir::BuiltIn::FragStencilRef, Type::I32, 1, kNone, kFragment},
+};
+#undef NAMED
+// clang-format on
+
+/// Finds the row, and notes in the shader what the use implies.
+const Row& use(Context& context, spv::BuiltIn name, uint32_t component, unsigned Row::* stages) {
+  ir::Shader& shader = context.shader;
+  for (const Row& row : kRows) {
+    if (row.name != name || (row.*stages & bitOf(shader.stage)) == 0) continue;
+    if (name != spv::BuiltIn::SampleMask) checkLimit(component + 1, row.components, "the length of a built-in");
+    if (name == spv::BuiltIn::ClipDistance) shader.clipDistances = std::max(shader.clipDistances, component + 1);
+    if (name == spv::BuiltIn::CullDistance) shader.cullDistances = std::max(shader.cullDistances, component + 1);
+    if (name == spv::BuiltIn::SubgroupId || name == spv::BuiltIn::NumSubgroups) context.subgroupSize();
+    return row;
+  }
+  unsupported(fmt::format("this use of BuiltIn {}, in this stage,", static_cast<uint32_t>(name)));
+}
+
+/// One word of a mask of lanes.
+ir::Value maskWord(Context& context, UInt mask, uint32_t word) {
+  if (word >= 2) return context.b.i32(0);
+  return ((mask & ~uint64_t{0} >> (64 - context.subgroupSize())) >> 32 * word).resize(Type::I32);
+}
+
+}  // namespace
+
+ir::Value readBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component) {
+  ir::Builder& b = context.b;
+  const auto lane = [&] { return ir::laneIndex(b) % context.subgroupSize(); };
+  using enum spv::BuiltIn;
+  switch (builtIn) {
+    case SubgroupSize: return b.i32(context.subgroupSize());
+    case SubgroupLocalInvocationId: return lane();
+    case SubgroupEqMask: return maskWord(context, lanesThrough(lane()) ^ lanesBelow(lane()), component);
+    case SubgroupLtMask: return maskWord(context, lanesBelow(lane()), component);
+    case SubgroupLeMask: return maskWord(context, lanesThrough(lane()), component);
+    case SubgroupGeMask: return maskWord(context, ~lanesBelow(lane()), component);
+    case SubgroupGtMask: return maskWord(context, ~lanesThrough(lane()), component);
+    case WorkgroupSize: return b.i32(context.shader.workgroupSize.at(component));
+    case DeviceIndex: return b.i32(0);
+    case HelperInvocation: context.requireStage(ir::Stage::Fragment); return b.emit(ir::Op::IsHelper);
+    default: break;
+  }
+  const Row& row = use(context, builtIn, component, &Row::readIn);
+  if (component >= row.components) return b.constant(row.type, 0);
+  return b.emit(ir::Op::BuiltIn, row.type, {}, ir::toImm(ir::BuiltInSlot{row.builtIn, component}));
+}
+
+void writeBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component, ir::Value value) {
+  const Row& row = use(context, builtIn, component, &Row::writtenIn);
+  require(value->type == row.type, "a built-in has the wrong type");
+  if (component >= row.components) return;
+  context.b.emit(ir::Op::SetBuiltIn, Type::Void, {value}, ir::toImm(ir::BuiltInSlot{row.builtIn, component}));
+}
+
+}  // namespace lanewise::frontend

@@ -1,0 +1,12 @@
+// Which built-in variables each stage has, and where their values come from.
+#pragma once
+
+#include "frontend/context.h"
+
+namespace lanewise::frontend {
+
+/// One scalar of a built-in input.
+ir::Value readBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component);
+void writeBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component, ir::Value value);
+
+}  // namespace lanewise::frontend

@@ -1,0 +1,87 @@
+#include "frontend/entry_point.h"
+
+#include <fmt/core.h>
+
+#include "frontend/size_limits.h"
+
+namespace lanewise::frontend {
+namespace {
+
+/// By ir::Stage, whose values are those of spv::ExecutionModel.
+constexpr std::string_view kStageNames[] = {
+    "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment", "compute"};
+static_assert(static_cast<uint32_t>(ir::Stage::Compute) == static_cast<uint32_t>(spv::ExecutionModel::GLCompute));
+
+EntryPoint readEntryPoint(const Instruction& instruction) {
+  const std::string_view name = instruction.string(2);
+  const uint32_t model = instruction.word(0);
+  return {&instruction, model < std::size(kStageNames) ? std::optional(static_cast<ir::Stage>(model)) : std::nullopt,
+          instruction.word(1), name, instruction.from(3 + name.size() / 4)};
+}
+
+std::string describe(std::optional<ir::Stage> stage, std::string_view name) {
+  std::string text = stage ? fmt::format("{} entry point", kStageNames[static_cast<size_t>(*stage)]) : "entry point";
+  return name.empty() ? text : fmt::format("{} \"{}\"", text, name);
+}
+
+void applyMode(Context& context, const Instruction& mode) {
+  ir::Shader& shader = context.shader;
+  using enum spv::ExecutionMode;
+  switch (mode.as<spv::ExecutionMode>(1)) {
+    case LocalSize: shader.workgroupSize = {mode.word(2), mode.word(3), mode.word(4)}; break;
+    case LocalSizeId:
+      for (size_t axis = 0; axis < 3; ++axis) shader.workgroupSize[axis] = context.constant(mode.word(2 + axis));
+      break;
+    case EarlyFragmentTests: shader.earlyFragmentTests = true; break;
+    case DepthGreater: shader.depthLayout = ir::DepthLayout::Greater; break;
+    case DepthLess: shader.depthLayout = ir::DepthLayout::Less; break;
+    case DepthUnchanged: shader.depthLayout = ir::DepthLayout::Unchanged; break;
+    case DenormFlushToZero: unsupported("the execution mode DenormFlushToZero");
+    case RoundingModeRTZ: unsupported("the execution mode RoundingModeRTZ");
+    default: break;  // The others ask for what always holds, or permit what is never done.
+  }
+}
+
+void settleWorkgroupSize(Context& context) {
+  std::array<uint32_t, 3>& size = context.shader.workgroupSize;
+  const Id builtIn = context.module.workgroupSize();
+  if (builtIn != 0 && context.module.definition(builtIn).opcode != spv::Op::OpVariable) {
+    for (size_t axis = 0; axis < 3; ++axis) size[axis] = context.object(builtIn).scalars.at(axis)->imm;
+  }
+  uint64_t invocations = 1;
+  for (const uint32_t extent : size) {
+    invocations *= extent;
+    require(invocations != 0, "its workgroup is empty");
+    checkLimit(invocations, kMaxInvocations, "the number of invocations in a workgroup");
+  }
+}
+
+}  // namespace
+
+EntryPoint findEntryPoint(const Module& module, const Source& source) {
+  std::string others;
+  for (const Instruction* instruction : module.entryPoints()) {
+    const EntryPoint entry = within(*instruction, [&] { return readEntryPoint(*instruction); });
+    const bool isNamed = source.entryPoint.empty() || entry.name == source.entryPoint;
+    if (isNamed && (!source.stage || entry.stage == source.stage)) return entry;
+    others += fmt::format("{} the {}", others.empty() ? "; it has" : ",", describe(entry.stage, entry.name));
+  }
+  throw ir::InputError(fmt::format("the module has no {}{}", describe(source.stage, source.entryPoint), others));
+}
+
+void readExecutionModes(Context& context, const EntryPoint& entry) {
+  using enum ir::Stage;
+  if (entry.stage != Vertex && entry.stage != Fragment && entry.stage != Compute) {
+    unsupported(fmt::format("the stage of the {}", describe(entry.stage, entry.name)));
+  }
+  context.shader.stage = *entry.stage;
+  context.shader.name = entry.name;
+  for (const Instruction* mode : context.module.executionModes()) {
+    within(*mode, [&] {
+      if (mode->word(0) == entry.function) applyMode(context, *mode);
+    });
+  }
+  if (entry.stage == Compute) settleWorkgroupSize(context);
+}
+
+}  // namespace lanewise::frontend

@@ -1,0 +1,17 @@
+#include "frontend/object.h"
+
+namespace lanewise::frontend {
+
+Object plainObject(const DataType& type, ir::Values scalars) {
+  Object object{&type, std::move(scalars)};
+  if (type.kind != DataType::Pointer) return object;
+  using enum spv::StorageClass;
+  object.place.isMemory = type.storage == StorageBuffer || type.storage == Workgroup || type.isPhysicalPointer();
+  if (type.storage == Workgroup) object.place.access.space = ir::Space::Local;
+  if (type.isPhysicalPointer()) object.place.access.bounds = ir::Bounds::Raw;
+  // It may have come from a buffer that is decorated Coherent.
+  object.place.access.isVolatile = type.storage == StorageBuffer;
+  return object;
+}
+
+}  // namespace lanewise::frontend

@@ -1,0 +1,29 @@
+// Walks, loads and stores through a pointer of any kind: into a variable, into memory, or at a descriptor.
+#pragma once
+
+#include "frontend/context.h"
+
+namespace lanewise::frontend {
+
+/// Moves a pointer to a member or an element of `type`, and returns the type that it then points to.
+const DataType& stepInto(Context& context, Object& pointer, const DataType& type, const Object& index);
+/// Moves a pointer into memory by a signed number of strides.
+void advance(ir::Builder& b, Object& pointer, ir::Value index, uint32_t stride);
+/// If the pointer has come down to one buffer's descriptor, makes it point into that buffer.
+void openBuffer(ir::Builder& b, Object& pointer, const DataType& pointee);
+/// Makes accesses see, and be seen by, other invocations.
+void makeVolatile(Place& place);
+
+Object load(Context& context, const Object& pointer);
+void store(Context& context, const Object& pointer, const Object& value);
+
+/// The range that a pointer into memory lies in.
+ir::Memory memoryOf(const Object& pointer);
+/// The same, for a pointer that is written through.
+ir::Memory writableMemoryOf(const Object& pointer);
+
+/// Between the scalars of a pointer into memory and a 64-bit address.
+ir::Value addressOf(ir::Builder& b, std::span<const ir::Value> pointer);
+ir::Values pointerAt(ir::Builder& b, ir::Value address);
+
+}  // namespace lanewise::frontend
