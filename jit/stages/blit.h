@@ -1,6 +1,7 @@
 // The kernels of blits and resolves, which are the sampler and the texel codecs with a loop around them.
 #pragma once
 
+#include "jit/abi/image_calls.h"
 #include "jit/stages/image/call.h"
 
 namespace lanewise::stages {
@@ -24,7 +25,7 @@ struct BlitArguments {
   std::array<float, 3> sourceOrigin{};
   uint32_t firstX = 0;
   uint32_t endX = 0;
-  const void* calls = nullptr;  ///< The abi::ImageCalls.
+  const abi::ImageCalls* calls = nullptr;
 };
 
 ir::Function buildBlit(const BlitState& state, unsigned width);

@@ -60,7 +60,7 @@ void fillWords(Workers& workers, std::byte* target, uint64_t bytes, uint32_t wor
 
 void copyBufferToImage(Workers& workers, const BufferTexels& source, const ImageBox& target);
 void copyImageToBuffer(Workers& workers, const ImageBox& source, const BufferTexels& target);
-/// The formats have blocks of the same size. Every sample is copied.
+/// The formats have blocks of the same size. Each of the target's samples is copied.
 void copyImage(Workers& workers, const ImageBox& source, const Subresource& target, Offset targetOffset);
 
 /// Clears every sample. `value` is the bits of a VkClearColorValue; a depth or stencil value is its first element.
