@@ -92,7 +92,7 @@ UInt toSharedExponent(std::array<Float, 3> color) {
 // Both curves are minimax fits: of ((x + 0.055) / 1.055)^2.4, and of 1.055 q^(5/3) - 0.055 in the fourth root q.
 Float srgbToLinear(Float value) {
   const Float curve = polynomialThroughOne(
-      value, {-0.116596527F, -0.297788742F, -0.358452983F, 0.0181138491F, 1.46751731F, 2.2712846F});
+      value, {0.135322955F, 0.423543272F, 0.56775626F, 0.347141054F, 0.322034561F, 1.53145267F, 2.27617643F});
   return select(value <= 0.04045F, value * (1 / 12.92F), curve);
 }
 

@@ -18,7 +18,7 @@ ir::UInt toFloatBits(ir::Float value, unsigned bits);
 std::array<ir::Float, 3> fromSharedExponent(ir::UInt word);
 ir::UInt toSharedExponent(std::array<ir::Float, 3> color);
 
-/// For values from 0 to 1, and exact at both. The relative error of the first is below 2^-13, and the absolute error
+/// For values from 0 to 1, and exact at both. The relative error of the first is below 2^-14, and the absolute error
 /// of the second below 2^-16.
 ir::Float srgbToLinear(ir::Float value);
 ir::Float linearToSrgb(ir::Float value);

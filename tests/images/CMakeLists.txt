@@ -1,0 +1,1 @@
+lanewise_test(images lanewise_exec)
