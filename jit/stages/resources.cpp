@@ -74,6 +74,7 @@ Value ResourceLowering::exchangeMemory() {
 Values ResourceLowering::lowerImage(Inst* inst) {
   const ImageOp& op = source().imageOps[inst->imm];
   ImageInstruction instruction{b, op, mapped(inst->args)};
+  adjust(instruction);
   if (!dependsOnBoundState(op)) {
     if (op.action != ImageAction::Read && !op.writes()) return queryImage(instruction);
     return inlineImage(instruction, {.view = {.format = abi::formatOf(op.format).index}}, nullptr);

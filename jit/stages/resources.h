@@ -21,6 +21,8 @@ class ResourceLowering : public ir::Rewriter {
  protected:
   void visit(ir::Inst* inst) override;
   const abi::BindingLayout& layoutOf(const ir::Inst* inst) const { return findBinding(layout_, inst); }
+  /// Lets a stage change an image instruction before it is lowered.
+  virtual void adjust(ImageInstruction&) const {}
 
  private:
   /// The records of the set that holds a binding, and the offset of the element that the instruction selects.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "jit/abi/bindings.h"
+#include "jit/abi/isa.h"
 #include "runtime/raster/draw_state.h"
 
 namespace lanewise::raster {
@@ -15,7 +16,7 @@ namespace lanewise::raster {
 /// Calls throw what the compiler throws, and std::bad_alloc; `beginPass` starts afresh after that.
 class Renderer {
  public:
-  Renderer(exec::Workers& workers, compiler::ImageRoutines& routines);
+  Renderer(exec::Workers& workers, compiler::ImageRoutines& routines, abi::Isa isa = abi::hostIsa());
   ~Renderer();
   Renderer(const Renderer&) = delete;
   Renderer& operator=(const Renderer&) = delete;

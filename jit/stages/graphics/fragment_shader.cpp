@@ -1,0 +1,198 @@
+#include "jit/stages/graphics/fragment_shader.h"
+
+#include <ranges>
+
+#include "jit/ir/error.h"
+
+namespace lanewise::stages {
+
+using namespace ir;
+using abi::Primitive;
+
+namespace {
+
+constexpr float kSubPixel = 1.0F / abi::kSubPixels;
+
+}  // namespace
+
+Bool anyCovered(std::span<const Sample> samples) {
+  Bool covered = samples[0].covered;
+  for (const Sample& sample : samples) covered |= sample.covered;
+  return covered;
+}
+
+FragmentShader::FragmentShader(const StageSource& source, const Pixel& pixel, std::span<const Sample> samples)
+    : ResourceLowering(source.shader.function, pixel.builder(), source.layout,
+                       loadField(pixel.builder(), Type::I64, pixel.builder().argument(1),
+                                 offsetof(abi::FragmentArguments, bindings))),
+      linkage_(source.linkage),
+      pixel_(pixel),
+      samples_(samples),
+      helper_(!anyCovered(samples)) {
+  specializeOn(source.images);
+}
+
+void FragmentShader::shade() {
+  for (uint32_t slot = 0; slot < kSlotCount; ++slot) {
+    if (linkage_.fragment.outputs[slot]) colors_.try_emplace(slot, b, Type::I32);
+  }
+  for (const BuiltIn builtIn : {BuiltIn::FragDepth, BuiltIn::SampleMask, BuiltIn::FragStencilRef}) {
+    if (linkage_.fragment.writes(builtIn)) builtIns_.try_emplace(builtIn, b, Type::I32);
+  }
+  // Emitted together, the loads share whole vectors. The shader reuses these values, and the unused ones are dropped.
+  for (uint32_t varying = 0; varying < linkage_.fragment.inputs.size(); ++varying) {
+    if (linkage_.carries(varying)) interpolate(varying, Interpolation::Smooth, pixel_.center());
+  }
+  inlineSource();
+}
+
+Texel FragmentShader::color(uint32_t location, Type type) const {
+  Texel texel{b.constant(type, 0), b.constant(type, 0), b.constant(type, 0),
+              isFloat(type) ? b.real(type, 1) : b.i32(1)};
+  for (uint32_t component = 0; component < 4; ++component) {
+    const auto found = colors_.find(location * 4 + component);
+    if (found != colors_.end()) texel[component] = b.bitcast(type, found->second.get());
+  }
+  return texel;
+}
+
+Value FragmentShader::output(BuiltIn builtIn, Type type) const {
+  const auto found = builtIns_.find(builtIn);
+  return found == builtIns_.end() ? nullptr : b.bitcast(type, found->second.get());
+}
+
+void FragmentShader::visit(Inst* inst) {
+  const auto bits = [&] { return UInt(b, b.bitcast(Type::I32, mapped(inst->args[0]))); };
+  switch (inst->op) {
+    case Op::Input: return map(inst, lowerInput(inst));
+    case Op::BuiltIn: return map(inst, builtIn(fromImm<BuiltInSlot>(inst->imm)));
+    case Op::Output: return colors_.at(inst->imm).set(bits());
+    case Op::SetBuiltIn: {
+      const auto slot = fromImm<BuiltInSlot>(inst->imm);
+      if (!builtIns_.contains(slot.builtIn)) throw InputError("the fragment shader writes a built-in of another stage");
+      if (slot.component == 0) builtIns_.at(slot.builtIn).set(bits());
+      return;
+    }
+    case Op::Demote: return helper_.set(true);
+    case Op::IsHelper: return map(inst, isHelper());
+    case Op::Store:
+    case Op::Atomic: return lowerWrite(inst);
+    case Op::Image: return lowerImage(inst);
+    default: return ResourceLowering::visit(inst);
+  }
+}
+
+void FragmentShader::lowerWrite(Inst* inst) {
+  Values args = mapped(inst->args);
+  if (inst->access().space == Space::Global) args.back() = Bool(b, args.back()) & !isHelper();
+  map(inst, b.emit(inst->op, inst->type, args, inst->imm));
+}
+
+void FragmentShader::lowerImage(Inst* inst) {
+  const ImageOp& op = source().imageOps[inst->imm];
+  if (!op.writes()) return ResourceLowering::visit(inst);
+  const Values& results = inst->nest->results;
+  Values variables;
+  for (Value result : results) variables.push_back(b.variable(result->type));
+  b.ifThen(!isHelper(), [&] {
+    ResourceLowering::visit(inst);
+    for (size_t i = 0; i < results.size(); ++i) b.set(variables[i], mapped(results[i]));
+  });
+  for (size_t i = 0; i < results.size(); ++i) map(results[i], b.get(variables[i]));
+}
+
+/// An input attachment is an array image that is read at the fragment's own place.
+void FragmentShader::adjust(ImageInstruction& instruction) const {
+  if (instruction.op.dim != ImageDim::Subpass) return;
+  const auto offset = [&](unsigned axis) { return Int(instruction.whole(ImageOperand::Coordinate, axis)); };
+  const UInt layer = UInt(b, builtIn({BuiltIn::Layer})) + UInt(b, builtIn({BuiltIn::ViewIndex}));
+  instruction.replace(ImageOperand::Coordinate, Values{pixel_.x() + offset(0), pixel_.y() + offset(1), layer});
+  instruction.op.dim = ImageDim::D2;
+  instruction.op.arrayed = true;
+}
+
+Value FragmentShader::lowerInput(const Inst* inst) {
+  const auto input = fromImm<InputSlot>(inst->imm);
+  if (input.interpolation == Interpolation::Flat || !isFloat(inst->type)) {
+    return b.bitcast(inst->type, pixel_.vertexField(Type::F32, 0, linkage_.offsetOf(input.slot)));
+  }
+  const auto offset = [&](size_t axis) { return (Float(b, mapped(inst->args[axis])) + 0.5F) * float{abi::kSubPixels}; };
+  const auto at = [&](PixelOffset position) { return interpolate(input.slot, input.interpolation, position); };
+  switch (input.position) {
+    case Position::Centroid: return at(centroid());
+    case Position::Sample: return at(shadingPosition());
+    case Position::AtSample: return at(pixel_.positionOf({b, mapped(inst->args[0])}));
+    case Position::AtOffset: return at({offset(0), offset(1)});
+    default: return at(pixel_.center());
+  }
+}
+
+Float FragmentShader::interpolate(uint32_t varying, Interpolation interpolation, PixelOffset at) const {
+  const auto valueAt = [&](unsigned vertex, uint32_t of) {
+    return Float(b, pixel_.vertexField(Type::F32, vertex, linkage_.offsetOf(of)));
+  };
+  Float value = valueAt(0, varying);
+  for (const unsigned vertex : {1, 2}) {
+    const Float w =
+        interpolation == Interpolation::Smooth ? 1.0F / pixel_.inverseWAt(at) : valueAt(vertex, kClipWVarying);
+    value = fma(pixel_.weightAt(vertex, at) * w, valueAt(vertex, varying) - valueAt(0, varying), value);
+  }
+  return value;
+}
+
+PixelOffset FragmentShader::shadingPosition() const {
+  return samples_.size() == 1 ? pixel_.positionOf(samples_[0].index) : pixel_.center();
+}
+
+/// The centre of a pixel that is covered wholly or not at all, and otherwise its first covered sample.
+PixelOffset FragmentShader::centroid() const {
+  PixelOffset at = shadingPosition();
+  if (samples_.size() == 1) return at;
+  const Bool isPartial = coverageMask() != (1U << samples_.size()) - 1;
+  for (const Sample& sample : std::views::reverse(samples_)) {
+    const PixelOffset position = pixel_.positionOf(sample.index);
+    at = {select(isPartial & sample.covered, position.x, at.x), select(isPartial & sample.covered, position.y, at.y)};
+  }
+  return at;
+}
+
+UInt FragmentShader::coverageMask() const {
+  UInt mask(b, b.i32(0));
+  for (const Sample& sample : samples_) mask |= select(sample.covered, 1 << sample.index, 0);
+  return mask;
+}
+
+Float FragmentShader::fragCoord(unsigned component) const {
+  const PixelOffset at = shadingPosition();
+  if (component == 0) return toFloat(pixel_.x()) + at.x * kSubPixel;
+  if (component == 1) return toFloat(pixel_.y()) + at.y * kSubPixel;
+  return component == 2 ? pixel_.depthAt(at) : pixel_.inverseWAt(at);
+}
+
+/// A point's first two corners are its top left and top right ones.
+Float FragmentShader::pointCoord(unsigned component) const {
+  const auto cornerX = [&](size_t corner) {
+    return Int(b, pixel_.primitiveField(Type::I32, offsetof(Primitive, corners) + corner * sizeof(abi::Point)));
+  };
+  const PixelOffset at = pixel_.fromOrigin(shadingPosition());
+  return (component == 0 ? at.x : at.y) / toFloat(cornerX(1) - cornerX(0));
+}
+
+Value FragmentShader::builtIn(BuiltInSlot slot) const {
+  if (const auto varying = varyingOf(slot)) return interpolate(*varying, Interpolation::Smooth, pixel_.center());
+  switch (slot.builtIn) {
+    case BuiltIn::FragCoord: return fragCoord(slot.component);
+    case BuiltIn::PointCoord: return pointCoord(slot.component);
+    case BuiltIn::FrontFacing: return !pixel_.isBackFacing();
+    case BuiltIn::SampleId: return samples_[0].index;
+    case BuiltIn::SamplePosition: return (slot.component == 0 ? shadingPosition().x : shadingPosition().y) * kSubPixel;
+    case BuiltIn::SampleMask: return slot.component == 0 ? coverageMask().value() : b.i32(0);
+    case BuiltIn::PrimitiveId: return pixel_.primitiveField(Type::I32, offsetof(Primitive, id));
+    case BuiltIn::ViewportIndex: return pixel_.flags() >> Primitive::kViewportShift & 0xFF;
+    case BuiltIn::Layer: return pixel_.flags() >> Primitive::kLayerShift;
+    case BuiltIn::ViewIndex: return loadField(b, Type::I32, b.argument(1), offsetof(abi::FragmentArguments, viewIndex));
+    default: throw InputError("the fragment shader reads a built-in that belongs to another stage");
+  }
+}
+
+}  // namespace lanewise::stages

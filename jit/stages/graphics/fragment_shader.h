@@ -1,0 +1,53 @@
+// Runs a fragment shader: gives it its inputs and built-ins, keeps helper invocations from writing memory, and
+// collects its outputs.
+#pragma once
+
+#include <map>
+
+#include "jit/stages/graphics/fragment.h"
+#include "jit/stages/graphics/pixel.h"
+#include "jit/stages/resources.h"
+#include "jit/stages/texel.h"
+
+namespace lanewise::stages {
+
+ir::Bool anyCovered(std::span<const Sample> samples);
+
+class FragmentShader : public ResourceLowering {
+ public:
+  /// `samples` are those that the invocation stands for: all of the pixel's, or one.
+  FragmentShader(const StageSource& source, const Pixel& pixel, std::span<const Sample> samples);
+
+  /// Emits the shader. The functions below are for after that.
+  void shade();
+
+  ir::Bool isHelper() const { return helper_.get(); }
+  /// Components that the shader does not write are (0, 0, 0, 1).
+  Texel color(uint32_t location, ir::Type type) const;
+  /// Null if the shader does not write it.
+  ir::Value output(ir::BuiltIn builtIn, ir::Type type) const;
+
+ private:
+  void visit(ir::Inst* inst) override;
+  void adjust(ImageInstruction& instruction) const override;
+  void lowerWrite(ir::Inst* inst);
+  void lowerImage(ir::Inst* inst);
+  ir::Value lowerInput(const ir::Inst* inst);
+  ir::Value builtIn(ir::BuiltInSlot slot) const;
+  ir::Float fragCoord(unsigned component) const;
+  ir::Float pointCoord(unsigned component) const;
+  ir::UInt coverageMask() const;
+
+  PixelOffset shadingPosition() const;
+  PixelOffset centroid() const;
+  ir::Float interpolate(uint32_t varying, ir::Interpolation interpolation, PixelOffset at) const;
+
+  const Linkage& linkage_;
+  const Pixel& pixel_;
+  std::span<const Sample> samples_;
+  ir::Var<ir::Bool> helper_;
+  std::map<uint32_t, ir::Var<ir::UInt>> colors_;
+  std::map<ir::BuiltIn, ir::Var<ir::UInt>> builtIns_;
+};
+
+}  // namespace lanewise::stages

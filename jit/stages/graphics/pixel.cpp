@@ -1,0 +1,99 @@
+#include "jit/stages/graphics/pixel.h"
+
+namespace lanewise::stages {
+
+using namespace ir;
+using abi::FragmentArguments;
+using abi::Primitive;
+
+namespace {
+
+Value argumentField(Builder& b, Type type, size_t offset) { return loadField(b, type, b.argument(1), offset); }
+
+Value loadGeometry(Type type, UInt offset) {
+  Builder& b = offset.builder();
+  const Value geometry = argumentField(b, Type::I64, offsetof(FragmentArguments, geometry));
+  return b.load(type, {geometry, nullptr, {Space::Constant, Bounds::Trusted}}, offset);
+}
+
+size_t offsetOfVertex(unsigned vertex) { return offsetof(Primitive, vertices) + vertex * sizeof(Primitive::Vertex); }
+
+}  // namespace
+
+Pixel::Pixel(UInt primitive, Int x, Int y, UInt word, uint32_t samples)
+    : primitive_(primitive),
+      x_(x + Int(builder(), argumentField(builder(), Type::I32, offsetof(FragmentArguments, tileX)))),
+      y_(y + Int(builder(), argumentField(builder(), Type::I32, offsetof(FragmentArguments, tileY)))),
+      word_(word),
+      samples_(samples) {}
+
+PixelOffset Pixel::center() const {
+  const Float half(builder(), builder().real(Type::F32, abi::kSubPixels / 2.0));
+  return {half, half};
+}
+
+PixelOffset Pixel::positionOf(UInt sample) const {
+  const auto coordinate = [&](int32_t abi::Point::* axis) {
+    uint32_t byteForEach = 0;
+    for (uint32_t i = 0; i < samples_; ++i) byteForEach |= uint32_t(abi::samplePosition(samples_, i).*axis) << 8 * i;
+    return toFloat(Int(byteForEach >> (sample & (samples_ - 1)) * 8 & 0xFF));
+  };
+  return {coordinate(&abi::Point::x), coordinate(&abi::Point::y)};
+}
+
+Value Pixel::primitiveField(Type type, size_t offset) const { return loadGeometry(type, primitive_ + offset); }
+
+Value Pixel::vertexField(Type type, unsigned vertex, uint32_t offset) const {
+  const UInt record(builder(),
+                    primitiveField(Type::I32, offsetOfVertex(vertex) + offsetof(Primitive::Vertex, varyings)));
+  return loadGeometry(type, record + offset);
+}
+
+Value Pixel::constant(Type type, size_t offset) const {
+  return loadField(builder(), type, argumentField(builder(), Type::I64, offsetof(FragmentArguments, constants)),
+                   offset);
+}
+
+PixelOffset Pixel::fromOrigin(PixelOffset at) const {
+  const auto along = [&](Int pixel, size_t axis) {
+    const Int origin(builder(), primitiveField(Type::I32, offsetof(Primitive, corners) + axis));
+    return toFloat((pixel << abi::kSubPixelBits) - origin);
+  };
+  return {along(x_, offsetof(abi::Point, x)) + at.x, along(y_, offsetof(abi::Point, y)) + at.y};
+}
+
+abi::PlaneOf<Float> Pixel::planeAt(size_t offset) const {
+  const auto field = [&](size_t within) { return Float(builder(), primitiveField(Type::F32, offset + within)); };
+  return {field(offsetof(abi::Plane, origin)), field(offsetof(abi::Plane, perX)), field(offsetof(abi::Plane, perY))};
+}
+
+Float Pixel::depthAt(PixelOffset at) const {
+  const auto [x, y] = fromOrigin(at);
+  const auto plane = planeAt(offsetof(Primitive, depth));
+  return (plane.origin + plane.perY * y) + plane.perX * x;
+}
+
+Float Pixel::weightAt(unsigned vertex, PixelOffset at) const {
+  const auto [x, y] = fromOrigin(at);
+  const auto plane = planeAt(offsetOfVertex(vertex) + offsetof(Primitive::Vertex, weight));
+  return fma(plane.perX, x, fma(plane.perY, y, plane.origin));
+}
+
+Memory Pixel::tile() const {
+  return {
+      argumentField(builder(), Type::I64, offsetof(FragmentArguments, tile)), nullptr, {Space::Local, Bounds::Trusted}};
+}
+
+UInt Pixel::offsetOf(uint32_t word, const Sample& sample) const {
+  return word_ * 4 + (sample.index + word * samples_) * abi::kPlaneBytes;
+}
+
+UInt Pixel::load(uint32_t word, const Sample& sample) const {
+  return {builder(), builder().load(Type::I32, tile(), offsetOf(word, sample))};
+}
+
+void Pixel::store(uint32_t word, const Sample& sample, Value value) const {
+  builder().store(tile(), offsetOf(word, sample), value, sample.covered);
+}
+
+}  // namespace lanewise::stages

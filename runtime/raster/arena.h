@@ -1,0 +1,72 @@
+// The memory that holds a segment's varyings, primitives and bins. Kernels address it with 32-bit offsets.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <new>
+
+#include "runtime/exec/host_memory.h"
+
+namespace lanewise::raster {
+
+/// Most of it is only address space: pages are touched as they are taken. No offset is 0.
+class Arena {
+ public:
+  /// Past this, workers start no further chunk.
+  static constexpr size_t kSegmentBytes = size_t{64} << 20;
+
+  /// A chunk that has begun is finished, so each worker needs room for the largest one beyond the limit.
+  explicit Arena(unsigned workers) : memory_(std::min(kSegmentBytes * (workers + 1), size_t{2047} << 20)) {}
+
+  std::byte* base() const { return memory_.data(); }
+  template <typename T>
+  T& at(uint32_t offset) const {
+    return *reinterpret_cast<T*>(base() + offset);
+  }
+
+  /// `bytes` is a multiple of a cache line.
+  uint32_t take(size_t bytes) {
+    const size_t offset = used_.fetch_add(bytes, std::memory_order_relaxed);
+    if (offset + bytes > memory_.size()) throw std::bad_alloc();
+    return offset;
+  }
+  bool isFull() const { return used_.load(std::memory_order_relaxed) >= kSegmentBytes; }
+  void reset() { used_ = exec::kCacheLineBytes; }
+
+ private:
+  exec::HostMemory memory_;
+  alignas(exec::kCacheLineBytes) std::atomic<size_t> used_ = exec::kCacheLineBytes;
+};
+
+/// One worker's share of the arena, for things of one kind.
+class ArenaCursor {
+ public:
+  explicit ArenaCursor(Arena& arena) : arena_(arena) {}
+
+  /// Where `bytes` bytes can be written. They are given out again unless `advance` keeps them.
+  uint32_t reserve(uint32_t bytes) {
+    if (end_ - next_ < bytes) {
+      const uint32_t blockBytes = (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+      next_ = arena_.take(blockBytes);
+      end_ = next_ + blockBytes;
+    }
+    return next_;
+  }
+  void advance(uint32_t bytes) { next_ += bytes; }
+  uint32_t take(uint32_t bytes) {
+    const uint32_t offset = reserve(bytes);
+    advance(bytes);
+    return offset;
+  }
+  void reset() { next_ = end_ = 0; }
+
+ private:
+  static constexpr uint32_t kBlockBytes = 256 << 10;
+
+  Arena& arena_;
+  uint32_t next_ = 0;
+  uint32_t end_ = 0;
+};
+
+}  // namespace lanewise::raster

@@ -1,0 +1,81 @@
+// Which primitives touch each tile. A chunk writes runs of its own, and a tile sorts its runs by chunk, so drawing
+// order is kept without a lock.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/raster/arena.h"
+#include "runtime/raster/box.h"
+
+namespace lanewise::raster {
+
+struct BinEntry {
+  uint32_t primitive;
+  TileBox box;  ///< Bounds the primitive, and applies the scissor.
+};
+
+struct BinRun {
+  uint64_t chunk;
+  uint32_t otherChunk;  ///< The first run of the chunk that reached the bin before this one, or 0.
+  uint32_t next;        ///< The run that continues this one, or 0.
+  uint32_t count;
+  std::array<BinEntry, 29> entries;
+};
+
+class Bins {
+ public:
+  explicit Bins(Arena& arena) : arena_(arena) {}
+
+  void reset(const TileGrid& grid);
+  const TileGrid& grid() const { return grid_; }
+  Arena& arena() const { return arena_; }
+
+  /// Any thread may add a chunk's first run.
+  void publish(uint32_t bin, uint32_t run);
+  /// Empties a bin, and gives the first run of each chunk in drawing order.
+  void take(uint32_t bin, std::vector<const BinRun*>& runs);
+
+ private:
+  Arena& arena_;
+  TileGrid grid_;
+  std::vector<uint32_t> heads_;
+};
+
+/// One worker's writer of runs.
+class Binner {
+ public:
+  explicit Binner(Bins& bins) : bins_(bins), cursor_(bins.arena()) {}
+
+  void beginSegment() { cursor_.reset(); }
+  void beginChunk(uint64_t chunk);
+
+  /// Adds a primitive to every tile that its box touches.
+  [[gnu::always_inline]] void add(uint32_t primitive, const Box& box, uint32_t layer) {
+    if (((box.left ^ box.right) | (box.top ^ box.bottom)) >= abi::kTileSide) return addToSeveral(primitive, box, layer);
+    const auto within = [](int32_t coordinate) { return static_cast<uint8_t>(coordinate & (abi::kTileSide - 1)); };
+    append(bins_.grid().indexOf(box.left, box.top, layer),
+           {primitive, {within(box.left), within(box.top), within(box.right), within(box.bottom)}});
+  }
+  /// Likewise, but leaves out the tiles that are wholly outside an edge.
+  void addLarge(uint32_t primitive, const Box& box, uint32_t layer);
+
+ private:
+  [[gnu::always_inline]] void append(uint32_t bin, BinEntry entry) {
+    BinRun* run = open_[bin];
+    if (!run || run->count == run->entries.size()) run = startRun(bin);
+    run->entries[run->count++] = entry;
+  }
+  BinRun* startRun(uint32_t bin);
+  void addToSeveral(uint32_t primitive, const Box& box, uint32_t layer);
+  template <typename Touches>
+  void addWhere(uint32_t primitive, const Box& box, uint32_t layer, const Touches& touches);
+
+  Bins& bins_;
+  ArenaCursor cursor_;
+  uint64_t chunk_ = 0;
+  std::vector<BinRun*> open_;  ///< This chunk's last run in each bin.
+  std::vector<uint32_t> opened_;
+};
+
+}  // namespace lanewise::raster

@@ -1,0 +1,64 @@
+#include "runtime/raster/framebuffer.h"
+
+#include <bit>
+
+#include "jit/stages/texel.h"
+
+namespace lanewise::raster {
+namespace {
+
+bool isAverageOfBytes(const Attachment& attachment, const abi::Format& format) {
+  return attachment.resolveMode == exec::ResolveMode::Average && format.numeric == abi::Numeric::Unorm &&
+         std::ranges::all_of(format.channels,
+                             [](abi::Channel channel) { return channel.bits % 8 == 0 && channel.bits <= 8; });
+}
+
+}  // namespace
+
+Surface::Surface(const exec::Subresource& subresource)
+    : layout(abi::layoutOf(subresource.image.shape, subresource.aspect, subresource.level)) {
+  memory = subresource.image.memory + subresource.firstLayer * layout.slicePitch;
+}
+
+Framebuffer::Framebuffer(const Pass& pass) : viewMask(pass.viewMask), area(boxOf(pass.area)) {
+  for (uint32_t index = 0; index < kAttachmentCount; ++index) {
+    const Attachment& attachment = pass.attachments[index];
+    if (!attachment.isUsed()) continue;
+    const abi::ImageShape& shape = attachment.target.image.shape;
+    const abi::Extent extent = shape.extentOf(attachment.target.level);
+    area = intersect(area, boxOf({0, 0, extent.width, extent.height}));
+    samples = shape.samples;
+    attachments |= 1 << index;
+    if (attachment.load == LoadOp::Clear) cleared |= 1 << index;
+
+    Target& target = targets[index];
+    target.surface = Surface(attachment.target);
+    target.format = &abi::formatOf(shape.format).plane(attachment.target.aspect);
+    target.words = stages::wordsIn(*target.format);
+    target.firstWord = index == kDepthAttachment     ? abi::kDepthWord
+                       : index == kStencilAttachment ? abi::kStencilWord
+                                                     : words;
+    if (index < kDepthAttachment) words += target.words;
+    if (attachment.load == LoadOp::Clear) target.clearWords = pack(index, attachment.clearValue);
+    if (attachment.resolveTarget && isAverageOfBytes(attachment, *target.format)) {
+      target.tileResolve = Surface(*attachment.resolveTarget);
+    }
+    target.isKept = attachment.store == StoreOp::Store || (attachment.resolveTarget && !target.tileResolve);
+  }
+  // Without attachments, nothing tells layers apart but the number that the fragment shader sees.
+  grid = TileGrid(area, viewMask != 0 ? std::bit_width(viewMask) : attachments != 0 ? pass.layers : 1);
+}
+
+uint32_t Framebuffer::depthSteps() const {
+  const abi::Format* format = targets[kDepthAttachment].format;
+  return !format || format->isFloat() ? 0 : (1U << format->channels[0].bits) - 1;
+}
+
+ClearValue Framebuffer::pack(uint32_t attachment, ClearValue value) const {
+  if (attachment == kStencilAttachment) return {value[0] & 0xFF};
+  // Depths are compared as integers, which would put -0 below 0.
+  if (attachment == kDepthAttachment && std::bit_cast<float>(value[0]) == 0) value[0] = 0;
+  return stages::packTexel(*targets[attachment].format, value);
+}
+
+}  // namespace lanewise::raster

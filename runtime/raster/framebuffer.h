@@ -1,0 +1,56 @@
+// A pass's attachments as the tiles see them: where each is in memory, and where in a tile.
+#pragma once
+
+#include "runtime/raster/box.h"
+
+namespace lanewise::raster {
+
+/// A bit for each of Pass::attachments.
+using AttachmentSet = uint16_t;
+
+/// One level of one aspect of an image, from a layer on.
+struct Surface {
+  Surface() = default;
+  explicit Surface(const exec::Subresource& subresource);
+
+  std::byte* at(uint32_t x, uint32_t y, uint32_t layer, uint32_t sample) const {
+    return memory + layout.offsetOf(x, y, layer, sample);
+  }
+
+  std::byte* memory = nullptr;
+  abi::LevelLayout layout;
+};
+
+struct Target {
+  Surface surface;
+  const abi::Format* format = nullptr;
+  uint32_t firstWord = 0;  ///< In the tile's pixel.
+  uint32_t words = 0;
+  ClearValue clearWords{};
+  bool isKept = false;  ///< Whether memory must hold it when the pass ends.
+  /// Set if tiles resolve it. Other resolves are done from memory, after the pass.
+  std::optional<Surface> tileResolve;
+};
+
+struct Framebuffer {
+  Framebuffer() = default;
+  explicit Framebuffer(const Pass& pass);
+
+  bool has(uint32_t attachment) const { return (attachments >> attachment & 1) != 0; }
+  /// With a view mask, the layers of the other views are not part of the pass.
+  bool hasLayer(uint32_t layer) const { return viewMask == 0 || (viewMask >> layer & 1) != 0; }
+  /// What a normalized depth of 1 is stored as; 0 for floats.
+  uint32_t depthSteps() const;
+  ClearValue pack(uint32_t attachment, ClearValue value) const;
+
+  std::array<Target, kAttachmentCount> targets;
+  AttachmentSet attachments = 0;
+  AttachmentSet cleared = 0;
+  uint32_t samples = 0;  ///< 0 without attachments.
+  uint32_t words = abi::kFirstColorWord;
+  uint32_t viewMask = 0;
+  Box area{};
+  TileGrid grid;
+};
+
+}  // namespace lanewise::raster

@@ -1,0 +1,188 @@
+#include "runtime/raster/geometry/setup.h"
+
+#include <cmath>
+
+#include "runtime/raster/edge.h"
+#include "runtime/raster/geometry/clipper.h"
+#include "runtime/raster/geometry/lines.h"
+
+namespace lanewise::raster {
+namespace {
+
+using abi::Point;
+using abi::Primitive;
+
+/// A vertex after clipping, with what each of a Primitive's planes is there.
+struct Corner {
+  Point at;
+  float depth;
+  std::array<float, 3> weights;
+  float pointSize;
+};
+
+float limitedSize(float size, float greatest) { return size > 1 ? std::min(size, greatest) : 1; }
+
+class Setup {
+ public:
+  Setup(Piece& piece, uint32_t primitive, uint32_t count) : piece_(piece), state_(*piece.state) {
+    const uint32_t* corners = &piece.corners[primitive * count];
+    // A line keeps its direction, so its provoking vertex is moved to the front only here.
+    isReversed_ = count == 2 && state_.raster.lastVertexProvokes;
+    for (uint32_t i = 0; i < 3; ++i) vertices_[i] = corners[i >= count ? 0 : isReversed_ ? 1 - i : i];
+
+    const uint32_t chosen =
+        piece.integerOutput(state_.shader->writes(ir::BuiltIn::ViewportIndex), abi::kViewport, vertices_[0]);
+    const uint32_t viewport = chosen < state_.viewports.size() ? chosen : 0;
+    viewport_ = &state_.viewports[viewport];
+    record_.state = piece.fragmentState + viewport;
+    record_.flags = viewport << Primitive::kViewportShift | piece.layerOf(vertices_[0]) << Primitive::kLayerShift;
+    record_.id = piece.ids[primitive];
+    for (uint32_t i = 0; i < 3; ++i) record_.vertices[i].varyings = piece.varyings + vertices_[i] * state_.recordBytes;
+  }
+
+  void run(uint32_t count) {
+    const Clipper clipper(state_, *viewport_, piece_.vertices, std::span(vertices_).first(count));
+    if (clipper.result().empty()) return;
+    std::array<Corner, Clipper::kCapacity> corners;
+    std::ranges::transform(clipper.result(), corners.begin(),
+                           [&](const ClipVertex& vertex) { return cornerOf(vertex); });
+    if (count == 1) point(corners[0]);
+    if (count == 2) line(corners[isReversed_ ? 1 : 0], corners[isReversed_ ? 0 : 1]);
+    if (count == 3) polygon(std::span(corners).first(clipper.result().size()));
+  }
+
+ private:
+  Corner cornerOf(const ClipVertex& vertex) const {
+    const auto& [x, y, z, w] = vertex.position;
+    const auto window = project<float>(*viewport_, x, y, z, w);
+    const auto snap = [](float at) {
+      return roundToInt(at > kGuardBandLow ? std::min<float>(at, kGuardBandHigh) : kGuardBandLow);
+    };
+    float pointSize = 0;
+    for (uint32_t i = 0; i < 3 && state_.shader->writes(ir::BuiltIn::PointSize); ++i) {
+      if (vertex.barycentrics[i] != 0)
+        pointSize += vertex.barycentrics[i] * piece_.vertices.outputs[abi::kPointSize][vertices_[i]];
+    }
+    return {{snap(window.x), snap(window.y)},
+            window.depth,
+            {window.inverseW, float(vertex.barycentrics[1]) * window.inverseW,
+             float(vertex.barycentrics[2]) * window.inverseW},
+            pointSize};
+  }
+
+  static Gradients<float> gradientsOf(Point a, Point b, Point c) {
+    return {float(b.x - a.x), float(b.y - a.y), float(c.x - a.x), float(c.y - a.y), float(doubleArea(a, b, c))};
+  }
+
+  float biasOf(const Corner& a, const Corner& b, const Corner& c) const {
+    if (!state_.raster.depthBias.enable) return 0;
+    const bool hasSlope = doubleArea(a.at, b.at, c.at) != 0;
+    return depthBiasOf(state_,
+                       hasSlope ? gradientsOf(a.at, b.at, c.at).planeThrough(a.depth, b.depth, c.depth) : abi::Plane{},
+                       std::max({std::abs(a.depth), std::abs(b.depth), std::abs(c.depth)}));
+  }
+
+  void polygon(std::span<Corner> corners) {
+    int64_t area = 0;
+    size_t largest = 1;
+    const auto areaOf = [&](size_t i) { return doubleArea(corners[0].at, corners[i].at, corners[i + 1].at); };
+    for (size_t i = 1; i + 1 < corners.size(); ++i) {
+      area += areaOf(i);
+      if (std::abs(areaOf(i)) > std::abs(areaOf(largest))) largest = i;
+    }
+    const bool isBackFacing = area == 0 || state_.isBackFacing(area > 0);
+    if (state_.culls(isBackFacing)) return;
+    if (isBackFacing) record_.flags |= Primitive::kBackFacing;
+
+    if (state_.raster.polygonMode != PolygonMode::Fill)
+      return outline(corners, biasOf(corners[0], corners[largest], corners[largest + 1]));
+    for (size_t i = 1; i + 1 < corners.size(); ++i) {
+      // Rounding can turn a sliver of a clipped polygon over.
+      if (area > 0 && areaOf(i) > 0) triangle(corners[0], corners[i], corners[i + 1]);
+      if (area < 0 && areaOf(i) < 0) triangle(corners[0], corners[i + 1], corners[i]);
+    }
+  }
+
+  void outline(std::span<Corner> corners, float bias) {
+    for (Corner& corner : corners) corner.depth += bias;
+    for (size_t i = 0; i < corners.size(); ++i) {
+      if (state_.raster.polygonMode == PolygonMode::Line) line(corners[i], corners[(i + 1) % corners.size()]);
+      if (state_.raster.polygonMode == PolygonMode::Point) point(corners[i]);
+    }
+  }
+
+  void triangle(const Corner& a, const Corner& b, const Corner& c) {
+    const Gradients<float> gradients = gradientsOf(a.at, b.at, c.at);
+    record_.depth = gradients.planeThrough(a.depth, b.depth, c.depth);
+    if (state_.raster.depthBias.enable) record_.depth.origin += biasOf(a, b, c);
+    for (size_t i = 0; i < 3; ++i)
+      record_.vertices[i].weight = gradients.planeThrough(a.weights[i], b.weights[i], c.weights[i]);
+    emit({a.at, b.at, c.at}, 0);
+  }
+
+  /// Values change along the line and not across it.
+  void line(const Corner& from, const Corner& to) {
+    const bool isBresenham = state_.raster.lineMode == LineMode::Bresenham;
+    const float width = limitedSize(state_.raster.lineWidth, kMaxLineWidth);
+    const auto corners = isBresenham ? bresenhamLine(from.at, to.at, width) : rectangularLine(from.at, to.at, width);
+    if (doubleArea(corners[0], corners[1], corners[2]) <= 0) return;
+    const double x = to.at.x - from.at.x;
+    const double y = to.at.y - from.at.y;
+    const double perX = x / (x * x + y * y);
+    const double perY = y / (x * x + y * y);
+    const double atOrigin = (corners[0].x - from.at.x) * perX + (corners[0].y - from.at.y) * perY;
+    const auto plane = [&](double first, double last) {
+      return abi::Plane{float(first + (last - first) * atOrigin), float((last - first) * perX),
+                        float((last - first) * perY)};
+    };
+    record_.depth = plane(from.depth, to.depth);
+    for (size_t i = 0; i < 3; ++i) record_.vertices[i].weight = plane(from.weights[i], to.weights[i]);
+    emit(corners, Primitive::kParallelogram | (isBresenham ? Primitive::kCenterSampled : 0));
+  }
+
+  void point(const Corner& center) {
+    const int32_t half = roundToInt(limitedSize(center.pointSize, kMaxPointSize) * abi::kSubPixels / 2);
+    const auto [x, y] = center.at;
+    record_.depth = {center.depth, 0, 0};
+    for (size_t i = 0; i < 3; ++i) record_.vertices[i].weight = {center.weights[i], 0, 0};
+    emit({{{x - half, y - half}, {x + half, y - half}, {x - half, y + half}}}, Primitive::kParallelogram);
+  }
+
+  void emit(const std::array<Point, 3>& corners, uint32_t flags) {
+    record_.corners = corners;
+    const auto& [a, b, c] = corners;
+    const Point d = (flags & Primitive::kParallelogram) != 0 ? fourthCorner(record_) : a;
+    const Box extent{std::min({a.x, b.x, c.x, d.x}), std::min({a.y, b.y, c.y, d.y}), std::max({a.x, b.x, c.x, d.x}),
+                     std::max({a.y, b.y, c.y, d.y})};
+    const Box box = intersect(pixelsSampling(extent, state_.samples), viewport_->bounds);
+    if (isEmpty(box)) return;
+    const uint32_t offset = piece_.records.take(sizeof(Primitive));
+    (piece_.arena.at<Primitive>(offset) = record_).flags |= flags;
+    piece_.binner.addLarge(offset, box, piece_.binLayerOf(record_.flags >> Primitive::kLayerShift));
+    piece_.isVisible = true;
+  }
+
+  Piece& piece_;
+  const GeometryState& state_;
+  const Projection* viewport_;
+  std::array<uint32_t, 3> vertices_;
+  bool isReversed_;
+  Primitive record_;
+};
+
+}  // namespace
+
+void setUpPrimitive(Piece& piece, uint32_t primitive, uint32_t corners) {
+  Setup(piece, primitive, corners).run(corners);
+}
+
+float depthBiasOf(const GeometryState& state, const abi::Plane& depth, float greatestDepth) {
+  const DepthBias& bias = state.raster.depthBias;
+  const float powerOfTwo = std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & 0x7F800000);
+  const float resolution = state.depthSteps != 0 ? 1.0F / state.depthSteps : powerOfTwo * 0x1p-23F;
+  const float slope = std::max(std::abs(depth.perX), std::abs(depth.perY)) * abi::kSubPixels;
+  const float offset = slope * bias.slope + resolution * bias.constant;
+  return bias.clamp > 0 ? std::min(offset, bias.clamp) : bias.clamp < 0 ? std::max(offset, bias.clamp) : offset;
+}
+
+}  // namespace lanewise::raster

@@ -1,0 +1,43 @@
+// What the geometry phase needs of a DrawState.
+#pragma once
+
+#include <vector>
+
+#include "jit/stages/graphics/vertex.h"
+#include "runtime/raster/draw_state.h"
+#include "runtime/raster/framebuffer.h"
+
+namespace lanewise::raster {
+
+/// A viewport, from normalized device coordinates to sub-pixels and depth.
+struct Projection {
+  std::array<float, 3> scale;
+  std::array<float, 3> offset;
+  Box bounds;  ///< The pixels within the viewport, the scissor and the render area.
+};
+
+struct GeometryState {
+  GeometryState(const DrawState& state, const Framebuffer& framebuffer);
+
+  bool isBackFacing(bool clockwise) const { return clockwise != (raster.frontFace == FrontFace::Clockwise); }
+  bool culls(bool backFacing) const { return (static_cast<unsigned>(raster.cullMode) & (backFacing ? 2 : 1)) != 0; }
+  /// The near plane is at z = -w times this.
+  float nearScale() const { return raster.negativeOneToOne ? 1 : 0; }
+
+  const stages::ShaderUsage* shader;
+  uint32_t recordBytes;
+  std::vector<abi::VertexBuffer> buffers;
+  std::vector<Projection> viewports;  ///< Just one, unless the shader chooses.
+  Topology topology;
+  bool primitiveRestart;
+  RasterState raster;
+  bool clipsDepth;
+  uint32_t depthSteps;
+  uint32_t samples;
+  uint64_t* statistics;
+};
+
+stages::VertexKey vertexKeyOf(const DrawState& state);
+uint32_t sampleCountOf(const DrawState& state, const Framebuffer& framebuffer);
+
+}  // namespace lanewise::raster

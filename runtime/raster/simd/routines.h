@@ -1,0 +1,61 @@
+// The rasterizer's vector loops, which are built for each instruction set and chosen at run time.
+#pragma once
+
+#include "jit/abi/isa.h"
+#include "runtime/raster/geometry/piece.h"
+
+namespace lanewise::raster {
+
+/// The tile and the state that a primitive is rasterized with.
+struct RasterTarget {
+  uint32_t* depth;
+  abi::Point corner;
+  uint32_t sampleMask;
+  std::array<float, 2> depthRange;
+  float depthSteps;  ///< 0 for floats.
+  /// A sample passes if `incoming - stored + depthBias <= depthLimit`.
+  int32_t depthBias;
+  int32_t depthLimit;
+  bool writesDepth;
+};
+
+struct Rasterized {
+  abi::Quad* end;
+  uint64_t blocks;  ///< Those whose every sample is covered and passes. Their quads are not listed.
+};
+
+using Rasterize = Rasterized (*)(const RasterTarget& target, const abi::Primitive& primitive, BinEntry entry,
+                                 abi::Quad* quads);
+
+struct Extremes {
+  uint32_t least;
+  uint32_t greatest;
+};
+
+struct Routines {
+  /// Lists of words. `count` and `add` write up to kListOverrun past the end.
+  void (*count)(uint32_t first, uint32_t step, uint32_t size, uint32_t* target);
+  void (*add)(const uint32_t* source, uint32_t size, uint32_t amount, uint32_t* target);
+  Extremes (*extremes)(const uint32_t* words, uint32_t size);
+
+  /// Culls and bins the triangles of a piece that has one viewport and fills its polygons.
+  void (*setUpTriangles)(Piece& piece);
+  /// By the logarithm of the samples, by whether depth is tested, and for three edges or four.
+  std::array<std::array<std::array<Rasterize, 2>, 2>, 3> rasterize;
+
+  /// Between whole rows of a plane's quads and 4-byte texels.
+  void (*loadQuadRows)(uint32_t* quads, std::byte* texels, size_t rowPitch, uint32_t rows);
+  void (*storeQuadRows)(uint32_t* quads, std::byte* texels, size_t rowPitch, uint32_t rows);
+  /// Leaves in a plane the mean of each of its bytes over itself and the planes after it.
+  void (*averageBytes)(uint32_t* plane, uint32_t planes);
+};
+
+extern const Routines kBaselineRoutines;
+extern const Routines kAvx2Routines;
+
+/// Most primitives are too small to fill a wider vector, so AVX-512 uses the routines for AVX2.
+inline const Routines& routinesFor(abi::Isa isa) {
+  return isa == abi::Isa::Baseline ? kBaselineRoutines : kAvx2Routines;
+}
+
+}  // namespace lanewise::raster

@@ -1,0 +1,27 @@
+// Gathers the routines of one instruction set.
+#pragma once
+
+#include "runtime/raster/simd/rasterizer.h"
+#include "runtime/raster/simd/triangles.h"
+#include "runtime/raster/simd/words.h"
+
+namespace lanewise::raster::LANEWISE_SIMD {
+
+template <uint32_t kSamples>
+constexpr std::array<std::array<Rasterize, 2>, 2> kRasterizers{{
+    {Rasterizer<kSamples, false, 3>::run, Rasterizer<kSamples, false, 4>::run},
+    {Rasterizer<kSamples, true, 3>::run, Rasterizer<kSamples, true, 4>::run},
+}};
+
+constexpr Routines kRoutines{
+    .count = count,
+    .add = add,
+    .extremes = extremes,
+    .setUpTriangles = setUpTriangles,
+    .rasterize = {kRasterizers<1>, kRasterizers<2>, kRasterizers<4>},
+    .loadQuadRows = moveQuadRows<false>,
+    .storeQuadRows = moveQuadRows<true>,
+    .averageBytes = averageBytes,
+};
+
+}  // namespace lanewise::raster::LANEWISE_SIMD

@@ -1,0 +1,91 @@
+// The vectors of the instruction set that the including file is built for, and the few operations that xsimd lacks.
+// Everything in this folder's headers is in a namespace of that instruction set, so no two builds share a symbol.
+#pragma once
+
+#include <xsimd/xsimd.hpp>
+
+#include <array>
+#include <cstdint>
+
+#ifdef __AVX2__
+#define LANEWISE_SIMD avx2
+#else
+#define LANEWISE_SIMD sse2
+#endif
+
+namespace lanewise::raster::LANEWISE_SIMD {
+
+using Int = xsimd::batch<int32_t, xsimd::LANEWISE_SIMD>;
+using UInt = xsimd::batch<uint32_t, xsimd::LANEWISE_SIMD>;
+using Float = xsimd::batch<float, xsimd::LANEWISE_SIMD>;
+inline constexpr uint32_t kLanes = Int::size;
+
+inline Float asFloat(Int bits) { return xsimd::bitwise_cast<Float>(bits); }
+inline Int asInt(Float value) { return xsimd::bitwise_cast<Int>(value); }
+/// All ones where a comparison holds.
+inline Int maskOf(Int::batch_bool_type holds) { return holds.data; }
+inline Int maskOf(Float::batch_bool_type holds) { return asInt(holds.data); }
+
+inline Int load(const void* words) { return Int::load_unaligned(static_cast<const int32_t*>(words)); }
+inline void store(void* words, Int value) { value.store_unaligned(static_cast<int32_t*>(words)); }
+
+template <typename OfLane>
+[[gnu::always_inline]] inline Int byLane(const OfLane& ofLane) {
+  return [&]<size_t... kLane>(std::index_sequence<kLane...>) {
+    return Int{static_cast<int32_t>(ofLane(kLane))...};
+  }(std::make_index_sequence<kLanes>());
+}
+inline Int laneIndex() {
+  return byLane([](uint32_t lane) { return lane; });
+}
+
+/// Four consecutive words for each lane.
+using Rows = std::array<Float, 4>;
+
+#ifdef __AVX2__
+#define LANEWISE_INTRINSIC(name) _mm256_##name
+inline Float loadRowPair(const float* first, const float* fifth) { return _mm256_loadu2_m128(fifth, first); }
+inline void storeRowPair(float* first, float* fifth, Float rows) { _mm256_storeu2_m128(fifth, first, rows); }
+#else
+#define LANEWISE_INTRINSIC(name) _mm_##name
+inline Float loadRowPair(const float* first, const float*) { return _mm_loadu_ps(first); }
+inline void storeRowPair(float* first, float*, Float rows) { _mm_storeu_ps(first, rows); }
+#endif
+
+/// A bit for each lane that is negative.
+inline uint32_t signsOf(Int value) { return LANEWISE_INTRINSIC(movemask_ps)(asFloat(value)); }
+inline Int roundToInt(Float value) { return LANEWISE_INTRINSIC(cvtps_epi32)(value); }
+/// `bound` where the value is NaN or equal to it.
+inline Float atLeast(Float value, Float bound) { return LANEWISE_INTRINSIC(max_ps)(value, bound); }
+inline Float atMost(Float value, Float bound) { return LANEWISE_INTRINSIC(min_ps)(value, bound); }
+
+/// Within each four lanes: the first two of `a` and of `b`, and their last two.
+inline Float firstPairs(Float a, Float b) { return LANEWISE_INTRINSIC(shuffle_ps)(a, b, 0x44); }
+inline Float lastPairs(Float a, Float b) { return LANEWISE_INTRINSIC(shuffle_ps)(a, b, 0xEE); }
+
+[[gnu::always_inline]] inline Rows transposed(const Rows& rows) {
+  const Float a = LANEWISE_INTRINSIC(unpacklo_ps)(rows[0], rows[1]);
+  const Float b = LANEWISE_INTRINSIC(unpacklo_ps)(rows[2], rows[3]);
+  const Float c = LANEWISE_INTRINSIC(unpackhi_ps)(rows[0], rows[1]);
+  const Float d = LANEWISE_INTRINSIC(unpackhi_ps)(rows[2], rows[3]);
+  return {firstPairs(a, b), lastPairs(a, b), firstPairs(c, d), lastPairs(c, d)};
+}
+
+/// Reads 16 bytes at `addressOf(lane)` for each lane, which is several times faster than four gathers.
+template <typename AddressOf>
+[[gnu::always_inline]] inline Rows loadRows(const AddressOf& addressOf) {
+  const auto at = [&](uint32_t lane) { return reinterpret_cast<const float*>(addressOf(lane % kLanes)); };
+  return transposed(
+      {loadRowPair(at(0), at(4)), loadRowPair(at(1), at(5)), loadRowPair(at(2), at(6)), loadRowPair(at(3), at(7))});
+}
+
+/// Writes 16 bytes of each of the lanes' consecutive records.
+[[gnu::always_inline]] inline void storeRows(void* first, size_t stride, const Rows& words) {
+  const auto at = [&](uint32_t lane) {
+    return reinterpret_cast<float*>(static_cast<std::byte*>(first) + lane % kLanes * stride);
+  };
+  const Rows rows = transposed(words);
+  for (uint32_t lane = 0; lane < 4; ++lane) storeRowPair(at(lane), at(lane + 4), rows[lane]);
+}
+
+}  // namespace lanewise::raster::LANEWISE_SIMD

@@ -1,0 +1,75 @@
+// Plain loops over words: lists of indices, and the planes of a tile.
+#pragma once
+
+#include "runtime/raster/simd/routines.h"
+#include "runtime/raster/simd/vector.h"
+
+namespace lanewise::raster::LANEWISE_SIMD {
+
+inline void count(uint32_t first, uint32_t step, uint32_t size, uint32_t* target) {
+  Int words = laneIndex() * Int(step) + Int(first);
+  for (uint32_t i = 0; i < size; i += kLanes, words += Int(step * kLanes)) store(target + i, words);
+}
+
+inline void add(const uint32_t* source, uint32_t size, uint32_t amount, uint32_t* target) {
+  for (uint32_t i = 0; i < size; i += kLanes) store(target + i, load(source + i) + Int(amount));
+}
+
+inline Extremes extremes(const uint32_t* words, uint32_t size) {
+  Extremes found{words[0], words[0]};
+  const auto include = [&](uint32_t low, uint32_t high) {
+    found = {std::min(found.least, low), std::max(found.greatest, high)};
+  };
+  if (size < kLanes) {
+    for (uint32_t i = 1; i < size; ++i) include(words[i], words[i]);
+    return found;
+  }
+  UInt least = UInt::load_unaligned(words + size - kLanes);
+  UInt greatest = least;
+  for (uint32_t i = 0; i + kLanes < size; i += kLanes) {
+    least = min(least, UInt::load_unaligned(words + i));
+    greatest = max(greatest, UInt::load_unaligned(words + i));
+  }
+  for (uint32_t lane = 0; lane < kLanes; ++lane) include(least.get(lane), greatest.get(lane));
+  return found;
+}
+
+/// Two neighbouring quads are four texels of two rows.
+template <bool kStores>
+void moveQuadRows(uint32_t* quads, std::byte* texels, size_t rowPitch, uint32_t rows) {
+  for (uint32_t row = 0; row < rows; ++row, texels += 2 * rowPitch) {
+    auto* upper = reinterpret_cast<float*>(texels);
+    auto* lower = reinterpret_cast<float*>(texels + rowPitch);
+    for (uint32_t x = 0; x < abi::kTileSide; x += kLanes, quads += 2 * kLanes) {
+      auto* inTile = reinterpret_cast<float*>(quads);
+      if constexpr (kStores) {
+        const Float even = loadRowPair(inTile, inTile + 8);
+        const Float odd = loadRowPair(inTile + 4, inTile + 12);
+        firstPairs(even, odd).store_unaligned(upper + x);
+        lastPairs(even, odd).store_unaligned(lower + x);
+      } else {
+        const Float above = Float::load_unaligned(upper + x);
+        const Float below = Float::load_unaligned(lower + x);
+        storeRowPair(inTile, inTile + 8, firstPairs(above, below));
+        storeRowPair(inTile + 4, inTile + 12, lastPairs(above, below));
+      }
+    }
+  }
+}
+
+inline void averageBytes(uint32_t* plane, uint32_t planes) {
+  const UInt evenBytes(0x00FF00FF);
+  const int shift = __builtin_ctz(planes);
+  for (uint32_t i = 0; i < abi::kTileSide * abi::kTileSide; i += kLanes) {
+    UInt even(planes / 2 * 0x00010001);
+    UInt odd = even;
+    for (uint32_t sample = 0; sample < planes; ++sample) {
+      const UInt words = UInt::load_unaligned(plane + sample * abi::kPlaneWords + i);
+      even += words & evenBytes;
+      odd += words >> 8 & evenBytes;
+    }
+    ((even >> shift & evenBytes) | (odd >> shift & evenBytes) << 8).store_unaligned(plane + i);
+  }
+}
+
+}  // namespace lanewise::raster::LANEWISE_SIMD

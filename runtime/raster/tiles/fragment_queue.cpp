@@ -1,0 +1,179 @@
+#include "runtime/raster/tiles/fragment_queue.h"
+
+#include <cstring>
+#include <ranges>
+#include <utility>
+
+namespace lanewise::raster {
+namespace {
+
+using abi::Quad;
+
+constexpr uint32_t kBlockPixels = abi::kBlockSide * abi::kBlockSide;
+constexpr uint32_t kBlockQuadSide = abi::kBlockSide / 2;
+
+uint16_t fullCoverage(uint32_t samples) { return (1U << 4 * samples) - 1; }
+
+/// Calls `visit(block, index)` with the first quad of each of the blocks' rows of quads.
+template <typename Visit>
+void forEachQuadRow(uint64_t blocks, const Visit& visit) {
+  for (; blocks != 0; blocks &= blocks - 1) {
+    const uint32_t block = std::countr_zero(blocks);
+    const uint32_t first = (block / 8 * abi::kQuadsPerRow + block % 8) * kBlockQuadSide;
+    for (uint32_t row = 0; row < kBlockQuadSide; ++row) visit(block, first + row * abi::kQuadsPerRow);
+  }
+}
+
+/// Padding repeats a real quad, so that its lanes read what exists, but covers nothing.
+uint32_t padBatch(Quad* quads, uint32_t count, uint32_t batchQuads) {
+  for (; (count & (batchQuads - 1)) != 0; ++count)
+    quads[count] = {quads[count - 1].primitive, quads[count - 1].index, 0};
+  return count;
+}
+
+}  // namespace
+
+uint64_t countCovered(std::span<const Quad> quads, uint64_t blocks, uint32_t samples, bool bySample) {
+  uint64_t count = std::popcount(blocks) * kBlockPixels * (bySample ? samples : 1);
+  for (const Quad& quad : quads) {
+    const uint32_t bits = quad.coverage;
+    count += std::popcount(bySample ? bits : (bits | bits >> 4 | bits >> 8 | bits >> 12) & 15);
+  }
+  return count;
+}
+
+void FragmentQueue::beginTile(const Batch& batch, const abi::FragmentArguments& arguments, exec::Worker& worker) {
+  batch_ = &batch;
+  arguments_ = arguments;
+  worker_ = &worker;
+  spans_.clear();
+  size_ = 0;
+  hasPendingTests_ = false;
+}
+
+void FragmentQueue::setState(const FragmentState& state) {
+  beginSpan(state, 0, 0);
+  hasPendingTests_ |= state.kernelTests;
+}
+
+void FragmentQueue::beginSpan(const FragmentState& state, uint32_t primitive, uint64_t blocks) {
+  if (!spans_.empty()) {
+    spans_.back().endQuad = size_;
+    if (spans_.back().blocks == 0 && spans_.back().firstQuad == size_) spans_.pop_back();
+  }
+  spans_.push_back({&state, primitive, blocks, size_, size_});
+  // A span takes the room of a quad, which bounds their number too.
+  if (blocks != 0) spans_.back().firstQuad = ++size_;
+}
+
+void FragmentQueue::flush() {
+  if (spans_.empty()) return;
+  spans_.back().endQuad = size_;
+  if (std::ranges::any_of(spans_, [](const Span& span) { return span.state->isOpaque; })) removeHidden();
+
+  for (const Span& span : spans_) {
+    const FragmentState& state = *span.state;
+    const std::span quads(&quads_[span.firstQuad], span.endQuad - span.firstQuad);
+    arguments_.bindings = &batch_->bindings[state.bindings];
+    arguments_.constants = &state.constants;
+    if (state.invocations) addTo(*state.invocations, countCovered(quads, span.blocks, state.samples, state.perSample));
+    if (span.blocks != 0) shadeBlocks(span);
+    if (state.isOpaque && state.isHideable) {
+      shadeQuads(state.kernels->quads.get(), quads.data(), quads.size());
+    } else {
+      shadeOverlappingQuads(state.kernels->quads.get(), quads);
+    }
+    if (state.kernelCounts) addTo(*state.samplesPassed, std::exchange(arguments_.samplesPassed, 0));
+  }
+
+  const FragmentState& current = *spans_.back().state;
+  spans_.clear();
+  size_ = 0;
+  hasPendingTests_ = false;
+  setState(current);
+}
+
+/// Everything in the queue has passed the rasterizer's depth test, so the last opaque fragment at a sample is the one
+/// that shows. Going backwards finds it first.
+void FragmentQueue::removeHidden() {
+  for (Span& span : std::views::reverse(spans_)) {
+    removeHiddenQuads(span);
+    removeHiddenBlocks(span);
+  }
+  covered_ = {};
+}
+
+void FragmentQueue::removeHiddenQuads(Span& span) {
+  const uint16_t hideable = span.state->isHideable ? 0xFFFF : 0;
+  const uint16_t opaque = span.state->isOpaque ? 0xFFFF : 0;
+  uint32_t kept = span.endQuad;
+  for (uint32_t i = span.endQuad, first = span.firstQuad; i > first; --i) {
+    Quad quad = quads_[i - 1];
+    const uint16_t covered = covered_[quad.index];
+    covered_[quad.index] = covered | (quad.coverage & opaque);
+    quad.coverage &= ~(covered & hideable);
+    quads_[kept - 1] = quad;
+    kept -= quad.coverage != 0 ? 1 : 0;
+  }
+  span.firstQuad = kept;
+}
+
+/// A block that shows in part is shaded whole, and the later fragments are drawn over it.
+void FragmentQueue::removeHiddenBlocks(Span& span) {
+  const uint64_t fullRow = fullCoverage(span.state->samples) * uint64_t{0x0001000100010001};
+  uint64_t visible = 0;
+  forEachQuadRow(span.blocks, [&](uint32_t block, uint32_t index) {
+    uint64_t row = 0;
+    std::memcpy(&row, &covered_[index], sizeof(row));
+    visible |= uint64_t{row != fullRow} << block;
+    if (span.state->isOpaque) std::memcpy(&covered_[index], &fullRow, sizeof(row));
+  });
+  if (span.state->isHideable) span.blocks = visible;
+}
+
+void FragmentQueue::shadeBlocks(const Span& span) {
+  compiler::FragmentKernels& kernels = *span.state->kernels;
+  if (const compiler::Kernel* kernel = kernels.blocks.getIfHot(std::popcount(span.blocks) * kBlockPixels)) {
+    return run(*kernel, span.primitive, span.blocks);
+  }
+  uint32_t count = 0;
+  forEachQuadRow(span.blocks, [&](uint32_t, uint32_t index) {
+    for (uint32_t i = 0; i < kBlockQuadSide; ++i)
+      staged_[count++] = {span.primitive, uint16_t(index + i), fullCoverage(span.state->samples)};
+  });
+  shadeQuads(kernels.quads.get(), staged_.data(), count);
+}
+
+/// The quads after these are borrowed for the padding.
+void FragmentQueue::shadeQuads(const compiler::Kernel& kernel, Quad* quads, uint32_t count) {
+  if (count == 0) return;
+  std::array<Quad, kMaxBatchQuads> borrowed;
+  std::copy_n(quads + count, borrowed.size(), borrowed.begin());
+  run(kernel, reinterpret_cast<uintptr_t>(quads), padBatch(quads, count, kernel.width / 4));
+  std::ranges::copy(borrowed, quads + count);
+}
+
+/// A batch reads the tile before it writes it, so a quad that shares a sample with one in the batch starts the next.
+void FragmentQueue::shadeOverlappingQuads(const compiler::Kernel& kernel, std::span<const Quad> quads) {
+  const uint32_t batchQuads = kernel.width / 4;
+  uint32_t count = 0;
+  for (size_t next = 0; next < quads.size();) {
+    const uint32_t first = count;
+    for (; next < quads.size() && count - first < batchQuads; ++next) {
+      const Quad quad = quads[next];
+      if ((covered_[quad.index] & quad.coverage) != 0) break;
+      covered_[quad.index] |= quad.coverage;
+      staged_[count++] = quad;
+    }
+    for (uint32_t i = first; i < count; ++i) covered_[staged_[i].index] = 0;
+    count = padBatch(staged_.data(), count, batchQuads);
+    if (count >= abi::kQuadsPerTile || next == quads.size())
+      run(kernel, reinterpret_cast<uintptr_t>(staged_.data()), std::exchange(count, 0));
+  }
+}
+
+void FragmentQueue::run(const compiler::Kernel& kernel, uint64_t work, uint64_t amount) {
+  kernel.entry(worker_->scratch(kernel.scratchBytes), &arguments_, work, amount, 0, 0);
+}
+
+}  // namespace lanewise::raster

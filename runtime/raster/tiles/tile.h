@@ -1,0 +1,40 @@
+// A worker's tile, and the moves between it and the attachments in memory. jit/abi/graphics.h has its layout.
+#pragma once
+
+#include "runtime/raster/framebuffer.h"
+#include "runtime/raster/simd/routines.h"
+
+namespace lanewise::raster {
+
+/// Only the part that is in the render area is ever loaded or stored.
+class Tile {
+ public:
+  explicit Tile(const Routines& routines) : routines_(routines) {}
+
+  void moveTo(const Framebuffer& framebuffer, const TilePlace& place);
+  uint32_t* words() const { return reinterpret_cast<uint32_t*>(memory_.data()); }
+  const TileBox& area() const { return area_; }
+
+  void load(const Target& target);
+  void fill(const Target& target, const ClearValue& value, const TileBox& box);
+  void store(const Target& target);
+  /// Averages the samples into the resolve target, and loses them.
+  void resolve(const Target& target);
+  /// Writes the target's clear value straight to memory.
+  void clearMemory(const Target& target, const Surface& surface, uint32_t samples) const;
+
+ private:
+  uint32_t* planeOf(uint32_t word, uint32_t sample) const {
+    return words() + (word * samples_ + sample) * abi::kPlaneWords;
+  }
+  template <bool kStores>
+  void move(const Target& target, const Surface& surface, uint32_t sample) const;
+
+  const Routines& routines_;
+  exec::HostMemory memory_;
+  TilePlace place_;
+  TileBox area_{};
+  uint32_t samples_ = 0;
+};
+
+}  // namespace lanewise::raster

@@ -1,0 +1,124 @@
+#include "runtime/raster/tiles/worker.h"
+
+#include <utility>
+
+namespace lanewise::raster {
+namespace {
+
+/// Restates a comparison as `incoming - stored + bias <= limit`, with wrapping, so that one loop does them all.
+void setComparison(RasterTarget& target, abi::Comparison comparison) {
+  constexpr int32_t kLeast = std::numeric_limits<int32_t>::min();
+  constexpr int32_t kGreatest = std::numeric_limits<int32_t>::max();
+  // The differences that pass, from the first upwards and round to the last. Never is left to the sample mask.
+  constexpr std::array<std::pair<int32_t, int32_t>, 8> kPassing{
+      {{0, 0}, {kLeast, -1}, {0, 0}, {kLeast, 0}, {1, kGreatest}, {1, -1}, {0, kGreatest}, {kLeast, kGreatest}}};
+  const auto [first, last] = kPassing[static_cast<size_t>(comparison)];
+  target.depthBias = static_cast<int32_t>(uint32_t(kLeast) - uint32_t(first));
+  target.depthLimit = static_cast<int32_t>(uint32_t(last) + uint32_t(target.depthBias));
+  if (comparison == abi::Comparison::Never) target.sampleMask = 0;
+}
+
+}  // namespace
+
+void TileWorker::render(const Segment& segment, uint32_t bin, exec::Worker& worker) {
+  const Framebuffer& framebuffer = segment.framebuffer;
+  const TilePlace place = framebuffer.grid.placeOf(bin);
+  segment.bins.take(bin, runs_);
+  if (!framebuffer.hasLayer(place.layer) || (runs_.empty() && segment.end == SegmentEnd::Full)) return;
+  tile_.moveTo(framebuffer, place);
+
+  const AttachmentSet held = runs_.empty() ? 0 : segment.batch.used;
+  const AttachmentSet owed = segment.owedClears[bin];
+  const auto has = [](AttachmentSet set, uint32_t index) { return (set >> index & 1) != 0; };
+  for (uint32_t index = 0; index < kAttachmentCount; ++index) {
+    const Target& target = framebuffer.targets[index];
+    if (has(held & owed, index)) tile_.fill(target, target.clearWords, tile_.area());
+    if (has(held & ~owed, index)) tile_.load(target);
+  }
+  if (!runs_.empty()) draw(segment, place, worker);
+  for (uint32_t index = 0; index < kAttachmentCount; ++index) {
+    if (!has(segment.end == SegmentEnd::Full ? held : framebuffer.attachments, index)) continue;
+    finish(segment, framebuffer.targets[index], has(held, index), has(segment.batch.written, index), has(owed, index));
+  }
+  if (owed != 0) segment.owedClears[bin] = segment.end == SegmentEnd::Full ? owed & ~held : 0;
+}
+
+void TileWorker::finish(const Segment& segment, const Target& target, bool isHeld, bool isWritten, bool owesClear) {
+  const bool isLast = segment.end == SegmentEnd::Pass;
+  if (!isLast || target.isKept) {
+    if (isHeld && (isWritten || owesClear)) tile_.store(target);
+    if (!isHeld && owesClear) tile_.clearMemory(target, target.surface, segment.framebuffer.samples);
+  }
+  if (!isLast || !target.tileResolve) return;
+  if (!isHeld && owesClear) return tile_.clearMemory(target, *target.tileResolve, 1);
+  if (!isHeld) tile_.load(target);
+  tile_.resolve(target);
+}
+
+void TileWorker::draw(const Segment& segment, const TilePlace& place, exec::Worker& worker) {
+  const Arena& arena = segment.bins.arena();
+  queue_.beginTile(segment.batch,
+                   {.geometry = arena.base(),
+                    .tile = tile_.words(),
+                    .tileX = place.x,
+                    .tileY = place.y,
+                    .viewIndex = segment.framebuffer.viewMask != 0 ? place.layer : 0},
+                   worker);
+  target_.depth = tile_.words();
+  target_.corner = {place.x * abi::kSubPixels, place.y * abi::kSubPixels};
+  target_.depthSteps = static_cast<float>(segment.framebuffer.depthSteps());
+  state_ = nullptr;
+  samplesPassed_ = 0;
+
+  // Bins are long out of the cache, so a run's primitives are fetched while the run before it is drawn.
+  const BinRun* fetched = nullptr;
+  for (const BinRun* run : runs_) {
+    for (; run; run = run->next != 0 ? &arena.at<BinRun>(run->next) : nullptr) {
+      __builtin_prefetch(arena.base() + run->next);
+      for (const BinEntry& entry : std::span(run->entries).first(run->count))
+        __builtin_prefetch(arena.base() + entry.primitive);
+      if (fetched) drawRun(segment, *fetched);
+      fetched = run;
+    }
+  }
+  drawRun(segment, *fetched);
+  queue_.flush();
+  reportSamples();
+}
+
+void TileWorker::drawRun(const Segment& segment, const BinRun& run) {
+  for (const BinEntry& entry : std::span(run.entries).first(run.count)) {
+    const auto& primitive = segment.bins.arena().at<abi::Primitive>(entry.primitive);
+    const FragmentState& state = segment.batch.fragmentStates[primitive.state];
+    if (&state != state_) setState(state);
+    if (state.clear) {
+      tile_.fill(segment.framebuffer.targets[state.clear->attachment], state.clear->words, entry.box);
+      continue;
+    }
+    abi::Quad* quads = queue_.reserve();
+    const bool isParallelogram = (primitive.flags & abi::Primitive::kParallelogram) != 0;
+    const auto [end, blocks] = rasterize_[isParallelogram ? 1 : 0](target_, primitive, entry, quads);
+    if (state.samplesPassed && !state.kernelCounts)
+      samplesPassed_ += countCovered({quads, end}, blocks, state.samples, true);
+    if (state.kernels) queue_.add(end, entry.primitive, blocks);
+  }
+}
+
+void TileWorker::setState(const FragmentState& state) {
+  reportSamples();
+  state_ = &state;
+  if (state.clear || (queue_.hasPendingTests() && !state.earlyDepth.isEmpty())) queue_.flush();
+  if (state.clear) return;
+  if (state.kernels) queue_.setState(state);
+  rasterize_ = routines_.rasterize[std::countr_zero(state.samples)][state.earlyDepth.isEmpty() ? 0 : 1];
+  target_.sampleMask = state.sampleMask;
+  target_.depthRange = state.constants.depthRange;
+  target_.writesDepth = state.earlyDepth.write;
+  setComparison(target_, state.earlyDepth.compare);
+}
+
+void TileWorker::reportSamples() {
+  if (samplesPassed_ != 0) addTo(*state_->samplesPassed, std::exchange(samplesPassed_, 0));
+}
+
+}  // namespace lanewise::raster
