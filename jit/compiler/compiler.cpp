@@ -115,10 +115,14 @@ Kernel compile(ir::Function function, std::string_view name, const Options& opti
 }
 
 ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options) {
+  return compileCompute(readShader(source, options), layout, options, nullptr);
+}
+
+ComputeKernel compileCompute(const ir::Shader& shader, const abi::Layout& layout, const Options& options,
+                             const stages::BoundImages* bound) {
   const abi::FloatMode mode;
-  const ir::Shader shader = readShader(source, options);
   ComputeKernel kernel{
-      compile(stages::buildCompute(shader, layout, chooseWidth(shader, options)), shader.name, options),
+      compile(stages::buildCompute(shader, layout, chooseWidth(shader, options), bound), shader.name, options),
       stages::invocationsOf(shader)};
   kernel.cost = passes::estimate(shader.function).work;
   return kernel;

@@ -11,6 +11,10 @@
 #include "jit/abi/isa.h"
 #include "jit/abi/kernel.h"
 
+namespace lanewise::stages {
+class BoundImages;
+}
+
 namespace lanewise::compiler {
 
 struct Options {
@@ -47,5 +51,8 @@ struct ComputeKernel : Kernel {
 
 /// See abi::DispatchArguments for how the result is called.
 ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options);
+/// The same for a shader from `readShader`, with the image instructions that work on `bound` inlined.
+ComputeKernel compileCompute(const ir::Shader& shader, const abi::Layout& layout, const Options& options,
+                             const stages::BoundImages* bound);
 
 }  // namespace lanewise::compiler

@@ -117,11 +117,13 @@ bool canShareBatch(const Shader& shader) {
   return shader.sharedBytes == 0 && shader.subgroupSize == 0 && !waits;
 }
 
-Function buildCompute(const Shader& shader, const abi::Layout& layout, unsigned width) {
+Function buildCompute(const Shader& shader, const abi::Layout& layout, unsigned width, const BoundImages* bound) {
   Function kernel(static_cast<const Attributes&>(shader.function));
   kernel.width = width;
   Builder builder(kernel);
-  ComputeStage(shader, builder, layout).build();
+  ComputeStage stage(shader, builder, layout);
+  stage.specializeOn(bound);
+  stage.build();
   return kernel;
 }
 

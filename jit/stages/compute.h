@@ -6,6 +6,8 @@
 
 namespace lanewise::stages {
 
+class BoundImages;
+
 inline uint32_t invocationsOf(const ir::Shader& shader) {
   return shader.workgroupSize[0] * shader.workgroupSize[1] * shader.workgroupSize[2];
 }
@@ -14,6 +16,7 @@ inline uint32_t invocationsOf(const ir::Shader& shader) {
 bool canShareBatch(const ir::Shader& shader);
 
 /// See abi::DispatchArguments for how the kernel is called.
-ir::Function buildCompute(const ir::Shader& shader, const abi::Layout& layout, unsigned width);
+ir::Function buildCompute(const ir::Shader& shader, const abi::Layout& layout, unsigned width,
+                          const BoundImages* bound = nullptr);
 
 }  // namespace lanewise::stages
