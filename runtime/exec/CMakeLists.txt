@@ -1,6 +1,1 @@
-if(NOT TARGET lanewise_compiler)
-  add_library(lanewise_compiler INTERFACE)
-  target_link_libraries(lanewise_compiler INTERFACE lanewise_stages)
-  set_target_properties(lanewise_compiler PROPERTIES LANEWISE_FOLDERS "jit/compiler;jit/stages;jit/ir;frontend")
-endif()
 lanewise_layer(exec USES compiler abi LIBRARIES Threads::Threads fmt::fmt-header-only)

@@ -1,0 +1,20 @@
+// Runs a grid of workgroups on the workers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "jit/compiler/compiler.h"
+#include "runtime/exec/workers.h"
+
+namespace lanewise::exec {
+
+struct Grid {
+  std::array<uint32_t, 3> count{1, 1, 1};
+  std::array<uint32_t, 3> base{};
+};
+
+/// Workgroups start in ascending order, x fastest. All have finished when this returns.
+void dispatch(Workers& workers, const compiler::ComputeKernel& kernel, const abi::Bindings& bindings, const Grid& grid);
+
+}  // namespace lanewise::exec

@@ -1,0 +1,43 @@
+// The forms that Vulkan's arrays take inside the driver.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstddef>
+#include <span>
+
+namespace lanewise::vulkan {
+
+/// An optional array that is absent is empty, whatever its count says.
+template <typename T>
+std::span<T> items(T* first, size_t count) {
+  return {first, first != nullptr ? count : 0};
+}
+
+/// The answer to a call that is made twice: once for the count, and once for as many items as there is room for.
+template <typename T>
+class Enumeration {
+ public:
+  Enumeration(uint32_t& count, T* first) : count_(count), room_(items(first, first != nullptr ? count : 0)) {
+    count_ = 0;
+  }
+
+  /// The next item to fill in. It still has the application's sType and pNext.
+  T& next() {
+    const bool counting = room_.data() == nullptr;
+    if (!counting && count_ < room_.size()) return room_[count_++];
+    count_ += counting ? 1 : 0;
+    incomplete_ = !counting;
+    return unseen_;
+  }
+
+  VkResult result() const { return incomplete_ ? VK_INCOMPLETE : VK_SUCCESS; }
+
+ private:
+  uint32_t& count_;
+  std::span<T> room_;
+  T unseen_{};
+  bool incomplete_ = false;
+};
+
+}  // namespace lanewise::vulkan

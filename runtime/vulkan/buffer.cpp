@@ -1,0 +1,56 @@
+#include "runtime/vulkan/buffer.h"
+
+#include <algorithm>
+
+#include "runtime/vulkan/device_memory.h"
+#include "runtime/vulkan/limits.h"
+
+namespace lanewise::vulkan {
+
+Buffer::Buffer(Device&, const VkBufferCreateInfo& info) : size(info.size) {
+  if (size > heapBytes()) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
+}
+
+std::span<std::byte> Buffer::range(VkDeviceSize offset, VkDeviceSize length) const {
+  offset = std::min(offset, size);
+  return {memory + offset, std::min(length, size - offset)};
+}
+
+abi::BufferDescriptor describeBuffer(const Buffer* buffer, VkDeviceSize offset, VkDeviceSize length) {
+  if (buffer == nullptr) return {};
+  const std::span<std::byte> bytes = buffer->range(offset, std::min<VkDeviceSize>(length, kMaxBufferRange));
+  return {bytes.data(), static_cast<uint32_t>(bytes.size())};
+}
+
+BufferView::BufferView(Device&, const VkBufferViewCreateInfo& info) {
+  const std::span<std::byte> bytes = from(info.buffer)->range(info.offset, info.range);
+  descriptor = abi::describeTexelBuffer(bytes.data(), bytes.size(), info.format);
+}
+
+void api::getBufferMemoryRequirements(Device&, Buffer& buffer, VkMemoryRequirements& requirements) {
+  requirements = requirementsOf(buffer.size);
+}
+
+void api::getBufferMemoryRequirements2(Device&, const VkBufferMemoryRequirementsInfo2& info,
+                                       VkMemoryRequirements2& requirements) {
+  fillRequirements(from(info.buffer)->size, requirements);
+}
+
+void api::getDeviceBufferMemoryRequirements(Device&, const VkDeviceBufferMemoryRequirements& info,
+                                            VkMemoryRequirements2& requirements) {
+  fillRequirements(info.pCreateInfo->size, requirements);
+}
+
+void api::bindBufferMemory(Device&, Buffer& buffer, DeviceMemory& memory, VkDeviceSize offset) {
+  buffer.memory = memory.bytes.data() + offset;
+}
+
+void api::bindBufferMemory2(Device& device, std::span<const VkBindBufferMemoryInfo> infos) {
+  for (const auto& info : infos) bindBufferMemory(device, *from(info.buffer), *from(info.memory), info.memoryOffset);
+}
+
+VkDeviceAddress api::getBufferDeviceAddress(Device&, const VkBufferDeviceAddressInfo& info) {
+  return reinterpret_cast<VkDeviceAddress>(from(info.buffer)->memory);
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,82 @@
+// Commands that give shaders their descriptors and push constants.
+#include <cstring>
+
+#include "runtime/vulkan/command_buffer.h"
+#include "runtime/vulkan/descriptor_set.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+struct BindSet {
+  VkPipelineBindPoint bindPoint;
+  uint32_t index;
+  abi::BoundSet set;
+  void run(Execution& execution) const { execution.bindings[bindPoint].sets[index] = set; }
+};
+
+struct PushConstants {
+  VkShaderStageFlags stages;
+  uint32_t offset;
+  std::span<const std::byte> bytes;
+
+  void run(Execution& execution) const {
+    const auto writeTo = [&](VkPipelineBindPoint bindPoint) {
+      std::memcpy(execution.bindings[bindPoint].pushConstants.data() + offset, bytes.data(), bytes.size());
+    };
+    if ((stages & VK_SHADER_STAGE_ALL_GRAPHICS) != 0) writeTo(VK_PIPELINE_BIND_POINT_GRAPHICS);
+    if ((stages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) writeTo(VK_PIPELINE_BIND_POINT_COMPUTE);
+  }
+};
+
+abi::BoundSet bound(std::span<const std::byte> records, std::span<const abi::BufferDescriptor> dynamicBuffers) {
+  return {records.data(), dynamicBuffers.data(), static_cast<uint32_t>(records.size()),
+          static_cast<uint32_t>(dynamicBuffers.size_bytes())};
+}
+
+/// Each push makes a new set, which starts as a copy of the last one. The layout is compatible with that one's
+/// whenever the application relies on what was there.
+Descriptors pushSet(CommandBuffer& commands, VkPipelineBindPoint bindPoint, const PipelineLayout& layout,
+                    uint32_t index) {
+  const SetLayout& setLayout = *layout.sets[index];
+  const Descriptors set{&setLayout, commands.make<std::byte>(setLayout.recordBytes), {}};
+  const std::span<const std::byte> last = std::exchange(commands.recording.pushedDescriptors[bindPoint], set.records);
+  if (last.size() == set.records.size()) std::ranges::copy(last, set.records.begin());
+  set.writeImmutableSamplers();
+  commands.record(BindSet{bindPoint, index, bound(set.records, {})});
+  return set;
+}
+
+}  // namespace
+
+void api::cmdBindDescriptorSets(CommandBuffer& commands, VkPipelineBindPoint bindPoint, PipelineLayout&, uint32_t index,
+                                std::span<const VkDescriptorSet> sets, std::span<const uint32_t> dynamicOffsets) {
+  auto offset = dynamicOffsets.begin();
+  for (VkDescriptorSet handle : sets) {
+    const Descriptors& set = from(handle)->descriptors;
+    const auto dynamicBuffers = commands.make<abi::BufferDescriptor>(set.dynamicBuffers.size());
+    for (size_t i = 0; i < dynamicBuffers.size(); ++i, ++offset) {
+      dynamicBuffers[i] = set.dynamicBuffers[i];
+      if (dynamicBuffers[i].base != nullptr) dynamicBuffers[i].base += *offset;
+    }
+    commands.record(BindSet{bindPoint, index++, bound(set.records, dynamicBuffers)});
+  }
+}
+
+void api::cmdPushConstants(CommandBuffer& commands, PipelineLayout&, VkShaderStageFlags stages, uint32_t offset,
+                           std::span<const std::byte> bytes) {
+  commands.record(PushConstants{stages, offset, commands.keep(bytes)});
+}
+
+void api::cmdPushDescriptorSet(CommandBuffer& commands, VkPipelineBindPoint bindPoint, PipelineLayout& layout,
+                               uint32_t index, std::span<const VkWriteDescriptorSet> writes) {
+  const Descriptors set = pushSet(commands, bindPoint, layout, index);
+  for (const VkWriteDescriptorSet& write : writes) set.write(write);
+}
+
+void api::cmdPushDescriptorSetWithTemplate(CommandBuffer& commands, DescriptorUpdateTemplate& updates,
+                                           PipelineLayout& layout, uint32_t index, const void* data) {
+  const Descriptors set = pushSet(commands, updates.bindPoint, layout, index);
+  for (const VkDescriptorUpdateTemplateEntry& entry : updates.entries) set.write(entry, data);
+}
+
+}  // namespace lanewise::vulkan

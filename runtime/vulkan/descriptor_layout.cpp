@@ -1,0 +1,121 @@
+#include "runtime/vulkan/descriptor_layout.h"
+
+#include <algorithm>
+
+#include "jit/abi/image_descriptor.h"
+#include "runtime/vulkan/limits.h"
+#include "runtime/vulkan/sampler.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+constexpr uint32_t kBindingAlignment = 16;
+
+abi::BindingLayout recordOf(VkDescriptorType type) {
+  using abi::BindingPlace;
+  switch (type) {
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: return {.stride = sizeof(abi::BufferDescriptor)};
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
+      return {.place = BindingPlace::DynamicBuffers, .stride = sizeof(abi::BufferDescriptor)};
+    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
+    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: return {.stride = sizeof(abi::TexelBufferDescriptor)};
+    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
+    case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
+    case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT: return {.stride = sizeof(abi::ImageDescriptor)};
+    case VK_DESCRIPTOR_TYPE_SAMPLER: return {.stride = sizeof(abi::SamplerDescriptor)};
+    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
+      return {.stride = sizeof(abi::ImageDescriptor) + sizeof(abi::SamplerDescriptor),
+              .samplerOffset = sizeof(abi::ImageDescriptor)};
+    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK: return {.place = BindingPlace::InlineBlock, .stride = 1};
+    default: throw Error(VK_ERROR_UNKNOWN, "VkDescriptorType " + std::to_string(type) + " is not supported");
+  }
+}
+
+SetLayout::Binding readBinding(const VkDescriptorSetLayoutBinding& info) {
+  SetLayout::Binding binding{recordOf(info.descriptorType), info.descriptorType};
+  binding.binding = info.binding;
+  binding.count = info.descriptorCount;
+  if (binding.type == VK_DESCRIPTOR_TYPE_SAMPLER || binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) {
+    for (VkSampler sampler : items(info.pImmutableSamplers, binding.count)) {
+      binding.immutableSamplers.push_back(from(sampler)->descriptor);
+    }
+  }
+  return binding;
+}
+
+const VkDescriptorSetLayoutBinding* variableBinding(const VkDescriptorSetLayoutCreateInfo& info) {
+  const auto* flags = find<VkDescriptorSetLayoutBindingFlagsCreateInfo>(info.pNext);
+  for (uint32_t i = 0; flags != nullptr && i < flags->bindingCount; ++i) {
+    if ((flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT) != 0) return &info.pBindings[i];
+  }
+  return nullptr;
+}
+
+/// An inline block counts as one descriptor.
+uint64_t descriptorsIn(const VkDescriptorSetLayoutBinding& binding) {
+  if (binding.descriptorType != VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) return binding.descriptorCount;
+  return binding.descriptorCount <= kMaxInlineBlockBytes ? 1 : UINT32_MAX;
+}
+
+uint64_t descriptorsIn(const VkDescriptorSetLayoutCreateInfo& info) {
+  uint64_t total = 0;
+  for (const auto& binding : items(info.pBindings, info.bindingCount)) total += descriptorsIn(binding);
+  return total;
+}
+
+}  // namespace
+
+SetLayout::SetLayout(const VkDescriptorSetLayoutCreateInfo& info) {
+  if (descriptorsIn(info) > kMaxSetDescriptors) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
+  for (const VkDescriptorSetLayoutBinding& binding : items(info.pBindings, info.bindingCount)) {
+    if (binding.descriptorCount != 0) bindings.push_back(readBinding(binding));
+  }
+  std::ranges::sort(bindings, {}, &Binding::binding);
+  for (Binding& binding : bindings) {
+    if (binding.place == abi::BindingPlace::DynamicBuffers) {
+      binding.offset = dynamicBufferCount * binding.stride;
+      dynamicBufferCount += binding.count;
+    } else {
+      binding.offset = (recordBytes + kBindingAlignment - 1) / kBindingAlignment * kBindingAlignment;
+      recordBytes = binding.offset + binding.count * binding.stride;
+    }
+  }
+  const VkDescriptorSetLayoutBinding* variable = variableBinding(info);
+  lastIsVariable = variable != nullptr && variable->descriptorCount != 0;
+}
+
+uint32_t SetLayout::recordBytesWith(uint32_t variableCount) const {
+  if (!lastIsVariable) return recordBytes;
+  const Binding& last = bindings.back();
+  return last.offset + std::min(variableCount, last.count) * last.stride;
+}
+
+DescriptorSetLayout::DescriptorSetLayout(Device&, const VkDescriptorSetLayoutCreateInfo& info)
+    : layout(std::make_shared<SetLayout>(info)) {}
+
+PipelineLayout::PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info) {
+  for (uint32_t set = 0; set < info.setLayoutCount; ++set) {
+    sets.push_back(from(info.pSetLayouts[set])->layout);
+    for (const abi::BindingLayout& binding : sets.back()->bindings) bindings.emplace_back(binding).set = set;
+  }
+}
+
+void api::getDescriptorSetLayoutSupport(Device&, const VkDescriptorSetLayoutCreateInfo& info,
+                                        VkDescriptorSetLayoutSupport& support) {
+  const uint64_t total = descriptorsIn(info);
+  support.supported = total <= kMaxSetDescriptors ? VK_TRUE : VK_FALSE;
+  auto* room = find<VkDescriptorSetVariableDescriptorCountLayoutSupport>(support.pNext);
+  if (room == nullptr) return;
+  const VkDescriptorSetLayoutBinding* variable = variableBinding(info);
+  if (variable == nullptr || support.supported == VK_FALSE) {
+    room->maxVariableDescriptorCount = 0;
+  } else if (variable->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+    room->maxVariableDescriptorCount = kMaxInlineBlockBytes;
+  } else {
+    room->maxVariableDescriptorCount = static_cast<uint32_t>(kMaxSetDescriptors - total + variable->descriptorCount);
+  }
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,46 @@
+// VkDescriptorSet, the pool that owns it, and the templates that fill it.
+#pragma once
+
+#include "runtime/exec/host_memory.h"
+#include "runtime/vulkan/descriptor_layout.h"
+#include "runtime/vulkan/pooled.h"
+
+namespace lanewise::vulkan {
+
+/// The memory of a set, whether allocated from a pool or pushed into a command buffer.
+struct Descriptors {
+  void writeImmutableSamplers() const;
+  void write(const VkWriteDescriptorSet& write) const;
+  /// Every kind of write comes down to this one: elements at `data + entry.offset + i * entry.stride`.
+  void write(const VkDescriptorUpdateTemplateEntry& entry, const void* data) const;
+
+  const SetLayout* layout = nullptr;
+  std::span<std::byte> records;
+  std::span<abi::BufferDescriptor> dynamicBuffers;
+};
+
+struct DescriptorSet : Object {
+  DescriptorSet(DescriptorPool&, std::shared_ptr<const SetLayout> setLayout, uint32_t variableCount);
+
+  std::shared_ptr<const SetLayout> layout;
+  exec::HostMemory records;
+  std::vector<abi::BufferDescriptor> dynamicBuffers;
+  Descriptors descriptors;
+};
+
+/// Sets come from the heap, so a pool never fragments, and only its number of sets can run out.
+struct DescriptorPool : Object {
+  DescriptorPool(Device&, const VkDescriptorPoolCreateInfo& info) : maxSets(info.maxSets) {}
+
+  uint32_t maxSets;
+  Pooled<DescriptorSet> sets;
+};
+
+struct DescriptorUpdateTemplate : Object {
+  DescriptorUpdateTemplate(Device&, const VkDescriptorUpdateTemplateCreateInfo& info);
+
+  std::vector<VkDescriptorUpdateTemplateEntry> entries;
+  VkPipelineBindPoint bindPoint;
+};
+
+}  // namespace lanewise::vulkan

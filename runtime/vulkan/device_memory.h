@@ -1,0 +1,22 @@
+// VkDeviceMemory. There is one type, and it is always mapped and coherent.
+#pragma once
+
+#include "runtime/exec/host_memory.h"
+#include "runtime/vulkan/object.h"
+
+namespace lanewise::vulkan {
+
+inline constexpr VkMemoryPropertyFlags kMemoryProperties =
+    VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT |
+    VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+
+struct DeviceMemory : Object {
+  DeviceMemory(Device&, const VkMemoryAllocateInfo& info);
+  exec::HostMemory bytes;
+};
+
+/// What a buffer or an image of this size needs.
+VkMemoryRequirements requirementsOf(VkDeviceSize size);
+void fillRequirements(VkDeviceSize size, VkMemoryRequirements2& requirements);
+
+}  // namespace lanewise::vulkan

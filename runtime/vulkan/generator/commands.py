@@ -1,0 +1,130 @@
+"""Declares each Vulkan command as a C++ function of namespace api, and writes the C entry point that calls it.
+
+Handles arrive as objects, pointers that cannot be null as references, counted arrays as spans, and the two-call idiom
+as an Enumeration. Errors are thrown, so a function returns a VkResult only if it has several ways to succeed.
+vkCreateX and vkDestroyX need no function: they are the constructor and destructor of X.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from registry import Command, Field, Registry
+
+LEVELS = {"VkInstance": "Instance", "VkPhysicalDevice": "PhysicalDevice",
+          "VkDevice": "Device", "VkQueue": "Device", "VkCommandBuffer": "Device"}
+
+
+def class_of(handle: str) -> str:
+    return re.sub(r"^Vk|(KHR|EXT)$", "", handle)
+
+
+def function_of(command: Command) -> str:
+    return command.name[2].lower() + re.sub(r"(KHR|EXT)$", "", command.name[3:])
+
+
+def is_constructor(command: Command) -> bool:
+    names = [parameter.name for parameter in command.parameters]
+    return names[-3:-1] in (["pCreateInfo", "pAllocator"], ["pAllocateInfo", "pAllocator"])
+
+
+def is_destructor(command: Command) -> bool:
+    return command.parameters[-1].name == "pAllocator"
+
+
+@dataclass
+class Call:
+    """The C++ form of a command."""
+
+    result: str
+    parameters: list[str] = field(default_factory=list)
+    arguments: list[str] = field(default_factory=list)
+    enumeration: str = ""
+
+    def add(self, parameter: str, argument: str) -> None:
+        self.parameters.append(parameter)
+        self.arguments.append(argument)
+
+
+def translate(command: Command, handles: set[str]) -> Call:
+    by_name = {parameter.name: parameter for parameter in command.parameters}
+    spans = [p for p in command.parameters if p.length in by_name and not by_name[p.length].stars]
+    listed = [p for p in command.parameters if p.length in by_name and p not in spans and p.type != "void"]
+    counts = {p.length for p in spans + listed}
+    implied = {"VK_SUCCESS", "VK_INCOMPLETE"} if listed else {"VK_SUCCESS"}
+    call = Call("void" if set(command.successes) <= implied else command.result)
+
+    def add(p: Field) -> None:
+        const = "const " if p.is_const else ""
+        if p in listed:
+            call.enumeration = f"Enumeration<{p.type}> listed(*{p.length}, {p.name});"
+            call.add(f"Enumeration<{p.type}>&", "listed")
+        elif p in spans:
+            element = const + ("std::byte" if p.type == "void" else p.type)
+            call.add(f"std::span<{element}>", f"items(static_cast<{element}*>({p.name}), {p.length})")
+        elif p.type in handles and not p.stars:
+            pointer, dereference = ("*", "") if p.may_be_null else ("&", "*")
+            call.add(class_of(p.type) + pointer, f"{dereference}from({p.name})")
+        elif p.stars == 1 and not (p.length or p.may_be_null or p.type == "void"):
+            call.add(f"{const}{p.type}&", f"*{p.name}")
+        else:
+            call.add(p.declaration, p.name)
+
+    for parameter in command.parameters:
+        if parameter.name not in counts:
+            add(parameter)
+    return call
+
+
+def declarations(registry: Registry, platform: bool) -> str:
+    lines = ["namespace api {"]
+    for command in registry.commands.values():
+        if command.needs_platform == platform and not (is_constructor(command) or is_destructor(command)):
+            call = translate(command, registry.handles)
+            lines.append(f"{call.result} {function_of(command)}({', '.join(call.parameters)});")
+    return "\n".join(lines + ["}"])
+
+
+def handle_conversions(registry: Registry) -> str:
+    lines = []
+    for handle in sorted(registry.handles):
+        name = class_of(handle)
+        lines += [f"struct {name};",
+                  f"inline {name}* from({handle} handle) {{ return reinterpret_cast<{name}*>(handle); }}",
+                  f"inline {handle} handleOf({name}* object) {{ return reinterpret_cast<{handle}>(object); }}"]
+    return "\n".join(lines)
+
+
+def body(command: Command, handles: set[str]) -> str:
+    call = translate(command, handles)
+    if is_constructor(command):
+        made = command.parameters[-1]
+        arguments = ", ".join(["pAllocator"] + call.arguments[:-2])
+        return f"*{made.name} = handleOf(create<{class_of(made.type)}>({arguments})); return VK_SUCCESS;"
+    if is_destructor(command):
+        return f"destroy(from({command.parameters[-2].name}), pAllocator);"
+    invocation = f"api::{function_of(command)}({', '.join(call.arguments)});"
+    if call.result == command.result:
+        return f"{call.enumeration} return {invocation}"
+    return f"{call.enumeration} {invocation} return {'listed.result()' if call.enumeration else 'VK_SUCCESS'};"
+
+
+def entry_point(command: Command, handles: set[str]) -> str:
+    first = command.parameters[0]
+    failure = f"reportFailure({f'from({first.name})' if first.type in LEVELS else ''});"
+    recovery = {"VkResult": f"return {failure}", "void": failure}.get(command.result, f"{failure} return {{}};")
+    parameters = ", ".join(parameter.declaration for parameter in command.parameters)
+    return (f"VKAPI_ATTR {command.result} VKAPI_CALL {command.name}({parameters}) noexcept try {{\n"
+            f"  {body(command, handles).strip()}\n}} catch (...) {{\n  {recovery}\n}}")
+
+
+def entry_points(registry: Registry) -> str:
+    rows = []
+    for entry in sorted(registry.entry_points, key=lambda entry: entry.name):
+        first = registry.commands[entry.command].parameters[0]
+        level = "Global" if entry.name == "vkGetInstanceProcAddr" else LEVELS.get(first.type, "Global")
+        extension = f"Extension::{entry.extension[3:]}" if entry.extension else "{}"
+        address = f"reinterpret_cast<PFN_vkVoidFunction>(&vulkan::{entry.command})"
+        rows.append(f'  {{"{entry.name}", {address}, Level::{level}, {extension}}},')
+    functions = [entry_point(command, registry.handles) for command in registry.commands.values()]
+    return "\n".join(["namespace {", *functions, "}", "std::span<const EntryPoint> entryPoints() {",
+                      "static const EntryPoint table[] = {", *rows, "};", "return table;", "}"])

@@ -1,0 +1,101 @@
+#include "runtime/vulkan/image.h"
+
+#include <bit>
+
+#include "runtime/vulkan/device_memory.h"
+#include "runtime/vulkan/swapchain.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+abi::ImageShape shapeOf(const VkImageCreateInfo& info) {
+  return {.format = static_cast<uint32_t>(info.format),
+          .extent = {info.extent.width, info.extent.height, info.extent.depth},
+          .levels = info.mipLevels,
+          .layers = info.arrayLayers,
+          .samples = static_cast<uint32_t>(info.samples)};
+}
+
+/// A view of both depth and stencil is never sampled, and an attachment reaches both whichever is named.
+abi::Aspect firstAspect(VkImageAspectFlags aspects) { return static_cast<abi::Aspect>(aspects & -aspects); }
+
+}  // namespace
+
+Image::Image(Device&, const VkImageCreateInfo& info) : texels{shapeOf(info)} {
+  if (!abi::formatOf(info.format).isDefined()) {
+    throw Error(VK_ERROR_FORMAT_NOT_SUPPORTED,
+                "images of VkFormat " + std::to_string(info.format) + " are not supported");
+  }
+  if (abi::sizeOf(texels.shape) > abi::kMaxImageBytes) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
+}
+
+VkImageSubresourceRange Image::resolve(VkImageSubresourceRange range) const {
+  // Seen as an array, a 3D image has a layer for each depth slice.
+  const uint32_t layers = texels.shape.layers * texels.shape.extentOf(range.baseMipLevel).depth;
+  range.levelCount = std::min(range.levelCount, texels.shape.levels - range.baseMipLevel);
+  range.layerCount = std::min(range.layerCount, layers - range.baseArrayLayer);
+  return range;
+}
+
+ImageView::ImageView(Device&, const VkImageViewCreateInfo& info) : image(from(info.image)->texels) {
+  const VkImageSubresourceRange range = from(info.image)->resolve(info.subresourceRange);
+  const auto swizzle = [](VkComponentSwizzle component) { return static_cast<abi::Swizzle>(component); };
+  const auto [r, g, b, a] = info.components;
+  const bool is3D = info.viewType == VK_IMAGE_VIEW_TYPE_3D;
+  view = {.format = static_cast<uint32_t>(info.format),
+          .aspect = firstAspect(range.aspectMask),
+          .is3D = is3D,
+          .firstLevel = range.baseMipLevel,
+          .levels = range.levelCount,
+          .firstLayer = range.baseArrayLayer,
+          .layers = is3D ? 1 : range.layerCount,
+          .swizzle = {swizzle(r), swizzle(g), swizzle(b), swizzle(a)}};
+  descriptor = abi::describeView(image, view);
+}
+
+std::array<uint32_t, 4> clearBits(const VkClearValue& value, abi::Aspect aspect) {
+  const auto words = std::bit_cast<std::array<uint32_t, 4>>(value);
+  if (aspect == abi::Aspect::Color) return words;
+  return {words[aspect == abi::Aspect::Depth ? 0 : 1]};
+}
+
+void api::getImageMemoryRequirements(Device&, Image& image, VkMemoryRequirements& requirements) {
+  requirements = requirementsOf(abi::sizeOf(image.texels.shape));
+}
+
+void api::getImageMemoryRequirements2(Device&, const VkImageMemoryRequirementsInfo2& info,
+                                      VkMemoryRequirements2& requirements) {
+  fillRequirements(abi::sizeOf(from(info.image)->texels.shape), requirements);
+}
+
+void api::getDeviceImageMemoryRequirements(Device&, const VkDeviceImageMemoryRequirements& info,
+                                           VkMemoryRequirements2& requirements) {
+  fillRequirements(abi::sizeOf(shapeOf(*info.pCreateInfo)), requirements);
+}
+
+void api::bindImageMemory(Device&, Image& image, DeviceMemory& memory, VkDeviceSize offset) {
+  image.texels.memory = memory.bytes.data() + offset;
+}
+
+void api::bindImageMemory2(Device& device, std::span<const VkBindImageMemoryInfo> infos) {
+  for (const VkBindImageMemoryInfo& info : infos) {
+    if (const auto* alias = find<VkBindImageMemorySwapchainInfoKHR>(info.pNext)) {
+      from(info.image)->texels.memory = from(alias->swapchain)->slots[alias->imageIndex].frame->pixels();
+    } else {
+      bindImageMemory(device, *from(info.image), *from(info.memory), info.memoryOffset);
+    }
+  }
+}
+
+void api::getImageSubresourceLayout(Device&, Image& image, const VkImageSubresource& subresource,
+                                    VkSubresourceLayout& layout) {
+  const abi::ImageShape& shape = image.texels.shape;
+  const abi::LevelLayout level = abi::layoutOf(shape, firstAspect(subresource.aspectMask), subresource.mipLevel);
+  layout = {.offset = level.offsetOf(0, 0, subresource.arrayLayer),
+            .size = level.slicePitch * shape.extentOf(subresource.mipLevel).depth,
+            .rowPitch = level.rowPitch,
+            .arrayPitch = level.slicePitch,
+            .depthPitch = level.slicePitch};
+}
+
+}  // namespace lanewise::vulkan

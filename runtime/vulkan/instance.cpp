@@ -1,0 +1,35 @@
+#include "runtime/vulkan/instance.h"
+
+#include "runtime/vulkan/limits.h"
+
+namespace lanewise::vulkan {
+
+Instance::Instance(const VkInstanceCreateInfo& info)
+    : extensions(selectExtensions(Level::Instance, items(info.ppEnabledExtensionNames, info.enabledExtensionCount))) {
+  try {
+    settings = exec::readSettings();
+  } catch (const std::invalid_argument& error) {
+    throw Error(VK_ERROR_INITIALIZATION_FAILED, error.what());
+  }
+  if (info.pApplicationInfo != nullptr && VK_API_VERSION_VARIANT(info.pApplicationInfo->apiVersion) != 0) {
+    throw Error(VK_ERROR_INCOMPATIBLE_DRIVER);
+  }
+}
+
+void api::enumerateInstanceVersion(uint32_t& version) { version = kApiVersion; }
+void api::enumerateInstanceLayerProperties(Enumeration<VkLayerProperties>&) {}
+
+void api::enumerateInstanceExtensionProperties(const char* layerName, Enumeration<VkExtensionProperties>& listed) {
+  listExtensions(Level::Instance, layerName, listed);
+}
+
+void api::enumeratePhysicalDevices(Instance& instance, Enumeration<VkPhysicalDevice>& listed) {
+  listed.next() = handleOf(&instance.physicalDevice);
+}
+
+void api::enumeratePhysicalDeviceGroups(Instance& instance, Enumeration<VkPhysicalDeviceGroupProperties>& listed) {
+  VkPhysicalDeviceGroupProperties& group = listed.next();
+  group = {group.sType, group.pNext, 1, {handleOf(&instance.physicalDevice)}, VK_FALSE};
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,25 @@
+// The limits that both capabilities.toml and the driver's code need.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "jit/abi/image_layout.h"
+
+namespace lanewise::vulkan {
+
+inline constexpr uint32_t kApiVersion = VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION);
+inline constexpr uint32_t kMaxImageSide = 1U << (abi::kMaxImageLevels - 1);
+inline constexpr uint32_t kMaxBufferRange = INT32_MAX;
+inline constexpr uint32_t kMaxVolumeSide = 2048;
+inline constexpr uint32_t kMaxImageLayers = 2048;
+inline constexpr VkSampleCountFlags kSampleCounts =
+    VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_2_BIT | VK_SAMPLE_COUNT_4_BIT;
+/// Descriptors are plain memory, so these only keep a set's size within 31 bits.
+inline constexpr uint32_t kManyDescriptors = 1U << 20;
+inline constexpr uint32_t kMaxSetDescriptors = 8 * kManyDescriptors;
+inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
+
+/// The size of the one heap, which is the machine's memory.
+VkDeviceSize heapBytes();
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,88 @@
+#include "runtime/vulkan/pipeline.h"
+
+#include <chrono>
+
+#include "runtime/vulkan/command_buffer.h"
+#include "runtime/vulkan/descriptor_layout.h"
+#include "runtime/vulkan/device.h"
+#include "runtime/vulkan/failure.h"
+#include "runtime/vulkan/shader_module.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+struct BindPipeline {
+  const Pipeline* pipeline;
+
+  void run(Execution& execution) const {
+    if (pipeline->graphics) {
+      pipeline->graphics->applyTo(execution.drawState);
+      execution.drawStateChanged = true;
+    } else {
+      execution.kernel = &pipeline->kernel;
+    }
+  }
+};
+
+/// Stages are not timed apart, so their feedback is marked as absent.
+void giveFeedback(const void* chain, std::chrono::nanoseconds duration) {
+  const auto* feedback = find<VkPipelineCreationFeedbackCreateInfo>(chain);
+  if (feedback == nullptr) return;
+  *feedback->pPipelineCreationFeedback = {VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT,
+                                          static_cast<uint64_t>(duration.count())};
+  std::fill_n(feedback->pPipelineStageCreationFeedbacks, feedback->pipelineStageCreationFeedbackCount,
+              VkPipelineCreationFeedback{});
+}
+
+template <typename Info>
+VkResult createPipeline(Device& device, const Info& info, const VkAllocationCallbacks* allocator, VkPipeline& handle) {
+  if ((info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0) return VK_PIPELINE_COMPILE_REQUIRED;
+  try {
+    const auto start = std::chrono::steady_clock::now();
+    handle = handleOf(create<Pipeline>(allocator, device, info));
+    giveFeedback(info.pNext, std::chrono::steady_clock::now() - start);
+    return VK_SUCCESS;
+  } catch (...) {
+    return reportFailure(&device);
+  }
+}
+
+/// A pipeline that fails is null, and does not stop the others unless it asks to. An error outranks any other code.
+template <typename Info>
+VkResult createPipelines(Device& device, std::span<const Info> infos, const VkAllocationCallbacks* allocator,
+                         std::span<VkPipeline> handles) {
+  std::ranges::fill(handles, nullptr);
+  VkResult overall = VK_SUCCESS;
+  for (size_t i = 0; i < infos.size(); ++i) {
+    const VkResult result = createPipeline(device, infos[i], allocator, handles[i]);
+    if (result == VK_SUCCESS) continue;
+    if (overall >= VK_SUCCESS) overall = result;
+    if ((infos[i].flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) != 0) break;
+  }
+  return overall;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info)
+    : kernel(compiler::compileCompute(sourceOf(info.stage), from(info.layout)->bindings, device.settings.compiler)) {}
+
+Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info)
+    : graphics(std::make_unique<GraphicsPipeline>(info, device.settings.compiler)) {}
+
+VkResult api::createComputePipelines(Device& device, PipelineCache*, std::span<const VkComputePipelineCreateInfo> infos,
+                                     const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
+  return createPipelines(device, infos, allocator, handles);
+}
+
+VkResult api::createGraphicsPipelines(Device& device, PipelineCache*,
+                                      std::span<const VkGraphicsPipelineCreateInfo> infos,
+                                      const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
+  return createPipelines(device, infos, allocator, handles);
+}
+
+void api::cmdBindPipeline(CommandBuffer& commands, VkPipelineBindPoint, Pipeline& pipeline) {
+  commands.record(BindPipeline{&pipeline});
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,131 @@
+#include "runtime/vulkan/query_pool.h"
+
+#include <cstring>
+
+#include "runtime/vulkan/buffer.h"
+#include "runtime/vulkan/command_buffer.h"
+#include "runtime/vulkan/device.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+struct ResetQueries {
+  std::span<Query> queries;
+
+  void resetOn(Device& device) const {
+    device.queue.tasks.signal([this] { std::ranges::fill(queries, Query{}); });
+  }
+  void run(Execution& execution) const { resetOn(execution.device); }
+};
+
+struct CopyResults {
+  std::span<const Query> queries;
+  uint32_t reported;
+  std::byte* target;
+  VkDeviceSize stride;
+  VkQueryResultFlags flags;
+
+  bool has(VkQueryResultFlags flag) const { return (flags & flag) != 0; }
+
+  /// Little-endian, so the first four bytes of a value are the value wrapped to 32 bits.
+  void write(const Query& query, bool available, std::byte* out) const {
+    const size_t size = has(VK_QUERY_RESULT_64_BIT) ? 8 : 4;
+    for (size_t counter = 0; counter < query.counters.size(); ++counter) {
+      if ((reported >> counter & 1) == 0) continue;
+      const uint64_t value = available ? query.counters[counter] : 0;
+      if (available || has(VK_QUERY_RESULT_PARTIAL_BIT)) std::memcpy(out, &value, size);
+      out += size;
+    }
+    const uint64_t availability = available ? 1 : 0;
+    if (has(VK_QUERY_RESULT_WITH_AVAILABILITY_BIT)) std::memcpy(out, &availability, size);
+  }
+
+  VkResult copyOn(Device& device, bool waits) const {
+    VkResult result = VK_SUCCESS;
+    for (size_t i = 0; i < queries.size(); ++i) {
+      const auto isAvailable = [&] { return queries[i].available; };
+      const bool available =
+          resultOf(device.queue.tasks.waitUntil(isAvailable, waits ? exec::Queue::kForever : 0)) == VK_SUCCESS;
+      write(queries[i], available, target + i * stride);
+      if (!available) result = VK_NOT_READY;
+    }
+    return result;
+  }
+
+  /// On the queue, a query that is not available yet never will be.
+  void run(Execution& execution) const { copyOn(execution.device, false); }
+};
+
+void countInto(Execution& execution, VkQueryType type, uint64_t* counters) {
+  raster::Queries& active = execution.drawState.queries;
+  (type == VK_QUERY_TYPE_OCCLUSION ? active.samplesPassed : active.statistics) = counters;
+  execution.drawStateChanged = true;
+}
+
+struct BeginQuery {
+  VkQueryType type;
+  Query* query;
+  void run(Execution& execution) const { countInto(execution, type, query->counters.data()); }
+};
+
+struct EndQuery {
+  VkQueryType type;
+  Query* query;
+  void run(Execution& execution) const {
+    countInto(execution, type, nullptr);
+    execution.finishQuery(query, false);
+  }
+};
+
+struct WriteTimestamp {
+  Query* query;
+  void run(Execution& execution) const { execution.finishQuery(query, true); }
+};
+
+std::span<Query> range(QueryPool& pool, uint32_t first, uint32_t count) {
+  return std::span(pool.queries).subspan(first, count);
+}
+
+}  // namespace
+
+QueryPool::QueryPool(Device&, const VkQueryPoolCreateInfo& info)
+    : type(info.queryType),
+      reported(type == VK_QUERY_TYPE_PIPELINE_STATISTICS ? info.pipelineStatistics : 1),
+      queries(info.queryCount) {}
+
+void api::resetQueryPool(Device& device, QueryPool& pool, uint32_t first, uint32_t count) {
+  ResetQueries{range(pool, first, count)}.resetOn(device);
+}
+
+VkResult api::getQueryPoolResults(Device& device, QueryPool& pool, uint32_t first, uint32_t count,
+                                  std::span<std::byte> data, VkDeviceSize stride, VkQueryResultFlags flags) {
+  const CopyResults copy{range(pool, first, count), pool.reported, data.data(), stride, flags};
+  return copy.copyOn(device, copy.has(VK_QUERY_RESULT_WAIT_BIT));
+}
+
+void api::cmdResetQueryPool(CommandBuffer& commands, QueryPool& pool, uint32_t first, uint32_t count) {
+  commands.record(ResetQueries{range(pool, first, count)});
+}
+
+void api::cmdCopyQueryPoolResults(CommandBuffer& commands, QueryPool& pool, uint32_t first, uint32_t count,
+                                  Buffer& target, VkDeviceSize offset, VkDeviceSize stride, VkQueryResultFlags flags) {
+  commands.record(CopyResults{range(pool, first, count), pool.reported, target.memory + offset, stride, flags});
+}
+
+void api::cmdBeginQuery(CommandBuffer& commands, QueryPool& pool, uint32_t query, VkQueryControlFlags) {
+  commands.record(BeginQuery{pool.type, &pool.queries[query]});
+}
+
+void api::cmdEndQuery(CommandBuffer& commands, QueryPool& pool, uint32_t query) {
+  commands.record(EndQuery{pool.type, &pool.queries[query]});
+}
+
+void api::cmdWriteTimestamp2(CommandBuffer& commands, VkPipelineStageFlags2, QueryPool& pool, uint32_t query) {
+  commands.record(WriteTimestamp{&pool.queries[query]});
+}
+
+void api::cmdWriteTimestamp(CommandBuffer& commands, VkPipelineStageFlagBits stage, QueryPool& pool, uint32_t query) {
+  cmdWriteTimestamp2(commands, stage, pool, query);
+}
+
+}  // namespace lanewise::vulkan

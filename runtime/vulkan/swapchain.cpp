@@ -1,0 +1,89 @@
+#include "runtime/vulkan/swapchain.h"
+
+#include "runtime/vulkan/device.h"
+#include "runtime/vulkan/failure.h"
+#include "runtime/vulkan/surface.h"
+#include "runtime/vulkan/sync.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+void show(Swapchain& swapchain, uint32_t index) {
+  try {
+    swapchain.slots[index].frame->show();
+  } catch (const wsi::OutputLost&) {
+    swapchain.status = VK_ERROR_SURFACE_LOST_KHR;
+  }
+  swapchain.device.queue.tasks.signal([&] { swapchain.freeSlots.push_back(index); });
+}
+
+/// A window that has changed size still shows the pictures, in its top left corner.
+VkResult present(Swapchain& swapchain, uint32_t index) try {
+  swapchain.lastPresent = swapchain.device.queue.tasks.submit([&swapchain, index] { show(swapchain, index); });
+  const bool fits = swapchain.output.extent().value_or(swapchain.extent) == swapchain.extent;
+  if (swapchain.status >= VK_SUCCESS) swapchain.status = fits ? VK_SUCCESS : VK_SUBOPTIMAL_KHR;
+  return swapchain.status;
+} catch (...) {
+  return swapchain.status = reportFailure(&swapchain.device);
+}
+
+}  // namespace
+
+Swapchain::Slot::Slot(Device& device, wsi::Output& output, const VkImageCreateInfo& info) : image(device, info) {
+  const abi::ImageShape& shape = image.texels.shape;
+  frame = output.makeFrame({shape.extent, abi::layoutOf(shape, abi::Aspect::Color, 0).rowPitch, abi::sizeOf(shape)});
+  image.texels.memory = frame->pixels();
+}
+
+Swapchain::Swapchain(Device& parent, const VkSwapchainCreateInfoKHR& info)
+    : device(parent), output(*from(info.surface)->output), extent{info.imageExtent.width, info.imageExtent.height} {
+  const VkImageCreateInfo image{.imageType = VK_IMAGE_TYPE_2D,
+                                .format = info.imageFormat,
+                                .extent = {extent.width, extent.height, 1},
+                                .mipLevels = 1,
+                                .arrayLayers = info.imageArrayLayers,
+                                .samples = VK_SAMPLE_COUNT_1_BIT};
+  for (uint32_t index = 0; index < info.minImageCount; ++index) {
+    slots.emplace_back(device, output, image);
+    freeSlots.push_back(index);
+  }
+}
+
+Swapchain::~Swapchain() { device.queue.tasks.finish(lastPresent); }
+
+void api::getSwapchainImages(Device&, Swapchain& swapchain, Enumeration<VkImage>& listed) {
+  for (Swapchain::Slot& slot : swapchain.slots) listed.next() = handleOf(&slot.image);
+}
+
+/// An image is handed out only when it is ready for use, so the fence is signalled at once.
+VkResult api::acquireNextImage(Device& device, Swapchain& swapchain, uint64_t timeout, Semaphore*, Fence* fence,
+                               uint32_t& index) {
+  const VkResult status = swapchain.status;
+  if (status < VK_SUCCESS) return status;
+  exec::Queue& tasks = device.queue.tasks;
+  const VkResult waited = resultOf(tasks.waitUntil([&] { return !swapchain.freeSlots.empty(); }, timeout),
+                                   timeout == 0 ? VK_NOT_READY : VK_TIMEOUT);
+  if (waited != VK_SUCCESS) return waited;
+  tasks.signal([&] {
+    index = swapchain.freeSlots.front();
+    swapchain.freeSlots.erase(swapchain.freeSlots.begin());
+    if (fence != nullptr) fence->signaled = true;
+  });
+  return status;
+}
+
+VkResult api::acquireNextImage2(Device& device, const VkAcquireNextImageInfoKHR& info, uint32_t& index) {
+  return acquireNextImage(device, *from(info.swapchain), info.timeout, from(info.semaphore), from(info.fence), index);
+}
+
+VkResult api::queuePresent(Queue&, const VkPresentInfoKHR& info) {
+  VkResult overall = VK_SUCCESS;
+  for (uint32_t i = 0; i < info.swapchainCount; ++i) {
+    const VkResult result = present(*from(info.pSwapchains[i]), info.pImageIndices[i]);
+    if (info.pResults != nullptr) info.pResults[i] = result;
+    if (result != VK_SUCCESS && overall >= VK_SUCCESS) overall = result;
+  }
+  return overall;
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,135 @@
+#include "runtime/vulkan/sync.h"
+
+#include <algorithm>
+
+#include "runtime/vulkan/command_buffer.h"
+#include "runtime/vulkan/device.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+void changeEvent(Device& device, Event& event, bool isSet) {
+  device.queue.tasks.signal([&] { event.isSet = isSet; });
+}
+
+struct ChangeEvent {
+  Event* event;
+  bool isSet;
+  void run(Execution& execution) const { changeEvent(execution.device, *event, isSet); }
+};
+
+struct WaitForEvent {
+  const Event* event;
+  void run(Execution& execution) const {
+    resultOf(execution.device.queue.tasks.waitUntil([this] { return event->isSet; }));
+  }
+};
+
+/// Layouts are all alike and memory is coherent, so a barrier matters only where work is put off.
+struct Barrier {
+  void run(Execution& execution) const {
+    if (execution.renderer != nullptr) execution.renderer->barrier();
+  }
+};
+
+void recordWaits(CommandBuffer& commands, std::span<const VkEvent> events) {
+  for (VkEvent event : events) commands.record(WaitForEvent{from(event)});
+}
+
+}  // namespace
+
+void api::resetFences(Device& device, std::span<const VkFence> fences) {
+  device.queue.tasks.signal([&] {
+    for (VkFence fence : fences) from(fence)->signaled = false;
+  });
+}
+
+VkResult api::getFenceStatus(Device& device, Fence& fence) {
+  return resultOf(device.queue.tasks.waitUntil([&] { return fence.signaled; }, 0), VK_NOT_READY);
+}
+
+VkResult api::waitForFences(Device& device, std::span<const VkFence> fences, VkBool32 waitAll, uint64_t timeout) {
+  exec::Queue& tasks = device.queue.tasks;
+  const bool all = waitAll != VK_FALSE || fences.size() == 1;
+  if (all && timeout == exec::Queue::kForever) {
+    for (VkFence fence : fences) tasks.finish(from(fence)->ticket);
+  }
+  const auto signaled = [](VkFence fence) { return from(fence)->signaled; };
+  const auto ready = [&] {
+    return all ? std::ranges::all_of(fences, signaled) : std::ranges::any_of(fences, signaled);
+  };
+  return resultOf(tasks.waitUntil(ready, timeout));
+}
+
+Semaphore::Semaphore(Device&, const VkSemaphoreCreateInfo& info) {
+  if (const auto* type = find<VkSemaphoreTypeCreateInfo>(info.pNext)) {
+    isTimeline = type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+    value = type->initialValue;
+  }
+}
+
+void api::getSemaphoreCounterValue(Device& device, Semaphore& semaphore, uint64_t& value) {
+  const auto read = [&] {
+    value = semaphore.value;
+    return true;
+  };
+  resultOf(device.queue.tasks.waitUntil(read, 0));
+}
+
+VkResult api::waitSemaphores(Device& device, const VkSemaphoreWaitInfo& info, uint64_t timeout) {
+  const uint32_t needed = (info.flags & VK_SEMAPHORE_WAIT_ANY_BIT) != 0 ? 1 : info.semaphoreCount;
+  const auto ready = [&] {
+    uint32_t reached = 0;
+    for (uint32_t i = 0; i < info.semaphoreCount; ++i) reached += from(info.pSemaphores[i])->value >= info.pValues[i];
+    return reached >= needed;
+  };
+  return resultOf(device.queue.tasks.waitUntil(ready, timeout));
+}
+
+void api::signalSemaphore(Device& device, const VkSemaphoreSignalInfo& info) {
+  device.queue.tasks.signal([&] { from(info.semaphore)->value = info.value; });
+}
+
+VkResult api::getEventStatus(Device& device, Event& event) {
+  const VkResult result = resultOf(device.queue.tasks.waitUntil([&] { return event.isSet; }, 0));
+  return result == VK_SUCCESS ? VK_EVENT_SET : VK_EVENT_RESET;
+}
+
+void api::setEvent(Device& device, Event& event) { changeEvent(device, event, true); }
+void api::resetEvent(Device& device, Event& event) { changeEvent(device, event, false); }
+
+void api::cmdSetEvent2(CommandBuffer& commands, Event& event, const VkDependencyInfo&) {
+  commands.record(ChangeEvent{&event, true});
+}
+
+void api::cmdResetEvent2(CommandBuffer& commands, Event& event, VkPipelineStageFlags2) {
+  commands.record(ChangeEvent{&event, false});
+}
+
+void api::cmdWaitEvents2(CommandBuffer& commands, std::span<const VkEvent> events, std::span<const VkDependencyInfo>) {
+  recordWaits(commands, events);
+}
+
+void api::cmdPipelineBarrier2(CommandBuffer& commands, const VkDependencyInfo&) { commands.record(Barrier{}); }
+
+void api::cmdSetEvent(CommandBuffer& commands, Event& event, VkPipelineStageFlags) {
+  cmdSetEvent2(commands, event, {});
+}
+
+void api::cmdResetEvent(CommandBuffer& commands, Event& event, VkPipelineStageFlags stages) {
+  cmdResetEvent2(commands, event, stages);
+}
+
+void api::cmdWaitEvents(CommandBuffer& commands, std::span<const VkEvent> events, VkPipelineStageFlags,
+                        VkPipelineStageFlags, std::span<const VkMemoryBarrier>, std::span<const VkBufferMemoryBarrier>,
+                        std::span<const VkImageMemoryBarrier>) {
+  recordWaits(commands, events);
+}
+
+void api::cmdPipelineBarrier(CommandBuffer& commands, VkPipelineStageFlags, VkPipelineStageFlags, VkDependencyFlags,
+                             std::span<const VkMemoryBarrier>, std::span<const VkBufferMemoryBarrier>,
+                             std::span<const VkImageMemoryBarrier>) {
+  cmdPipelineBarrier2(commands, {});
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,47 @@
+// Somewhere to show pictures, whatever the window system.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "jit/abi/image_layout.h"
+
+namespace lanewise::wsi {
+
+/// The window or the connection is gone, or the window system's library is missing.
+struct OutputLost : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Rows of four-byte pixels: blue, green, red, alpha.
+struct FrameLayout {
+  abi::Extent extent;
+  uint32_t rowPitch = 0;
+  size_t bytes = 0;
+};
+
+/// Memory to draw a picture in, which the window system shares if it can.
+class Frame {
+ public:
+  virtual ~Frame() = default;
+  virtual std::byte* pixels() = 0;
+  /// Returns once the pixels may be drawn over. Any thread may call it.
+  virtual void show() = 0;
+};
+
+class Output {
+ public:
+  virtual ~Output() = default;
+  /// Whether its pixels are those of a FrameLayout.
+  virtual bool canShowFrames() = 0;
+  /// Nothing, if it takes the size of its frames.
+  virtual std::optional<abi::Extent> extent() = 0;
+  /// The frame does not depend on this object.
+  virtual std::unique_ptr<Frame> makeFrame(const FrameLayout& layout) = 0;
+};
+
+/// Shows nothing.
+std::unique_ptr<Output> makeHeadlessOutput();
+
+}  // namespace lanewise::wsi
