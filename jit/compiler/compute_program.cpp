@@ -12,7 +12,7 @@ ComputeProgram::ComputeProgram(const frontend::Source& source, abi::Layout layou
       images_(shader_.function, layout_) {
   if (images_.empty()) {
     kernelFor({});
-    shader_ = {};  // There will be no other kernel.
+    shader_.function = ir::Function();  // There will be no other kernel.
   } else {
     const abi::FloatMode mode;
     stages::buildCompute(shader_, layout_, chooseWidth(shader_, options_));
