@@ -1,0 +1,1 @@
+lanewise_test(frontend lanewise_test_support fmt::fmt)

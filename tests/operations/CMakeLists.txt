@@ -1,0 +1,1 @@
+lanewise_test(operations lanewise_test_support fmt::fmt)
