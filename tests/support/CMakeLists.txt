@@ -1,5 +1,2 @@
-if(NOT TARGET lanewise_frontend)
-  return()
-endif()
 add_library(lanewise_test_support STATIC targets.cpp compute.cpp)
 target_link_libraries(lanewise_test_support PUBLIC lanewise_compiler lanewise_shader_source)

@@ -94,6 +94,7 @@ Spirv compileWithGlslang(const Source& source, Target target) {
 
   glslang::SpvOptions options;
   options.disableOptimizer = !hlsl;  // HLSL is legal SPIR-V only after the optimizer's legalization passes.
+  options.generateDebugInfo = source.lineNumbers;
   Spirv words;
   glslang::GlslangToSpv(*program.getIntermediate(stage), words, &options);
   return words;

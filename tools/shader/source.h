@@ -34,6 +34,7 @@ struct Source {
   std::string target;
   std::string path = "shader";                      // Named in messages; includes are looked for beside it.
   int firstLine = 1;                                // Where the text starts in that file.
+  bool lineNumbers = false;                         // Keeps source lines in the module.
   std::map<std::string, std::string> virtualFiles;  // Found by #include before the file system is asked.
 };
 

@@ -1,0 +1,54 @@
+// Which instructions come out. Any CPU can compile for any instruction set, so these run everywhere.
+#include <doctest/doctest.h>
+
+#include "tests/support/compute.h"
+
+namespace lanewise::test {
+namespace {
+
+std::string shader(const std::string& size, const std::string& body) {
+  return "#version 450\nlayout(" + size + R"() in;
+    layout(push_constant) uniform Push { uint count; };
+    layout(binding = 0) buffer A { vec4 vectors[]; };
+    layout(binding = 1) buffer B { ivec4 powers[]; };
+    layout(binding = 2) buffer C { float scalars[]; };
+    void main() { uvec3 id = gl_GlobalInvocationID; )" +
+         body + "}";
+}
+
+bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
+
+void checkVectorCode(const std::string& glsl) {
+  for (const auto& [isa, registers] : {std::pair(abi::Isa::Avx512, "zmm"), std::pair(abi::Isa::Avx2, "ymm")}) {
+    const std::string assembly = traceOf(glsl, "asm", {.isa = isa, .verify = true});
+    CHECK(has(assembly, registers));
+    CHECK(has(assembly, "zmm") == (isa == abi::Isa::Avx512));
+    CHECK_FALSE(has(assembly, "gather"));
+    CHECK_FALSE(has(assembly, "scatter"));
+    CHECK(has(traceOf(glsl, "report", {.isa = isa}), " 0 tested at run time, 0 gathered or scattered"));
+  }
+}
+
+TEST_CASE("arrays of vec4 behind a bounds test use whole registers, and no gather or scatter") {
+  checkVectorCode(shader("local_size_x = 64", "if (id.x < count) vectors[id.x] = ldexp(vectors[id.x], powers[id.x]);"));
+}
+
+TEST_CASE("rows of a two-dimensional workgroup use no gather or scatter") {
+  checkVectorCode(shader("local_size_x = 8, local_size_y = 8", "scalars[id.y * count + id.x] *= 3.0;"));
+}
+
+TEST_CASE("workgroups of one invocation share a batch") {
+  checkVectorCode(shader("local_size_x = 1", "scalars[id.x] = sqrt(scalars[id.x]);"));
+}
+
+TEST_CASE("an index that was loaded is a gather, and the report says so") {
+  const std::string glsl =
+      shader("local_size_x = 64", "if (powers[id.x].y > 0) vectors[id.x].x = scalars[powers[id.x].x];");
+  for (const abi::Isa isa : {abi::Isa::Avx512, abi::Isa::Avx2})
+    CHECK(has(traceOf(glsl, "asm", {.isa = isa}), "gather"));
+  CHECK(has(traceOf(glsl, "report", {}), "a load of 4 bytes is a gather"));
+  CHECK(has(traceOf(glsl, "report", {}), "a branch diverges"));
+}
+
+}  // namespace
+}  // namespace lanewise::test

@@ -1,0 +1,1 @@
+lanewise_test(passes lanewise_passes)

@@ -1,0 +1,74 @@
+#include "jit/passes/shapes.h"
+
+#include "jit/passes/accesses.h"
+#include "tests/passes/rewrite_check.h"
+
+namespace lanewise::passes {
+namespace {
+
+/// The shape of %r at 16 lanes, as its run and then its offsets. %u is uniform and %x is varying.
+std::string shapeOf(const std::string& code) {
+  const ir::Function function = ir::parse(
+      "%u:i32 = truncate arg1\n%x:i32 = load arg2, 64, lane*4, true\n" + code + "\nstore arg3, 4, 0, %r, true", 16);
+  const Shapes shapes(function);
+  const ir::Region& body = function.root()->nest->body;
+  const Shape& shape = shapes[body[body.size() - 2]->args[ir::kStored]];
+  if (shape.run == 1) return "varying";
+  std::string text = (shape.guessed ? "guessed " : "") + std::to_string(shape.run) + ":";
+  for (unsigned lane = 0; shape.offsets && lane < shape.run; ++lane) text += " " + std::to_string(shape.offset(lane));
+  return text;
+}
+
+constexpr const char* kContiguous = "16: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15";
+
+TEST_CASE("sums and products with constants keep offsets") {
+  CHECK(shapeOf("%r:i32 = mul %u, %u") == "16:");
+  CHECK(shapeOf("%r:i32 = add %u, lane") == kContiguous);
+  CHECK(shapeOf("%i:i32 = add %u, <0 1>\n%r:i32 = shl %i, 2") == "16: 0 4 0 4 0 4 0 4 0 4 0 4 0 4 0 4");
+  CHECK(shapeOf("%r:i32 = mul %u, lane") == "varying");
+  CHECK(shapeOf("%r:i32 = add %x, lane") == "varying");
+}
+
+TEST_CASE("a row times an unknown pitch plus a column is contiguous within each row") {
+  CHECK(shapeOf("%y:i32 = lshr lane, 2\n%row:i32 = mul %y, %u\n%r:i32 = add %row, <0 1 2 3>") == "4: 0 1 2 3");
+}
+
+TEST_CASE("a shift keeps a shape only where no carry is possible") {
+  CHECK(shapeOf("%first:i32 = mul %u, 16\n%i:i32 = add %first, lane\n%r:i32 = lshr %i, 4") == "16:");
+  CHECK(shapeOf("%i:i32 = add %u, lane\n%r:i32 = lshr %i, 4") == "varying");
+}
+
+TEST_CASE("a clamped index is only guessed to be contiguous") {
+  CHECK(shapeOf("%i:i32 = add %u, lane\n%r:i32 = smax %i, 0") == std::string("guessed ") + kContiguous);
+}
+
+TEST_CASE("a counter keeps its shape around a loop, but not out of a divergent one") {
+  const auto leavingAt = [](const std::string& bound) {
+    return shapeOf("%r:i32 = loop ^1 (%k = 0, %i = lane) {\n%done:bool = ult " + bound +
+                   ", %k\nif ^2 %done {\nexit ^1 %i\n}\n%l:i32 = add %k, 1\n%j:i32 = add %i, 64\nrepeat %l, %j\n}");
+  };
+  CHECK(leavingAt("%u") == kContiguous);
+  CHECK(leavingAt("%x") == "varying");
+}
+
+TEST_CASE("uniform values are varying after a divergent join, and so is an atomic's result") {
+  CHECK(shapeOf("%c:bool = eq %x, 0\n%r:i32 = if ^1 %c {\nexit ^1 1\n} else {\nexit ^1 2\n}") == "varying");
+  CHECK(shapeOf("%r:i32 = atomic arg2, 4, 0, 1, 0, true [add]") == "varying");
+}
+
+size_t countGroups(const std::string& code) {
+  const ir::Function function =
+      addMasks(ir::parse("%u:i32 = truncate arg1\n%a:i32 = add %u, lane*16\n%b:i32 = add %a, 4\n" + code, 16));
+  const Shapes shapes(function);
+  return Accesses(function, shapes).groups().size();
+}
+
+TEST_CASE("neighbouring components are one access, unless a store that may overlap stands between them") {
+  CHECK(countGroups("%x:f32 = load arg2, 999, %a, true\n%y:f32 = load arg2, 999, %b, true") == 1);
+  CHECK(countGroups("store arg2, 999, %a, 1, true\nstore arg2, 999, %b, 2, true") == 1);
+  CHECK(countGroups(
+            "%x:f32 = load arg2, 999, %a, true\nstore arg3, 4, 0, 1, true\n%y:f32 = load arg2, 999, %b, true") == 3);
+}
+
+}  // namespace
+}  // namespace lanewise::passes
