@@ -41,7 +41,8 @@ class Stores {
   void store(Code value, Code pointer) { batch_.store(value, pointer)->setVolatile(addresses_.isVolatile()); }
   const ir::Inst* valueOf(size_t member) const { return group_.members[member].inst->args[ir::kStored]; }
   Code pointerOf(unsigned lane) { return batch_.at(windows_[lane / group_.run], addresses_.positionInWindow(lane)); }
-  bool isLocal() const { return group_.leader->access().space == ir::Space::Local; }
+  /// Whether the bytes of inactive lanes may be read and written back.
+  bool canBlend() const { return group_.leader->access().space == ir::Space::Local && !addresses_.isRaw(); }
 
   void scalar() {
     const Addresses::Range range = addresses_.range(0, {0, group_.bytes});
@@ -69,7 +70,7 @@ class Stores {
   bool canMask() const {
     const bool hasInstruction =
         batch_.isa == abi::Isa::Avx512 || (batch_.isa == abi::Isa::Avx2 && group_.elementBytes >= 4);
-    return !predicate_->isConst() && piece_ != 0 && group_.members.size() == 1 && (isLocal() || hasInstruction);
+    return !predicate_->isConst() && piece_ != 0 && group_.members.size() == 1 && (canBlend() || hasInstruction);
   }
 
   void masked() {
@@ -80,7 +81,7 @@ class Stores {
         Code value = batch_.slice(values[lane / lanes_], lane % lanes_, piece_);
         Code active = batch_.toPredicate(batch_.slice(masks[lane / lanes_], lane % lanes_, piece_));
         Code pointer = pointerOf(lane);
-        if (isLocal() && batch_.isa != abi::Isa::Avx512) {
+        if (canBlend() && batch_.isa != abi::Isa::Avx512) {
           // Were the load not volatile, LLVM could turn this back into a masked store.
           llvm::LoadInst* old = batch_.load(value->getType(), pointer);
           old->setVolatile(true);
@@ -91,7 +92,7 @@ class Stores {
       }
     };
     // AVX2's masked stores are several times slower than plain ones on AMD's CPUs.
-    if (isLocal() || batch_.isa == abi::Isa::Avx512) return withMasks();
+    if (canBlend() || batch_.isa == abi::Isa::Avx512) return withMasks();
     branch(batch_.allOf(predicate_), Odds::Even, [&] { whole(); }, withMasks);
   }
 
