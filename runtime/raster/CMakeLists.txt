@@ -1,5 +1,7 @@
+# Debian's xsimd target asks for xtl, which is optional and not needed here.
 find_package(xsimd REQUIRED)
-lanewise_layer(raster USES exec compiler abi LIBRARIES xsimd)
+lanewise_layer(raster USES exec compiler abi)
+target_include_directories(lanewise_raster SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
 
 # Unoptimized, these would leave copies of shared inline functions that only some CPUs can run.
 set_source_files_properties(simd/baseline.cpp PROPERTIES COMPILE_OPTIONS "-O2")

@@ -1,16 +1,11 @@
-find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
 set(output ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(generated ${output}/api.h ${output}/platform_api.h ${output}/capabilities.cpp ${output}/entry_points.cpp)
 file(GLOB inputs CONFIGURE_DEPENDS capabilities.toml generator/*.py *.h)
-add_custom_command(OUTPUT ${output}/stamp BYPRODUCTS ${generated} DEPENDS ${inputs} ${VULKAN_REGISTRY} VERBATIM
+add_custom_command(OUTPUT ${output}/stamp BYPRODUCTS ${generated} DEPENDS ${inputs} ${LANEWISE_VK_XML} VERBATIM
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generator/generate.py
-          ${VULKAN_REGISTRY} ${CMAKE_CURRENT_SOURCE_DIR} ${output}
+          ${LANEWISE_VK_XML} ${CMAKE_CURRENT_SOURCE_DIR} ${output}
   COMMAND ${CMAKE_COMMAND} -E touch ${output}/stamp)
 
-if(NOT TARGET lanewise_raster)
-  add_library(lanewise_raster INTERFACE)
-  set_target_properties(lanewise_raster PROPERTIES LANEWISE_FOLDERS "runtime/raster")
-endif()
 lanewise_layer(vulkan USES exec raster wsi LIBRARIES Vulkan::Headers SOURCES ${generated} ${output}/stamp)
 target_include_directories(lanewise_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(lanewise_vulkan PRIVATE VK_NO_PROTOTYPES LANEWISE_VERSION="${PROJECT_VERSION}"
@@ -23,5 +18,6 @@ add_library(lanewise_driver SHARED ${exports})
 set_target_properties(lanewise_driver PROPERTIES OUTPUT_NAME lanewise LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
 target_link_libraries(lanewise_driver PRIVATE lanewise_vulkan)
 target_link_options(lanewise_driver PRIVATE
-  LINKER:--undefined=vk_icdGetInstanceProcAddr,--version-script=${exports},-z,nodelete,--as-needed)
+  LINKER:--undefined=vk_icdGetInstanceProcAddr,--version-script=${exports},-z,nodelete,--as-needed
+  $<$<NOT:$<BOOL:${LANEWISE_SANITIZE}>>:LINKER:--no-undefined>)
 configure_file(lanewise_icd.json.in ${PROJECT_BINARY_DIR}/lanewise_icd.json)

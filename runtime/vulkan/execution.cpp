@@ -14,7 +14,7 @@ Execution::Execution(Device& parent) : device(parent), workers(device.workers), 
 
 void Execution::beginPass(const raster::Pass& next) {
   std::optional<raster::Renderer>& kept = device.renderer;
-  renderer = kept ? &*kept : &kept.emplace(workers, imageRoutines);
+  renderer = kept ? &*kept : &kept.emplace(workers, imageRoutines, device.settings.compiler.isa);
   pass = &next;
   drawStateChanged = true;
   renderer->beginPass(next);
