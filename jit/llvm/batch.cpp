@@ -3,24 +3,14 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <cstring>
+
 #include "jit/ir/error.h"
 
 namespace lanewise::backend {
 
 using ir::Op;
 using ir::Type;
-
-namespace {
-
-llvm::GlobalVariable* constantGlobal(llvm::Module& module, llvm::ArrayRef<uint8_t> bytes) {
-  llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), bytes);
-  auto* global =
-      new llvm::GlobalVariable(module, contents->getType(), true, llvm::GlobalValue::PrivateLinkage, contents);
-  global->setAlignment(llvm::Align(64));
-  return global;
-}
-
-}  // namespace
 
 Batch::Batch(const ir::Function& source, abi::Isa targetIsa, llvm::Function& target)
     : function(source),
@@ -32,7 +22,6 @@ Batch::Batch(const ir::Function& source, abi::Isa targetIsa, llvm::Function& tar
       b(llvm::BasicBlock::Create(target.getContext(), "", &target)),
       target_(target),
       parts_(source),
-      tables_(source.data.size()),
       temporaries_(b.CreateAlloca(b.getInt8Ty(), b.getInt64(0))) {
   temporaries_->setAlignment(llvm::Align(4 * chunkLanes));
 }
@@ -53,11 +42,7 @@ llvm::Constant* Batch::constant(Type type, uint64_t bits) {
 Parts Batch::leaf(const ir::Inst* value) {
   if (value->op == Op::Const) return {constant(value->type, value->imm)};
   if (value->op == Op::Argument) return {target_.getArg(value->imm)};
-  if (value->op == Op::Data) {
-    llvm::GlobalVariable*& table = tables_[value->imm];
-    if (!table) table = constantGlobal(*target_.getParent(), function.data[value->imm]);
-    return {b.CreatePtrToInt(table, b.getInt64Ty())};
-  }
+  if (value->op == Op::Data) return {b.CreatePtrToInt(constantBytes(function.data[value->imm]), b.getInt64Ty())};
   ir::ensure(value->op == Op::Lanes, "a value is used before it is defined");
   llvm::SmallVector<llvm::Constant*, ir::kMaxWidth> lanes;
   for (const uint64_t bits : function.lanes[value->imm]) lanes.push_back(constant(value->type, bits));
@@ -181,9 +166,14 @@ Code Batch::concatenate(llvm::ArrayRef<Code> vectors) {
   return shuffle(low, high, 2 * llvm::cast<llvm::FixedVectorType>(low->getType())->getNumElements(), std::identity());
 }
 
-Code Batch::zeros() {
-  if (!zeros_) zeros_ = constantGlobal(*target_.getParent(), std::array<uint8_t, 16>{});
-  return zeros_;
+Code Batch::constantBytes(llvm::ArrayRef<uint8_t> bytes) {
+  llvm::Constant* contents = llvm::ConstantDataArray::get(b.getContext(), bytes);
+  llvm::GlobalVariable*& global = globals_[contents];
+  if (!global) {
+    global = new llvm::GlobalVariable(*target_.getParent(), contents->getType(), true, llvm::GlobalValue::PrivateLinkage, contents);
+    global->setAlignment(llvm::Align(64));
+  }
+  return global;
 }
 
 Code Batch::temporary(uint64_t bytes) {
@@ -252,14 +242,25 @@ void Batch::forEachLane(const ir::Inst* condition, llvm::function_ref<void(Code)
   b.SetInsertPoint(after);
 }
 
-LaneReader::LaneReader(Batch& batch, const ir::Inst* value)
-    : batch_(batch),
-      type_(batch.scalarType(value->type)),
-      uniform_(batch.shapes.isUniform(value)),
-      code_(uniform_ ? batch.scalar(value) : batch.spill(batch.chunks(value))) {}
+LaneReader::LaneReader(Batch& batch, const ir::Inst* value) : batch_(batch), type_(batch.scalarType(value->type)) {
+  const passes::Shape& shape = batch.shapes[value];
+  if (!shape.isExact() || shape.run != batch.width) {
+    table_ = batch.spill(batch.chunks(value));
+    return;
+  }
+  first_ = batch.scalar(value);
+  if (!shape.offsets) return;
+  std::vector<uint8_t> bytes(batch.width * bytesOf(value->type));
+  for (unsigned lane = 0; lane < batch.width; ++lane) {
+    std::memcpy(&bytes[lane * bytesOf(value->type)], &(*shape.offsets)[lane], bytesOf(value->type));
+  }
+  table_ = batch.constantBytes(bytes);
+}
 
 Code LaneReader::operator()(Code lane) const {
-  return uniform_ ? code_ : batch_.load(type_, batch_.b.CreateGEP(type_, code_, lane));
+  if (!table_) return first_;
+  Code entry = batch_.load(type_, batch_.b.CreateGEP(type_, table_, lane));
+  return first_ ? batch_.b.CreateAdd(first_, entry) : entry;
 }
 
 }  // namespace lanewise::backend

@@ -65,8 +65,9 @@ class Batch {
   Code at(Code pointer, int64_t bytes) { return bytes == 0 ? pointer : b.CreatePtrAdd(pointer, b.getInt64(bytes)); }
   llvm::LoadInst* load(llvm::Type* type, Code pointer) { return b.CreateAlignedLoad(type, pointer, llvm::Align(1)); }
   llvm::StoreInst* store(Code value, Code pointer) { return b.CreateAlignedStore(value, pointer, llvm::Align(1)); }
-  /// Sixteen bytes of zeros, which loads that are out of bounds read.
-  Code zeros();
+  Code constantBytes(llvm::ArrayRef<uint8_t> bytes);
+  /// What loads that are out of bounds read.
+  Code zeros() { return constantBytes(std::array<uint8_t, 16>{}); }
   /// Stack memory, which stays reserved until `releaseTemporaries`. That is called after each instruction.
   Code temporary(uint64_t bytes);
   void releaseTemporaries() { temporaryBytes_ = 0; }
@@ -89,8 +90,7 @@ class Batch {
   llvm::Function& target_;
   passes::InstMap<Parts> parts_;
   llvm::DenseMap<Code, Code> splats_;
-  std::vector<llvm::GlobalVariable*> tables_;
-  llvm::GlobalVariable* zeros_ = nullptr;
+  llvm::DenseMap<llvm::Constant*, llvm::GlobalVariable*> globals_;
   llvm::AllocaInst* temporaries_;
   uint64_t temporaryBytes_ = 0;
 };
@@ -104,8 +104,9 @@ class LaneReader {
  private:
   Batch& batch_;
   llvm::Type* type_;
-  bool uniform_;
-  Code code_;
+  // A lane's value is the sum of the first lane's and its entry in the table. Either may be absent.
+  Code first_ = nullptr;
+  Code table_ = nullptr;
 };
 
 }  // namespace lanewise::backend
