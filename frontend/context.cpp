@@ -80,9 +80,10 @@ void Context::declareCarrier(Id id, const DataType& type) {
 }
 
 void Context::carry(Id id, const Object& object) {
-  const ir::Values& variables = calls_.back().carriers.at(id).variables;
+  auto& [type, variables, isCombined] = calls_.back().carriers.at(id);
   require(variables.size() == object.scalars.size(), "a value has the wrong type");
   for (size_t i = 0; i < variables.size(); ++i) b.set(variables[i], object.scalars[i]);
+  isCombined = type->kind == DataType::SampledImage && object.scalars[0] == object.scalars[1];
   spend(1);
 }
 
@@ -90,6 +91,7 @@ const Object& Context::receive(Id id) {
   const Carrier& carrier = calls_.back().carriers.at(id);
   ir::Values scalars;
   for (ir::Value variable : carrier.variables) scalars.push_back(b.get(variable));
+  if (carrier.isCombined) scalars[1] = scalars[0];
   spend(1);
   Meaning& meaning = calls_.back().meanings[id];
   Object received = plainObject(*carrier.type, std::move(scalars));

@@ -75,6 +75,8 @@ class Context {
   struct Carrier {
     const DataType* type;
     ir::Values variables;
+    /// A stage knows a combined image sampler by its two scalars being one value, so that has to survive.
+    bool isCombined = false;
   };
   struct Call {
     std::unordered_map<Id, Meaning> meanings;
