@@ -1,5 +1,7 @@
 #include "tests/support/compute.h"
 
+#include <algorithm>
+
 #include "jit/abi/float_mode.h"
 #include "tools/shader/source.h"
 
@@ -13,7 +15,8 @@ abi::Layout bufferLayout(size_t count) {
   return layout;
 }
 
-void dispatch(const compiler::Kernel& kernel, std::initializer_list<std::span<uint32_t>> buffers, uint32_t groups) {
+void dispatch(const compiler::Kernel& kernel, std::initializer_list<std::span<uint32_t>> buffers, uint32_t groups,
+              std::span<const uint32_t> pushConstants) {
   std::vector<abi::BufferDescriptor> records;
   for (const std::span<uint32_t> buffer : buffers) {
     records.push_back({std::as_writable_bytes(buffer).data(), static_cast<uint32_t>(buffer.size_bytes())});
@@ -21,6 +24,7 @@ void dispatch(const compiler::Kernel& kernel, std::initializer_list<std::span<ui
   const std::span<const std::byte> bytes = std::as_bytes(std::span(records));
   abi::Bindings bindings;
   bindings.sets[0] = {.records = bytes.data(), .recordBytes = static_cast<uint32_t>(bytes.size())};
+  std::ranges::copy(std::as_bytes(pushConstants), bindings.pushConstants.begin());
   const abi::DispatchArguments arguments{&bindings, {groups, 1, 1}};
 
   // Scratch memory starts out dirty, as a worker's does.

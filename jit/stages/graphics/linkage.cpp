@@ -10,11 +10,6 @@ using namespace ir;
 
 namespace {
 
-uint32_t checkedSlot(uint64_t slot) {
-  if (slot < kSlotCount) return slot;
-  throw InputError(fmt::format("the shader uses location {}, and the last one is {}", slot / 4, kSlotCount / 4 - 1));
-}
-
 bool hasLocation(const Varyings& varyings, uint32_t location) {
   return (varyings >> location * 4 & Varyings(15)).any();
 }
@@ -61,11 +56,11 @@ void ShaderUsage::note(const Function& function, const Inst& inst) {
     usesOtherLanes |= takesDerivatives(function.imageOps[inst.imm]);
   } else if (op == Op::Input) {
     const auto input = fromImm<InputSlot>(inst.imm);
-    inputs.set(checkedSlot(input.slot));
+    inputs.set(input.slot);
     if (input.interpolation == Interpolation::NoPerspective) inputs.set(kClipWVarying);
     readsCoverage |= input.position == Position::Centroid;
   } else if (op == Op::Output) {
-    outputs.set(checkedSlot(inst.imm));
+    outputs.set(inst.imm);
   } else if (op == Op::BuiltIn) {
     const auto slot = fromImm<BuiltInSlot>(inst.imm);
     if (const auto varying = varyingOf(slot)) inputs.set(*varying);
