@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstring>
 
+#include "jit/compiler/compute_program.h"
 #include "runtime/exec/dispatch.h"
 #include "runtime/vulkan/buffer.h"
 #include "runtime/vulkan/command_buffer.h"
@@ -16,8 +17,9 @@ struct Dispatch {
   exec::Grid grid;
 
   void run(Execution& execution) const {
-    const compiler::ComputeKernel& kernel = *execution.kernel;
-    exec::dispatch(execution.workers, kernel, execution.bindings[VK_PIPELINE_BIND_POINT_COMPUTE], grid);
+    const abi::Bindings& bindings = execution.bindings[VK_PIPELINE_BIND_POINT_COMPUTE];
+    const compiler::ComputeKernel& kernel = execution.compute->kernelFor(bindings);
+    exec::dispatch(execution.workers, kernel, bindings, grid);
     if (uint64_t* statistics = execution.drawState.queries.statistics) {
       statistics[kComputeInvocations] += uint64_t{kernel.invocations} * grid.count[0] * grid.count[1] * grid.count[2];
     }

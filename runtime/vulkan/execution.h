@@ -8,7 +8,7 @@
 #include "runtime/raster/draw_state.h"
 
 namespace lanewise::compiler {
-struct ComputeKernel;
+class ComputeProgram;
 }
 namespace lanewise::raster {
 class Renderer;
@@ -35,7 +35,7 @@ struct Execution {
   exec::Workers& workers;
   compiler::ImageRoutines& imageRoutines;
   std::array<abi::Bindings, kBindPoints> bindings;
-  const compiler::ComputeKernel* kernel = nullptr;
+  const compiler::ComputeProgram* compute = nullptr;
 
   raster::DrawState drawState;
   bool drawStateChanged = true;

@@ -1,9 +1,9 @@
-// VkPipeline: a compute kernel, or a graphics program with its state.
+// VkPipeline: a compute program, or a graphics program with its state.
 #pragma once
 
 #include <memory>
 
-#include "jit/compiler/compiler.h"
+#include "jit/compiler/compute_program.h"
 #include "runtime/vulkan/graphics_pipeline.h"
 
 namespace lanewise::vulkan {
@@ -12,7 +12,7 @@ struct Pipeline : Object {
   Pipeline(Device& device, const VkComputePipelineCreateInfo& info);
   Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info);
 
-  compiler::ComputeKernel kernel;
+  std::optional<compiler::ComputeProgram> compute;
   std::unique_ptr<const GraphicsPipeline> graphics;
 };
 
