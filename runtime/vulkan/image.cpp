@@ -50,6 +50,7 @@ ImageView::ImageView(Device&, const VkImageViewCreateInfo& info) : image(from(in
           .firstLayer = range.baseArrayLayer,
           .layers = is3D ? 1 : range.layerCount,
           .swizzle = {swizzle(r), swizzle(g), swizzle(b), swizzle(a)}};
+  if (const auto* limit = find<VkImageViewMinLodCreateInfoEXT>(info.pNext)) view.minLod = limit->minLod;
   descriptor = abi::describeView(image, view);
 }
 

@@ -1,6 +1,18 @@
 #include "runtime/vulkan/sampler.h"
 
+#include <bit>
+
 namespace lanewise::vulkan {
+namespace {
+
+std::array<uint32_t, 4> borderOf(const VkSamplerCreateInfo& info) {
+  const auto* custom = find<VkSamplerCustomBorderColorCreateInfoEXT>(info.pNext);
+  if (custom == nullptr || info.borderColor <= VK_BORDER_COLOR_INT_OPAQUE_WHITE)
+    return abi::standardBorder(info.borderColor);
+  return std::bit_cast<std::array<uint32_t, 4>>(custom->customBorderColor);
+}
+
+}  // namespace
 
 Sampler::Sampler(Device&, const VkSamplerCreateInfo& info) {
   const auto address = [](VkSamplerAddressMode mode) { return static_cast<abi::AddressMode>(mode); };
@@ -9,13 +21,14 @@ Sampler::Sampler(Device&, const VkSamplerCreateInfo& info) {
       .minFilter = static_cast<abi::Filter>(info.minFilter),
       .mipFilter = static_cast<abi::Filter>(info.mipmapMode),
       .address = {address(info.addressModeU), address(info.addressModeV), address(info.addressModeW)},
-      .unnormalized = info.unnormalizedCoordinates != VK_FALSE};
+      .unnormalized = info.unnormalizedCoordinates != VK_FALSE,
+      .nonSeamlessCube = (info.flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT) != 0};
   if (info.compareEnable != VK_FALSE) state.compare = static_cast<abi::CompareOp>(info.compareOp);
   if (const auto* reduction = find<VkSamplerReductionModeCreateInfo>(info.pNext)) {
     state.reduction = static_cast<abi::Reduction>(reduction->reductionMode);
   }
   descriptor = abi::describeSampler({.state = state,
-                                     .border = abi::standardBorder(info.borderColor),
+                                     .border = borderOf(info),
                                      .lodBias = info.mipLodBias,
                                      .minLod = info.minLod,
                                      .maxLod = info.maxLod,
