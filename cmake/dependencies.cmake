@@ -4,3 +4,6 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Vulkan REQUIRED)
 find_package(fmt REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
+
+add_library(lanewise_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt.cpp)
+target_include_directories(lanewise_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)

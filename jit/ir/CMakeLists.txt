@@ -1,1 +1,1 @@
-lanewise_layer(ir LIBRARIES fmt::fmt-header-only)
+lanewise_layer(ir LIBRARIES lanewise_fmt)

@@ -1,1 +1,1 @@
-lanewise_layer(exec USES compiler abi LIBRARIES Threads::Threads fmt::fmt-header-only)
+lanewise_layer(exec USES compiler abi LIBRARIES Threads::Threads lanewise_fmt)

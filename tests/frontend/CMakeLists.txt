@@ -1,1 +1,1 @@
-lanewise_test(frontend lanewise_test_support fmt::fmt)
+lanewise_test(frontend lanewise_test_support lanewise_fmt)

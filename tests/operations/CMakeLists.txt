@@ -1,1 +1,1 @@
-lanewise_test(operations lanewise_test_support fmt::fmt)
+lanewise_test(operations lanewise_test_support lanewise_fmt)
