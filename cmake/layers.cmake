@@ -1,3 +1,6 @@
+add_library(lanewise_precompiled OBJECT ${CMAKE_CURRENT_LIST_DIR}/precompiled.cpp)
+target_precompile_headers(lanewise_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.h)
+
 # lanewise_layer(<name> [USES <layer>...] [LIBRARIES <target>...] [SOURCES <extra file>...])
 #
 # Makes the static library lanewise_<name> from every source file under the current folder. The build fails if one of
@@ -19,6 +22,7 @@ function(lanewise_layer name)
   set_target_properties(${target} PROPERTIES LANEWISE_FOLDERS "${folders}" LINKER_LANGUAGE CXX)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_LIBRARIES})
+  target_precompile_headers(${target} REUSE_FROM lanewise_precompiled)
   add_custom_command(TARGET ${target} PRE_LINK VERBATIM
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${allowed}"
             -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)

@@ -5,6 +5,17 @@ add_library(lanewise_test_main STATIC main.cpp)
 target_link_libraries(lanewise_test_main PUBLIC doctest::doctest)
 target_compile_definitions(lanewise_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_include_directories(lanewise_test_main PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(lanewise_test_main PRIVATE -O0)
+
+add_library(lanewise_test_precompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/precompiled.cpp)
+target_precompile_headers(lanewise_test_precompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+target_compile_options(lanewise_test_precompiled PRIVATE -O0)
+
+# Test code takes longer to optimize than to run.
+function(lanewise_test_code target)
+  target_compile_options(${target} PRIVATE -O0)
+  target_precompile_headers(${target} REUSE_FROM lanewise_test_precompiled)
+endfunction()
 
 # lanewise_test(<name> <library>...) makes the program test_<name> from the current folder's sources.
 function(lanewise_test name)
@@ -12,7 +23,7 @@ function(lanewise_test name)
   add_executable(test_${name} ${sources})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_link_libraries(test_${name} PRIVATE lanewise_test_main ${ARGN})
-  target_compile_options(test_${name} PRIVATE -O0)  # Test code takes longer to optimize than to run.
+  lanewise_test_code(test_${name})
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 

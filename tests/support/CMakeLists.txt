@@ -1,2 +1,3 @@
 add_library(lanewise_test_support STATIC targets.cpp compute.cpp)
 target_link_libraries(lanewise_test_support PUBLIC lanewise_compiler lanewise_shader_source)
+lanewise_test_code(lanewise_test_support)
