@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "jit/abi/float_mode.h"
+#include "jit/compiler/perf_map.h"
 #include "jit/compiler/report.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verify.h"
@@ -111,6 +112,7 @@ Kernel compile(ir::Function function, std::string_view name, const Options& opti
   steps.trace("llvm", [&] { return generate(backend::Output::LlvmIr); });
   steps.trace("asm", [&] { return generate(backend::Output::Assembly); });
   const backend::LoadedKernel loaded = backend::load(generate(backend::Output::Object), name);
+  if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
   return {loaded.entry, function.scratchBytes, function.width, passes::estimate(function).work, loaded.memory};
 }
 

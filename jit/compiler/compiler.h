@@ -19,8 +19,9 @@ namespace lanewise::compiler {
 
 struct Options {
   abi::Isa isa = abi::hostIsa();
-  unsigned width = 0;   ///< 8, 16, 32 or 64 lanes; 0 lets the compiler choose. A subgroup size in use overrides it.
-  bool verify = false;  ///< Checks the IR after every pass.
+  unsigned width = 0;    ///< 8, 16, 32 or 64 lanes; 0 lets the compiler choose. A subgroup size in use overrides it.
+  bool verify = false;   ///< Checks the IR after every pass.
+  bool perfMap = false;  ///< Tells `perf` the name of each kernel.
   /// Receives the text of each step that `traced` names: a pass, "report", "llvm" or "asm". "all" names every one.
   std::function<void(std::string_view step, const std::string& text)> trace;
   std::string traced;

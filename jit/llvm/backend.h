@@ -19,6 +19,7 @@ std::string generate(const ir::Function& function, abi::Isa isa, Output output, 
 
 struct LoadedKernel {
   abi::KernelEntry entry = nullptr;
+  uint64_t codeBytes = 0;
   std::shared_ptr<const void> memory;
 };
 

@@ -3,6 +3,7 @@
 #include <llvm/ExecutionEngine/Orc/Core.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+#include <llvm/Object/ObjectFile.h>
 
 #include <atomic>
 
@@ -25,6 +26,13 @@ T check(llvm::Expected<T> result) {
   return std::move(*result);
 }
 
+uint64_t codeBytesOf(std::string_view object) {
+  const auto file = check(llvm::object::ObjectFile::createObjectFile({object, ""}));
+  uint64_t bytes = 0;
+  for (const llvm::object::SectionRef& section : file->sections()) bytes += section.isText() ? section.getSize() : 0;
+  return bytes;
+}
+
 class Linker {
  public:
   /// It is never destroyed, so that kernels may outlive static destructors.
@@ -39,7 +47,7 @@ class Linker {
         &library, [this](orc::JITDylib* unused) { llvm::consumeError(session_.removeJITDylib(*unused)); });
     library.addToLinkOrder(support_);
     check(layer_.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
-    return {check(session_.lookup({&library}, kEntryName)).toPtr<abi::KernelEntry>(), owner};
+    return {check(session_.lookup({&library}, kEntryName)).toPtr<abi::KernelEntry>(), codeBytesOf(object), owner};
   }
 
  private:

@@ -24,9 +24,13 @@ class Stores {
     if (group_.pattern == Pattern::Scattered) return byLoop();
     Code regular = addresses_.shapeHolds();
     for (unsigned lane = 0; lane < batch_.width; lane += group_.run) {
-      const Addresses::Range range = addresses_.range(lane, addresses_.window(lane, group_.run));
+      const passes::Window window = addresses_.window(lane, group_.run);
+      const Addresses::Range range = addresses_.range(lane, window);
       windows_.push_back(range.pointer);
-      regular = batch_.both(regular, range.inBounds);
+      // A raw window may start in an inactive lane, at an offset that wraps before the active ones.
+      Code valid =
+          addresses_.isRaw() ? b.CreateICmpULE(range.offset, b.getInt32(0U - uint32_t(window.bytes))) : range.inBounds;
+      regular = batch_.both(regular, valid);
     }
     piece_ = densePiece();
     if (!canMask()) regular = batch_.both(regular, batch_.allOf(predicate_));

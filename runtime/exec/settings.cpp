@@ -87,6 +87,8 @@ constexpr Variable kVariables[] = {
      }},
     {"LANEWISE_VERIFY", "0 or 1", "Checks the compiler's IR after every pass.",
      [](Text value, Settings& settings) { return assign(settings.compiler.verify, number(value, 0, 1)); }},
+    {"LANEWISE_PERF_MAP", "0 or 1", "Writes /tmp/perf-PID.map, so that perf shows kernels by name.",
+     [](Text value, Settings& settings) { return assign(settings.compiler.perfMap, number(value, 0, 1)); }},
     {"LANEWISE_DEVICE_TYPE", "cpu, integrated, discrete, virtual or other",
      "The device type to report, for programs that refuse a CPU. By default, cpu.",
      [](Text value, Settings& settings) { return assign(settings.deviceType, choice(value, kDeviceTypeNames)); }},
