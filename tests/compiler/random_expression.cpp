@@ -101,11 +101,12 @@ Expression ExpressionMaker::index() {
   return result;
 }
 
+/// Adding `zero` keeps glslang from refusing a constant index that is out of bounds.
 Expression ExpressionMaker::load() {
   const Expression where = index();
   const auto word = [](const Invocation& self, uint32_t i) { return i < self.input.size() ? self.input[i] : 0; };
   if (below(2) == 0) {
-    return {fmt::format("words[{}]", where.text),
+    return {fmt::format("words[zero + {}]", where.text),
             [=](const Invocation& self) { return word(self, where.value(self)); }};
   }
   // Several neighbouring words, at the stride of a vector or a structure.
@@ -113,7 +114,8 @@ Expression ExpressionMaker::load() {
   const uint32_t chosen = 1 + below(31);
   std::string text = "(0u";
   for (uint32_t k = 0; k < 5; ++k) {
-    if ((chosen >> k & 1) != 0) text += fmt::format(" + words[{} * {}u + {}u] * {}u", where.text, stride, k, 2 * k + 1);
+    if ((chosen >> k & 1) != 0)
+      text += fmt::format(" + words[zero + {} * {}u + {}u] * {}u", where.text, stride, k, 2 * k + 1);
   }
   return {text + ")", [=](const Invocation& self) {
             uint32_t sum = 0;

@@ -50,6 +50,7 @@ class ProgramMaker {
     std::string text = fmt::format(
         "#version 450\nlayout(local_size_x = {}, local_size_y = {}) in;\n"
         "layout(binding = 0) {}buffer In {{ uint words[]; }};\nlayout(binding = 1) buffer Out {{ uint results[]; }};\n"
+        "uint zero = 0u;\n"
         "shared uint tile[{}];\nuint global, v0, v1, v2, v3, v4, v5, array[{}];\n{}void main() {{\n"
         "global = gl_WorkGroupID.x * {}u + gl_LocalInvocationIndex;\nv0 = words[global], v1 = global;\n{}",
         sizeX_, sizeY_, make_.below(2) == 0 ? "readonly " : "", size_, kArrayWords, functions_, size_, body.text);
