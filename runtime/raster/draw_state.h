@@ -24,8 +24,8 @@ enum class Topology : uint8_t {
 enum class PolygonMode : uint8_t { Fill, Line, Point };
 enum class CullMode : uint8_t { None, Front, Back, FrontAndBack };
 enum class FrontFace : uint8_t { CounterClockwise, Clockwise };
-/// Default lines are strict, which is to say rectangular. Smooth lines are not supported.
-enum class LineMode : uint8_t { Default, Rectangular, Bresenham };
+/// Default lines are strict, which is to say rectangular.
+enum class LineMode : uint8_t { Default, Rectangular, Bresenham, Smooth };
 
 struct VertexBinding {
   const std::byte* data = nullptr;
@@ -60,6 +60,11 @@ struct DepthBias {
   float slope = 0;
 };
 
+struct LineStipple {
+  uint32_t factor = 1;
+  uint16_t pattern = 0xFFFF;
+};
+
 struct RasterState {
   bool discard = false;
   PolygonMode polygonMode = PolygonMode::Fill;
@@ -71,6 +76,8 @@ struct RasterState {
   bool negativeOneToOne = false;
   LineMode lineMode = LineMode::Default;
   float lineWidth = 1;
+  bool stippleEnable = false;
+  LineStipple stipple;
   DepthBias depthBias;
 };
 
