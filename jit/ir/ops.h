@@ -130,6 +130,10 @@ namespace lanewise::ir {
   X(Input,        "input",        "t:*",     kPure,       3)  /* imm is an InputSlot */                                \
   X(Output,       "output",       "-:t",     kEffect,     1)  /* imm is location * 4 + component */                    \
   X(SetBuiltIn,   "setbuiltin",   "-:t",     kEffect,     1)  /* imm is a BuiltInSlot */                               \
+  X(LoadOutput,   "loadoutput",   "t:w",     kReads,      3)  /* of that vertex of the patch; imm is the slot */       \
+  X(StoreOutput,  "storeoutput",  "-:wtb",   kEffect,     3)  /* likewise, with a predicate */                         \
+  X(EmitVertex,   "emitvertex",   "-:",      kEffect,     10) /* imm is the stream */                                  \
+  X(EndPrimitive, "endprimitive", "-:",      kEffect,     1)                                                           \
   X(Demote,       "demote",       "-:",      kEffect,     1)                                                           \
   X(IsHelper,     "ishelper",     "b:",      kReads,      1)
 // clang-format on

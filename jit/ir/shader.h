@@ -34,6 +34,7 @@ enum class BuiltIn : uint32_t {
   NumWorkgroups, WorkgroupId, LocalInvocationId, GlobalInvocationId, LocalInvocationIndex, SubgroupId, NumSubgroups,
   VertexIndex, InstanceIndex, BaseVertex, BaseInstance, DrawIndex, ViewIndex,
   Position, PointSize, ClipDistance, CullDistance, Layer, ViewportIndex, PrimitiveId,
+  InvocationId, PatchVertices, TessCoord, TessLevelOuter, TessLevelInner,
   FragCoord, FrontFacing, PointCoord, SampleId, SamplePosition, SampleMask, FragDepth, FragStencilRef,
   // clang-format on
 };
@@ -51,8 +52,9 @@ enum class Interpolation : uint8_t { Smooth, NoPerspective, Flat };
 enum class Position : uint8_t { Center, Centroid, Sample, AtSample, AtOffset };
 
 /// Inputs and outputs are i32 or f32. A narrower value is widened, and a 64-bit one is two i32, low half first.
+/// An input of a tessellation or geometry shader takes the number of its vertex as an operand.
 struct InputSlot {
-  uint32_t slot = 0;  ///< location * 4 + component
+  uint32_t slot = 0;  ///< location * 4 + component, or one of those in varyings.h
   Interpolation interpolation = Interpolation::Smooth;
   Position position = Position::Center;
   uint16_t unused = 0;
@@ -63,8 +65,35 @@ inline constexpr uint32_t kSecondSourceSlot = 8 * 4;
 
 enum class DepthLayout : uint8_t { Any, Greater, Less, Unchanged };
 
+enum class Domain : uint8_t { Unstated, Triangles, Quads, Isolines };
+enum class Spacing : uint8_t { Unstated, Equal, FractionalEven, FractionalOdd };
+enum class Winding : uint8_t { Unstated, Clockwise, CounterClockwise };
+
+/// Either tessellation shader may state each of these.
+struct TessellationModes {
+  Domain domain = Domain::Unstated;
+  Spacing spacing = Spacing::Unstated;
+  Winding winding = Winding::Unstated;
+  bool pointMode = false;
+};
+
+inline constexpr uint32_t kMaxStreams = 4;
+inline constexpr uint32_t kMaxFeedbackBuffers = 4;
+
+/// What transform feedback writes to one buffer for each vertex of a stream.
+struct Capture {
+  struct Word {
+    uint32_t slot;
+    uint32_t offset;
+  };
+  uint32_t stream = 0;
+  uint32_t stride = 0;
+  std::vector<Word> words;
+};
+
 /// `output` and `setbuiltin` stand at the end of the root scope, once for each slot, where all lanes are active.
-/// A discard is a `demote` and a jump to that place.
+/// A discard is a `demote` and a jump to that place. In a geometry shader they stand anywhere, and hold until the next
+/// `emitvertex`. A tessellation control shader has `loadoutput` and `storeoutput` instead.
 struct Shader {
   Function function;
   Stage stage = Stage::Compute;
@@ -74,6 +103,13 @@ struct Shader {
 
   std::array<uint32_t, 3> workgroupSize{1, 1, 1};
   uint32_t sharedBytes = 0;
+
+  TessellationModes tessellation;
+  uint32_t outputVertices = 0;  ///< Of a patch, or the most that a geometry shader's invocation emits.
+  uint32_t invocations = 1;     ///< Of a geometry shader, for each primitive.
+  uint32_t outputCorners = 1;   ///< A geometry shader emits points (1), line strips (2) or triangle strips (3).
+  bool usesFeedback = false;
+  std::array<Capture, kMaxFeedbackBuffers> captures;
 
   uint32_t clipDistances = 0;
   uint32_t cullDistances = 0;

@@ -18,7 +18,7 @@ inline constexpr float kMaxLineWidth = 1024;
 enum class Topology : uint8_t {
   // clang-format off
   PointList, LineList, LineStrip, TriangleList, TriangleStrip, TriangleFan,
-  LineListWithAdjacency, LineStripWithAdjacency, TriangleListWithAdjacency, TriangleStripWithAdjacency,
+  LineListWithAdjacency, LineStripWithAdjacency, TriangleListWithAdjacency, TriangleStripWithAdjacency, PatchList,
   // clang-format on
 };
 enum class PolygonMode : uint8_t { Fill, Line, Point };
@@ -40,6 +40,8 @@ struct InputState {
   std::array<VertexBinding, abi::kMaxVertexBindings> bindings{};
   Topology topology = Topology::TriangleList;
   bool primitiveRestart = false;
+  uint32_t patchControlPoints = 1;
+  bool lowerLeftDomainOrigin = false;
 };
 
 /// Has the layout of VkViewport.
@@ -67,6 +69,7 @@ struct LineStipple {
 
 struct RasterState {
   bool discard = false;
+  uint32_t stream = 0;  ///< The one of a geometry shader's streams that is rasterized.
   PolygonMode polygonMode = PolygonMode::Fill;
   CullMode cullMode = CullMode::None;
   FrontFace frontFace = FrontFace::CounterClockwise;
@@ -113,17 +116,32 @@ enum Statistic : uint8_t {
   kInputVertices = 0,
   kInputPrimitives = 1,
   kVertexInvocations = 2,
+  kGeometryInvocations = 3,
+  kGeometryPrimitives = 4,
   kClippingInvocations = 5,
   kClippingPrimitives = 6,
   kFragmentInvocations = 7,
+  kControlPatches = 8,
+  kEvaluationInvocations = 9,
   kStatisticCount = 11,
 };
+
+/// A transform feedback buffer. Draws append to it, and move `offset` on.
+struct FeedbackBuffer {
+  std::byte* data = nullptr;
+  uint32_t size = 0;
+  uint32_t offset = 0;
+};
+inline constexpr uint32_t kMaxStreams = 4;
 
 /// Where the active queries count; null if there is none. Draws add to the counters at any time until the next barrier
 /// or the end of the pass has returned.
 struct Queries {
   uint64_t* samplesPassed = nullptr;
-  uint64_t* statistics = nullptr;  ///< kStatisticCount of them.
+  uint64_t* statistics = nullptr;                  ///< kStatisticCount of them.
+  std::array<uint64_t*, kMaxStreams> generated{};  ///< The primitives of each stream.
+  std::array<uint64_t*, kMaxStreams> captured{};   ///< Two each: the primitives written, and those that were to be.
+  FeedbackBuffer* feedback = nullptr;              ///< All of the buffers, while transform feedback is active.
 };
 
 inline void addTo(uint64_t& counter, uint64_t amount) {
