@@ -18,6 +18,8 @@ add_library(lanewise_driver SHARED ${exports})
 set_target_properties(lanewise_driver PROPERTIES OUTPUT_NAME lanewise LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
 target_link_libraries(lanewise_driver PRIVATE lanewise_vulkan)
 target_link_options(lanewise_driver PRIVATE
-  LINKER:--undefined=vk_icdGetInstanceProcAddr,--version-script=${exports},-z,nodelete,--as-needed
-  $<$<NOT:$<BOOL:${LANEWISE_SANITIZE}>>:LINKER:--no-undefined>)
+  LINKER:--undefined=vk_icdGetInstanceProcAddr,--version-script=${exports},-z,nodelete,--as-needed)
+if(NOT LANEWISE_SANITIZE)
+  target_link_options(lanewise_driver PRIVATE LINKER:--no-undefined)
+endif()
 configure_file(lanewise_icd.json.in ${PROJECT_BINARY_DIR}/lanewise_icd.json)
