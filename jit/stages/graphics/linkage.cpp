@@ -66,7 +66,7 @@ void ShaderUsage::note(const Function& function, const Inst& inst) {
     if (const auto varying = varyingOf(slot)) inputs.set(*varying);
     readsCoverage |= slot.builtIn == BuiltIn::SampleMask;
   } else if (op == Op::SetBuiltIn) {
-    builtInsWritten |= 1U << static_cast<uint32_t>(fromImm<BuiltInSlot>(inst.imm).builtIn);
+    builtInsWritten |= uint64_t{1} << static_cast<uint32_t>(fromImm<BuiltInSlot>(inst.imm).builtIn);
   }
 }
 

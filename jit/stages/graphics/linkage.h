@@ -36,7 +36,7 @@ struct ShaderUsage {
 
   Varyings inputs;
   Varyings outputs;
-  uint32_t builtInsWritten = 0;
+  uint64_t builtInsWritten = 0;
   uint32_t clipDistances = 0;
   uint32_t cullDistances = 0;
   bool hasSideEffects = false;
