@@ -9,6 +9,9 @@
 
 namespace lanewise::exec {
 
+/// The most that a kernel can reach of one buffer.
+inline constexpr uint32_t kMaxBufferBytes = INT32_MAX;
+
 struct Grid {
   std::array<uint32_t, 3> count{1, 1, 1};
   std::array<uint32_t, 3> base{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/exec/dispatch.h"
 #include "runtime/vulkan/device_memory.h"
 #include "runtime/vulkan/limits.h"
 
@@ -18,7 +19,7 @@ std::span<std::byte> Buffer::range(VkDeviceSize offset, VkDeviceSize length) con
 
 abi::BufferDescriptor describeBuffer(const Buffer* buffer, VkDeviceSize offset, VkDeviceSize length) {
   if (buffer == nullptr) return {};
-  const std::span<std::byte> bytes = buffer->range(offset, std::min<VkDeviceSize>(length, kMaxBufferRange));
+  const std::span<std::byte> bytes = buffer->range(offset, std::min<VkDeviceSize>(length, exec::kMaxBufferBytes));
   return {bytes.data(), static_cast<uint32_t>(bytes.size())};
 }
 

@@ -17,7 +17,7 @@ struct Buffer : Object {
   std::byte* memory = nullptr;
 };
 
-/// A null buffer gives the null descriptor. Kernels reach no further than kMaxBufferRange into any other.
+/// A null buffer gives the null descriptor. Kernels reach no further than their limit into any other.
 abi::BufferDescriptor describeBuffer(const Buffer* buffer, VkDeviceSize offset, VkDeviceSize length = VK_WHOLE_SIZE);
 
 struct BufferView : Object {

@@ -9,7 +9,6 @@ namespace lanewise::vulkan {
 
 inline constexpr uint32_t kApiVersion = VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION);
 inline constexpr uint32_t kMaxImageSide = 1U << (abi::kMaxImageLevels - 1);
-inline constexpr uint32_t kMaxBufferRange = INT32_MAX;
 inline constexpr uint32_t kMaxVolumeSide = 2048;
 inline constexpr uint32_t kMaxImageLayers = 2048;
 inline constexpr VkSampleCountFlags kSampleCounts =

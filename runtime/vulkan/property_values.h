@@ -10,6 +10,7 @@
 
 #include "jit/abi/image_descriptor.h"
 #include "jit/abi/sampler_descriptor.h"
+#include "runtime/exec/dispatch.h"
 #include "runtime/exec/settings.h"
 #include "runtime/raster/draw_state.h"
 #include "runtime/vulkan/limits.h"

@@ -1,0 +1,110 @@
+#include "lanewise/compute.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+
+#include "jit/ir/error.h"
+#include "runtime/exec/dispatch.h"
+#include "runtime/exec/settings.h"
+
+namespace lanewise {
+namespace {
+
+exec::Settings readSettings() {
+  try {
+    return exec::readSettings();
+  } catch (const std::invalid_argument& error) {
+    throw Error(error.what());
+  }
+}
+
+/// Each buffer that the shader uses gets the next record of one table, which all the sets share.
+abi::Layout layoutOf(const ir::Function& function) {
+  abi::Layout layout;
+  ir::forEachInst(function.root(), [&](const ir::Inst* inst) {
+    if (inst->op != ir::Op::BufferBase && inst->op != ir::Op::BufferSize && inst->op != ir::Op::Descriptor) return;
+    const auto place = ir::fromImm<ir::Binding>(inst->imm);
+    const auto refuse = [&](std::string_view why) {
+      throw Error(fmt::format("binding {} of set {} {}", place.binding, place.set, why));
+    };
+    if (inst->op == ir::Op::Descriptor) refuse("is an image, a sampler or a texel buffer, which needs Vulkan");
+    if (inst->args[0]->op != ir::Op::Const || inst->args[0]->imm != 0) refuse("is an array, which needs Vulkan");
+    if (place.set >= abi::kMaxDescriptorSets) refuse(fmt::format("is past the last set, {}", abi::kMaxDescriptorSets - 1));
+    const auto isKnown = [&](const auto& known) { return known.set == place.set && known.binding == place.binding; };
+    if (std::ranges::any_of(layout, isKnown)) return;
+    layout.push_back({.set = place.set,
+                      .binding = place.binding,
+                      .offset = static_cast<uint32_t>(layout.size() * sizeof(abi::BufferDescriptor)),
+                      .stride = sizeof(abi::BufferDescriptor)});
+  });
+  return layout;
+}
+
+abi::BufferDescriptor describe(const abi::BindingLayout& place, const std::vector<Buffer>& buffers) {
+  const auto given = std::ranges::find_if(
+      buffers, [&](const Buffer& buffer) { return buffer.set == place.set && buffer.binding == place.binding; });
+  if (given == buffers.end()) {
+    throw Error(fmt::format("the shader uses binding {} of set {}, but no buffer is given for it", place.binding, place.set));
+  }
+  if (given->bytes.size() > exec::kMaxBufferBytes) {
+    throw Error(fmt::format("the buffer for binding {} of set {} has {} bytes, and the limit is {}", place.binding,
+                            place.set, given->bytes.size(), exec::kMaxBufferBytes));
+  }
+  return {const_cast<std::byte*>(given->bytes.data()), static_cast<uint32_t>(given->bytes.size())};
+}
+
+}  // namespace
+
+struct ComputeShader::Compiled {
+  abi::Layout layout;
+  compiler::ComputeKernel kernel;
+};
+
+ComputeShader::ComputeShader(std::span<const uint32_t> spirv, const ShaderOptions& options) {
+  if (options.subgroupSize < 8 || options.subgroupSize > 64 || !std::has_single_bit(options.subgroupSize)) {
+    throw Error(fmt::format("the subgroup size is {}, but must be 8, 16, 32 or 64", options.subgroupSize));
+  }
+  const compiler::Options target = readSettings().compiler;
+  try {
+    const ir::Shader shader = compiler::readShader(
+        {spirv, options.entryPoint, ir::Stage::Compute, options.specialization, options.subgroupSize}, target);
+    const abi::Layout layout = layoutOf(shader.function);
+    compiled_ = std::make_shared<Compiled>(Compiled{layout, compiler::compileCompute(shader, layout, target, nullptr)});
+  } catch (const ir::InputError& error) {
+    throw Error(error.what());
+  }
+}
+
+struct Runtime::Threads {
+  explicit Threads(unsigned count) : workers(count) {}
+  exec::Workers workers;
+  std::mutex turn;
+};
+
+Runtime::Runtime(unsigned threads)
+    : threads_(std::make_unique<Threads>(threads != 0 ? threads : readSettings().threads)) {}
+
+Runtime::~Runtime() = default;
+
+void Runtime::dispatch(const ComputeShader& shader, Workgroups groups, const std::vector<Buffer>& buffers,
+                       std::span<const std::byte> pushConstants) {
+  if (pushConstants.size() > abi::kMaxPushConstantBytes) {
+    throw Error(fmt::format("there are {} bytes of push constants, and the limit is {}", pushConstants.size(),
+                            abi::kMaxPushConstantBytes));
+  }
+  std::vector<abi::BufferDescriptor> table;
+  table.reserve(shader.compiled_->layout.size());
+  for (const abi::BindingLayout& place : shader.compiled_->layout) table.push_back(describe(place, buffers));
+  const std::span<const std::byte> records = std::as_bytes(std::span(table));
+  abi::Bindings bindings;
+  bindings.sets.fill({.records = records.data(), .recordBytes = static_cast<uint32_t>(records.size())});
+  std::ranges::copy(pushConstants, bindings.pushConstants.begin());
+
+  const std::lock_guard lock(threads_->turn);
+  exec::dispatch(threads_->workers, shader.compiled_->kernel, bindings, {{groups.x, groups.y, groups.z}});
+}
+
+}  // namespace lanewise

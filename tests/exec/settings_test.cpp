@@ -1,0 +1,66 @@
+#include "runtime/exec/settings.h"
+
+#include <doctest/doctest.h>
+
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "runtime/exec/threads.h"
+
+namespace lanewise::exec {
+namespace {
+
+Settings settingsWith(const std::map<std::string, const char*>& variables) {
+  return readSettings([&](const char* name) { return variables.contains(name) ? variables.at(name) : nullptr; });
+}
+
+TEST_CASE("unset and blank variables keep their defaults") {
+  const Settings settings = settingsWith({{"LANEWISE_THREADS", ""}, {"LANEWISE_ISA", " "}});
+  CHECK(settings.threads == availableCpus());
+  CHECK(settings.compiler.isa == abi::hostIsa());
+  CHECK(settings.compiler.width == 0);
+  CHECK(settings.deviceType == DeviceType::Cpu);
+  CHECK(settings.conformanceVersion == std::array<uint8_t, 4>{});
+}
+
+TEST_CASE("each variable sets its field, whatever white space surrounds the value") {
+  const Settings settings = settingsWith({{"LANEWISE_THREADS", "7\r"},
+                                          {"LANEWISE_ISA", "\tbaseline"},
+                                          {"LANEWISE_WIDTH", "16"},
+                                          {"LANEWISE_TRACE", "asm"},
+                                          {"LANEWISE_VERIFY", "1"},
+                                          {"LANEWISE_DEVICE_TYPE", "discrete"},
+                                          {"LANEWISE_CONFORMANCE", "1.3.10.0"}});
+  CHECK(settings.threads == 7);
+  CHECK(settings.compiler.isa == abi::Isa::Baseline);
+  CHECK(settings.compiler.width == 16);
+  CHECK(settings.compiler.traced == "asm");
+  CHECK(settings.compiler.verify);
+  CHECK(settings.deviceType == DeviceType::Discrete);
+  CHECK(settings.conformanceVersion == std::array<uint8_t, 4>{1, 3, 10, 0});
+}
+
+TEST_CASE("an instruction set that the CPU lacks is never chosen") {
+  CHECK(settingsWith({{"LANEWISE_ISA", "avx512"}}).compiler.isa == abi::hostIsa());
+}
+
+TEST_CASE("a bad value is refused with the variable's name and the value") {
+  const std::pair<const char*, const char*> bad[] = {
+      {"LANEWISE_THREADS", "0"},         {"LANEWISE_THREADS", "-1"},           {"LANEWISE_THREADS", "4x"},
+      {"LANEWISE_THREADS", "99999999999"}, {"LANEWISE_WIDTH", "24"},           {"LANEWISE_ISA", "neon"},
+      {"LANEWISE_CONFORMANCE", "1.3"},   {"LANEWISE_CONFORMANCE", "1.3.256.0"}, {"LANEWISE_CONFORMANCE", "1.3.0."}};
+  for (const auto& variable : bad) {
+    const std::string start = std::string(variable.first) + " is \"" + variable.second + "\", but it takes";
+    CHECK_THROWS_WITH_AS(settingsWith({variable}), doctest::Contains(start.c_str()), std::invalid_argument);
+  }
+}
+
+TEST_CASE("the manual holds the help text") {
+  std::stringstream page;
+  page << std::ifstream(LANEWISE_DOCS "/settings.md").rdbuf();
+  CHECK_MESSAGE(page.str().find(settingsHelp()) != std::string::npos, settingsHelp());
+}
+
+}  // namespace
+}  // namespace lanewise::exec

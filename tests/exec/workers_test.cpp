@@ -1,0 +1,146 @@
+#include "runtime/exec/workers.h"
+
+#include <doctest/doctest.h>
+#include <xmmintrin.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <stdexcept>
+
+#include "runtime/exec/threads.h"
+
+namespace lanewise::exec {
+namespace {
+
+/// Runs one job on each worker, by making each wait for all the others.
+template <typename Job>
+void onEveryWorker(Workers& workers, const Job& job) {
+  std::atomic<unsigned> arrived = 0;
+  workers.forEach(workers.count(), [&](uint32_t index, Worker& worker) {
+    for (++arrived; arrived < workers.count();) std::this_thread::yield();
+    job(index, worker);
+  });
+}
+
+TEST_CASE("every job runs exactly once, batch after batch") {
+  for (const unsigned threads : {1U, 2U, 5U}) {
+    Workers workers(threads);
+    bool allOnce = true;
+    for (uint32_t jobs = 0; jobs < 300; ++jobs) {
+      std::vector<int> runs(jobs);
+      workers.forEach(jobs, [&](uint32_t index, Worker&) { ++runs[index]; });
+      allOnce &= runs == std::vector<int>(jobs, 1);
+    }
+    CHECK(allOnce);
+  }
+}
+
+TEST_CASE("a job may wait for the one before it") {
+  Workers workers(4);
+  std::atomic<uint32_t> finished = 0;
+  workers.forEach(200, [&](uint32_t index, Worker&) {
+    while (finished != index) std::this_thread::yield();
+    ++finished;
+  });
+  CHECK(finished == 200);
+}
+
+TEST_CASE("jobs that run together have their own index and scratch memory") {
+  Workers workers(4);
+  std::array<unsigned, 4> indices{};
+  std::array<std::byte*, 4> scratch{};
+  onEveryWorker(workers, [&](uint32_t job, Worker& worker) {
+    indices[job] = worker.index();
+    worker.scratch(10);
+    scratch[job] = worker.scratch(300'000);
+    std::fill_n(scratch[job], 300'000, std::byte{1});
+  });
+  CHECK(std::set(indices.begin(), indices.end()) == std::set{0U, 1U, 2U, 3U});
+  CHECK(std::set(scratch.begin(), scratch.end()).size() == 4);
+  for (const std::byte* memory : scratch) CHECK(reinterpret_cast<uintptr_t>(memory) % 64 == 0);
+}
+
+TEST_CASE("a single job stays on the calling thread") {
+  std::thread::id thread;
+  Workers(4).forEach(1, [&](uint32_t, Worker&) { thread = std::this_thread::get_id(); });
+  CHECK(thread == std::this_thread::get_id());
+}
+
+TEST_CASE("jobs round to nearest and keep denormals, and the caller gets its own mode back") {
+  const unsigned original = _mm_getcsr();
+  const unsigned unusual = _MM_MASK_MASK | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON;
+  _mm_setcsr(unusual);
+  Workers workers(3);
+  std::array<unsigned, 3> seen{};
+  onEveryWorker(workers, [&](uint32_t job, Worker&) { seen[job] = _mm_getcsr() & ~_MM_EXCEPT_MASK; });
+  const unsigned after = _mm_getcsr();
+  _mm_setcsr(original);
+  CHECK(seen == std::array<unsigned, 3>{_MM_MASK_MASK, _MM_MASK_MASK, _MM_MASK_MASK});
+  CHECK(after == unusual);
+}
+
+TEST_CASE("an exception on any worker reaches the caller, and the pool goes on working") {
+  Workers workers(3);
+  for (unsigned thrower = 0; thrower < 3; ++thrower) {
+    const auto job = [&](uint32_t, Worker& worker) {
+      if (worker.index() == thrower) throw std::runtime_error("failed");
+    };
+    CHECK_THROWS_WITH(onEveryWorker(workers, job), "failed");
+  }
+}
+
+TEST_CASE("host memory of any size is aligned and zero, slack included") {
+  for (const size_t size : {0, 1, 4096, 300'000, 5'000'000}) {
+    const HostMemory memory(size);
+    const std::vector<std::byte> zeros(size + HostMemory::kSlackBytes);
+    CHECK(reinterpret_cast<uintptr_t>(memory.data()) % HostMemory::kAlignment == 0);
+    CHECK(std::equal(zeros.begin(), zeros.end(), memory.data()));
+  }
+  CHECK_THROWS_AS(HostMemory(SIZE_MAX), std::bad_alloc);
+}
+
+class ControlGroups {
+ public:
+  ControlGroups() { REQUIRE(mkdtemp(root_.data()) != nullptr); }
+  ~ControlGroups() {
+    std::error_code ignored;
+    std::filesystem::remove_all(root_, ignored);
+  }
+
+  void write(const std::string& name, const char* text) const {
+    const std::filesystem::path path = root_ + "/" + name;
+    std::filesystem::create_directories(path.parent_path());
+    std::ofstream(path) << text;
+  }
+  std::optional<unsigned> quota() const { return cpuQuota(root_ + "/membership", root_); }
+
+ private:
+  std::string root_ = std::filesystem::temp_directory_path() / "lanewise-XXXXXX";
+};
+
+TEST_CASE_FIXTURE(ControlGroups, "the quota is the tightest of a control group and its ancestors, rounded up") {
+  CHECK(quota() == std::nullopt);
+  write("membership", "0::/outer/inner\n");
+  write("outer/inner/cpu.max", "max 100000\n");
+  CHECK(quota() == std::nullopt);
+  write("cpu.max", "800000 100000\n");
+  CHECK(quota() == 8U);
+  write("outer/cpu.max", "250000 100000\n");
+  CHECK(quota() == 3U);
+}
+
+TEST_CASE_FIXTURE(ControlGroups, "the quota of a version 1 control group is read from its cpu controller") {
+  write("membership", "5:cpuset:/other\n4:cpu,cpuacct:/job\n");
+  write("cpu/other/cpu.cfs_quota_us", "100000\n");
+  write("cpu/other/cpu.cfs_period_us", "100000\n");
+  write("cpu/job/cpu.cfs_period_us", "100000\n");
+  write("cpu/job/cpu.cfs_quota_us", "-1\n");
+  CHECK(quota() == std::nullopt);
+  write("cpu/job/cpu.cfs_quota_us", "400000\n");
+  CHECK(quota() == 4U);
+}
+
+}  // namespace
+}  // namespace lanewise::exec
