@@ -32,7 +32,8 @@ abi::Layout layoutOf(const ir::Function& function) {
     };
     if (inst->op == ir::Op::Descriptor) refuse("is an image, a sampler or a texel buffer, which needs Vulkan");
     if (inst->args[0]->op != ir::Op::Const || inst->args[0]->imm != 0) refuse("is an array, which needs Vulkan");
-    if (place.set >= abi::kMaxDescriptorSets) refuse(fmt::format("is past the last set, {}", abi::kMaxDescriptorSets - 1));
+    if (place.set >= abi::kMaxDescriptorSets)
+      refuse(fmt::format("is past the last set, {}", abi::kMaxDescriptorSets - 1));
     const auto isKnown = [&](const auto& known) { return known.set == place.set && known.binding == place.binding; };
     if (std::ranges::any_of(layout, isKnown)) return;
     layout.push_back({.set = place.set,
@@ -47,7 +48,8 @@ abi::BufferDescriptor describe(const abi::BindingLayout& place, const std::vecto
   const auto given = std::ranges::find_if(
       buffers, [&](const Buffer& buffer) { return buffer.set == place.set && buffer.binding == place.binding; });
   if (given == buffers.end()) {
-    throw Error(fmt::format("the shader uses binding {} of set {}, but no buffer is given for it", place.binding, place.set));
+    throw Error(
+        fmt::format("the shader uses binding {} of set {}, but no buffer is given for it", place.binding, place.set));
   }
   if (given->bytes.size() > exec::kMaxBufferBytes) {
     throw Error(fmt::format("the buffer for binding {} of set {} has {} bytes, and the limit is {}", place.binding,

@@ -5,8 +5,7 @@
 
 namespace lanewise::vulkan {
 
-struct SamplerYcbcrConversion : Object {
-  SamplerYcbcrConversion(Device&, const VkSamplerYcbcrConversionCreateInfo&);
-};
+/// None can be made, but a null one may be destroyed.
+struct SamplerYcbcrConversion : Object {};
 
 }  // namespace lanewise::vulkan

@@ -4,6 +4,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstddef>
+#include <cstring>
 #include <span>
 
 namespace lanewise::vulkan {
@@ -12,6 +13,14 @@ namespace lanewise::vulkan {
 template <typename T>
 std::span<T> items(T* first, size_t count) {
   return {first, first != nullptr ? count : 0};
+}
+
+/// An element of an array whose stride the application chose, and which need not be aligned.
+template <typename T>
+T load(const std::byte* data) {
+  T value;
+  std::memcpy(&value, data, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle.
+  return value;
 }
 
 /// The answer to a call that is made twice: once for the count, and once for as many items as there is room for.

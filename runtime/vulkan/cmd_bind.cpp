@@ -33,16 +33,23 @@ abi::BoundSet bound(std::span<const std::byte> records, std::span<const abi::Buf
           static_cast<uint32_t>(dynamicBuffers.size_bytes())};
 }
 
+/// The set lives in the command buffer, and starts with null descriptors.
+Descriptors bindNewSet(CommandBuffer& commands, VkPipelineBindPoint bindPoint, const PipelineLayout& layout,
+                       uint32_t index) {
+  const SetLayout& setLayout = *layout.sets[index];
+  const Descriptors set{&setLayout, commands.make<std::byte>(setLayout.recordBytes), {}};
+  commands.record(BindSet{bindPoint, index, bound(set.records, {})});
+  return set;
+}
+
 /// Each push makes a new set, which starts as a copy of the last one. The layout is compatible with that one's
 /// whenever the application relies on what was there.
 Descriptors pushSet(CommandBuffer& commands, VkPipelineBindPoint bindPoint, const PipelineLayout& layout,
                     uint32_t index) {
-  const SetLayout& setLayout = *layout.sets[index];
-  const Descriptors set{&setLayout, commands.make<std::byte>(setLayout.recordBytes), {}};
+  const Descriptors set = bindNewSet(commands, bindPoint, layout, index);
   const std::span<const std::byte> last = std::exchange(commands.recording.pushedDescriptors[bindPoint], set.records);
   if (last.size() == set.records.size()) std::ranges::copy(last, set.records.begin());
   set.writeImmutableSamplers();
-  commands.record(BindSet{bindPoint, index, bound(set.records, {})});
   return set;
 }
 
@@ -52,6 +59,10 @@ void api::cmdBindDescriptorSets(CommandBuffer& commands, VkPipelineBindPoint bin
                                 std::span<const VkDescriptorSet> sets, std::span<const uint32_t> dynamicOffsets) {
   auto offset = dynamicOffsets.begin();
   for (VkDescriptorSet handle : sets) {
+    if (handle == VK_NULL_HANDLE) {
+      ++index;
+      continue;
+    }
     const Descriptors& set = from(handle)->descriptors;
     const auto dynamicBuffers = commands.make<abi::BufferDescriptor>(set.dynamicBuffers.size());
     for (size_t i = 0; i < dynamicBuffers.size(); ++i, ++offset) {
@@ -77,6 +88,26 @@ void api::cmdPushDescriptorSetWithTemplate(CommandBuffer& commands, DescriptorUp
                                            PipelineLayout& layout, uint32_t index, const void* data) {
   const Descriptors set = pushSet(commands, updates.bindPoint, layout, index);
   for (const VkDescriptorUpdateTemplateEntry& entry : updates.entries) set.write(entry, data);
+}
+
+void api::cmdBindDescriptorBuffers(CommandBuffer& commands, std::span<const VkDescriptorBufferBindingInfoEXT> buffers) {
+  commands.recording.descriptorBuffers = commands.keep(buffers);
+}
+
+void api::cmdSetDescriptorBufferOffsets(CommandBuffer& commands, VkPipelineBindPoint bindPoint, PipelineLayout& layout,
+                                        uint32_t index, std::span<const uint32_t> buffers,
+                                        std::span<const VkDeviceSize> offsets) {
+  for (size_t i = 0; i < buffers.size(); ++i, ++index) {
+    if (layout.sets[index] == nullptr) continue;
+    const VkDeviceAddress address = commands.recording.descriptorBuffers[buffers[i]].address + offsets[i];
+    const std::span records(reinterpret_cast<const std::byte*>(address), layout.sets[index]->recordBytes);
+    commands.record(BindSet{bindPoint, index, bound(records, {})});
+  }
+}
+
+void api::cmdBindDescriptorBufferEmbeddedSamplers(CommandBuffer& commands, VkPipelineBindPoint bindPoint,
+                                                  PipelineLayout& layout, uint32_t index) {
+  bindNewSet(commands, bindPoint, layout, index).writeImmutableSamplers();
 }
 
 }  // namespace lanewise::vulkan

@@ -1,6 +1,5 @@
 // Commands that draw and clear inside a pass.
 #include <bit>
-#include <cstring>
 
 #include "runtime/raster/renderer.h"
 #include "runtime/vulkan/buffer.h"
@@ -29,7 +28,13 @@ raster::Draw drawOf(const VkDrawIndexedIndirectCommand& draw, const Execution& e
 template <typename Parameters>
 struct Draw {
   Parameters parameters;
-  void run(Execution& execution) const { execution.draw(drawOf(parameters, execution)); }
+  uint32_t index = 0;  ///< Among the draws of one command.
+
+  void run(Execution& execution) const {
+    raster::Draw draw = drawOf(parameters, execution);
+    draw.drawIndex = index;
+    execution.draw(draw);
+  }
 };
 
 template <typename Parameters>
@@ -40,16 +45,11 @@ struct DrawIndirect {
   const std::byte* count = nullptr;
 
   void run(Execution& execution) const {
-    uint32_t draws = mostDraws;
-    if (count != nullptr) std::memcpy(&draws, count, sizeof draws);
-    for (uint32_t index = 0; index < std::min(draws, mostDraws); ++index) {
+    const uint32_t draws = count != nullptr ? std::min(load<uint32_t>(count), mostDraws) : mostDraws;
+    for (uint32_t index = 0; index < draws; ++index) {
       const size_t offset = size_t{index} * stride;
       if (offset + sizeof(Parameters) > records.size()) break;
-      Parameters parameters;
-      std::memcpy(&parameters, &records[offset], sizeof parameters);
-      raster::Draw draw = drawOf(parameters, execution);
-      draw.drawIndex = index;
-      execution.draw(draw);
+      Draw<Parameters>{load<Parameters>(&records[offset]), index}.run(execution);
     }
   }
 };
@@ -65,7 +65,7 @@ struct ClearAttachment {
   VkClearRect where;
 
   void run(Execution& execution) const {
-    if (attachment >= raster::kAttachmentCount || !execution.pass->attachments[attachment].isUsed()) return;
+    if (!execution.predicate) return;
     execution.renderer->clear(attachment, value, std::bit_cast<raster::Rect>(where.rect), where.baseArrayLayer,
                               where.layerCount);
   }
@@ -86,6 +86,27 @@ void api::cmdDraw(CommandBuffer& commands, uint32_t count, uint32_t instances, u
 void api::cmdDrawIndexed(CommandBuffer& commands, uint32_t count, uint32_t instances, uint32_t first,
                          int32_t vertexOffset, uint32_t firstInstance) {
   commands.record(Draw<VkDrawIndexedIndirectCommand>{{count, instances, first, vertexOffset, firstInstance}});
+}
+
+void api::cmdDrawMulti(CommandBuffer& commands, std::span<const VkMultiDrawInfoEXT> draws, uint32_t instances,
+                       uint32_t firstInstance, uint32_t stride) {
+  for (uint32_t i = 0; i < draws.size(); ++i) {
+    const auto [first, count] = load<VkMultiDrawInfoEXT>(std::as_bytes(draws).data() + size_t{i} * stride);
+    commands.record(Draw<VkDrawIndirectCommand>{{count, instances, first, firstInstance}, i});
+  }
+}
+
+void api::cmdDrawMultiIndexed(CommandBuffer& commands, std::span<const VkMultiDrawIndexedInfoEXT> draws,
+                              uint32_t instances, uint32_t firstInstance, uint32_t stride,
+                              const int32_t* sharedOffset) {
+  for (uint32_t i = 0; i < draws.size(); ++i) {
+    const std::byte* record = std::as_bytes(draws).data() + size_t{i} * stride;
+    // With a shared offset the records may be packed so tightly that the last one has none of its own.
+    const auto [first, count] = load<VkMultiDrawInfoEXT>(record);
+    const int32_t offset =
+        sharedOffset != nullptr ? *sharedOffset : load<VkMultiDrawIndexedInfoEXT>(record).vertexOffset;
+    commands.record(Draw<VkDrawIndexedIndirectCommand>{{count, instances, first, offset, firstInstance}, i});
+  }
 }
 
 void api::cmdDrawIndirect(CommandBuffer& commands, Buffer& buffer, VkDeviceSize offset, uint32_t draws,

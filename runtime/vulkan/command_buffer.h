@@ -57,6 +57,7 @@ struct CommandBuffer : Object {
   /// What recording has to remember from one command to the next.
   struct Recording {
     std::array<std::span<const std::byte>, kBindPoints> pushedDescriptors{};
+    std::span<const VkDescriptorBufferBindingInfoEXT> descriptorBuffers;
     const RenderPass* renderPass = nullptr;
     uint32_t subpass = 0;
     VkRect2D renderArea{};

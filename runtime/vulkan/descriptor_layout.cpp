@@ -9,8 +9,6 @@
 namespace lanewise::vulkan {
 namespace {
 
-constexpr uint32_t kBindingAlignment = 16;
-
 abi::BindingLayout recordOf(VkDescriptorType type) {
   using abi::BindingPlace;
   switch (type) {
@@ -33,8 +31,37 @@ abi::BindingLayout recordOf(VkDescriptorType type) {
   }
 }
 
-SetLayout::Binding readBinding(const VkDescriptorSetLayoutBinding& info) {
-  SetLayout::Binding binding{recordOf(info.descriptorType), info.descriptorType};
+/// The types that the elements of a binding may have: its own, or those listed for a mutable one.
+std::span<const VkDescriptorType> typesOf(const VkDescriptorSetLayoutCreateInfo& info, uint32_t index) {
+  const VkDescriptorType& type = info.pBindings[index].descriptorType;
+  if (type != VK_DESCRIPTOR_TYPE_MUTABLE_EXT) return {&type, 1};
+  const auto* lists = find<VkMutableDescriptorTypeCreateInfoEXT>(info.pNext);
+  if (lists == nullptr || index >= lists->mutableDescriptorTypeListCount) return {};
+  const VkMutableDescriptorTypeListEXT& list = lists->pMutableDescriptorTypeLists[index];
+  return items(list.pDescriptorTypes, list.descriptorTypeCount);
+}
+
+/// The largest of their records.
+abi::BindingLayout recordOf(std::span<const VkDescriptorType> types) {
+  abi::BindingLayout largest;
+  for (const VkDescriptorType type : types) {
+    if (const abi::BindingLayout record = recordOf(type); record.stride > largest.stride) largest = record;
+  }
+  return largest;
+}
+
+/// A sampler that the application stores itself is in one place only, so a shader has to know which.
+bool canFindSamplers(const VkDescriptorSetLayoutCreateInfo& info) {
+  if ((info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT) == 0) return true;
+  for (uint32_t i = 0; i < info.bindingCount; ++i) {
+    const auto has = [&](VkDescriptorType type) { return std::ranges::count(typesOf(info, i), type) != 0; };
+    if (has(VK_DESCRIPTOR_TYPE_SAMPLER) && has(VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)) return false;
+  }
+  return true;
+}
+
+SetLayout::Binding readBinding(const VkDescriptorSetLayoutBinding& info, std::span<const VkDescriptorType> types) {
+  SetLayout::Binding binding{recordOf(types), info.descriptorType};
   binding.binding = info.binding;
   binding.count = info.descriptorCount;
   if (binding.type == VK_DESCRIPTOR_TYPE_SAMPLER || binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) {
@@ -69,8 +96,8 @@ uint64_t descriptorsIn(const VkDescriptorSetLayoutCreateInfo& info) {
 
 SetLayout::SetLayout(const VkDescriptorSetLayoutCreateInfo& info) {
   if (descriptorsIn(info) > kMaxSetDescriptors) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
-  for (const VkDescriptorSetLayoutBinding& binding : items(info.pBindings, info.bindingCount)) {
-    if (binding.descriptorCount != 0) bindings.push_back(readBinding(binding));
+  for (uint32_t i = 0; i < info.bindingCount; ++i) {
+    if (info.pBindings[i].descriptorCount != 0) bindings.push_back(readBinding(info.pBindings[i], typesOf(info, i)));
   }
   std::ranges::sort(bindings, {}, &Binding::binding);
   for (Binding& binding : bindings) {
@@ -97,7 +124,9 @@ DescriptorSetLayout::DescriptorSetLayout(Device&, const VkDescriptorSetLayoutCre
 
 PipelineLayout::PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info) {
   for (uint32_t set = 0; set < info.setLayoutCount; ++set) {
-    sets.push_back(from(info.pSetLayouts[set])->layout);
+    const DescriptorSetLayout* given = from(info.pSetLayouts[set]);
+    sets.push_back(given != nullptr ? given->layout : nullptr);
+    if (given == nullptr) continue;
     for (const abi::BindingLayout& binding : sets.back()->bindings) bindings.emplace_back(binding).set = set;
   }
 }
@@ -105,7 +134,7 @@ PipelineLayout::PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info) 
 void api::getDescriptorSetLayoutSupport(Device&, const VkDescriptorSetLayoutCreateInfo& info,
                                         VkDescriptorSetLayoutSupport& support) {
   const uint64_t total = descriptorsIn(info);
-  support.supported = total <= kMaxSetDescriptors ? VK_TRUE : VK_FALSE;
+  support.supported = total <= kMaxSetDescriptors && canFindSamplers(info) ? VK_TRUE : VK_FALSE;
   auto* room = find<VkDescriptorSetVariableDescriptorCountLayoutSupport>(support.pNext);
   if (room == nullptr) return;
   const VkDescriptorSetLayoutBinding* variable = variableBinding(info);

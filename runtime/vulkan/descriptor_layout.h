@@ -35,7 +35,7 @@ struct DescriptorSetLayout : Object {
 
 struct PipelineLayout : Object {
   PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info);
-  std::vector<std::shared_ptr<const SetLayout>> sets;
+  std::vector<std::shared_ptr<const SetLayout>> sets;  ///< Null for those that a library leaves to another.
   abi::Layout bindings;
 };
 

@@ -7,6 +7,17 @@
 
 namespace lanewise::vulkan {
 
+/// The record of a view or a sampler, or the null descriptor.
+template <typename Handle>
+auto descriptorOf(Handle handle) {
+  return handle != VK_NULL_HANDLE ? from(handle)->descriptor : decltype(from(handle)->descriptor){};
+}
+
+template <typename T>
+void store(std::byte* record, const T& value) {
+  std::memcpy(record, &value, sizeof value);
+}
+
 /// The memory of a set, whether allocated from a pool or pushed into a command buffer.
 struct Descriptors {
   void writeImmutableSamplers() const;

@@ -56,38 +56,31 @@ Source sourceOf(VkDescriptorType type) {
   }
 }
 
-/// A template's data need not be aligned.
-template <typename T>
-T load(const std::byte* data) {
-  T value;
-  std::memcpy(&value, data, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle.
-  return value;
-}
-
-template <typename T>
-void store(std::byte* record, const T& value) {
-  std::memcpy(record, &value, sizeof value);
-}
-
-template <typename Handle>
-auto descriptorOf(Handle handle) {
-  return handle != VK_NULL_HANDLE ? from(handle)->descriptor : decltype(from(handle)->descriptor){};
+/// A mutable element has its sampler both where a sampler alone is and where a combined one is.
+void writeSampler(const SetLayout::Binding& binding, std::byte* record, const abi::SamplerDescriptor& sampler) {
+  store(record, sampler);
+  store(record + binding.samplerOffset, sampler);
 }
 
 /// The members of the info that the type does not use may hold anything.
-void writeImage(const SetLayout::Binding& binding, std::byte* record, const VkDescriptorImageInfo& info) {
-  const bool samplerAlone = binding.type == VK_DESCRIPTOR_TYPE_SAMPLER;
-  const bool hasSampler = samplerAlone || binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-  if (!samplerAlone) store(record, descriptorOf(info.imageView));
-  if (hasSampler && binding.immutableSamplers.empty())
+void writeImage(const SetLayout::Binding& binding, VkDescriptorType type, std::byte* record,
+                const VkDescriptorImageInfo& info) {
+  const bool takesSampler = binding.immutableSamplers.empty();
+  if (type == VK_DESCRIPTOR_TYPE_SAMPLER) {
+    if (takesSampler) writeSampler(binding, record, descriptorOf(info.sampler));
+    return;
+  }
+  store(record, descriptorOf(info.imageView));
+  if (type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && takesSampler) {
     store(record + binding.samplerOffset, descriptorOf(info.sampler));
+  }
 }
 
-void writeElement(const SetLayout::Binding& binding, std::byte* record, const std::byte* data) {
-  switch (sourceOf(binding.type)) {
+void writeElement(const SetLayout::Binding& binding, VkDescriptorType type, std::byte* record, const std::byte* data) {
+  switch (sourceOf(type)) {
     case Source::Bytes: return store(record, *data);
     case Source::BufferView: return store(record, descriptorOf(load<VkBufferView>(data)));
-    case Source::Image: return writeImage(binding, record, load<VkDescriptorImageInfo>(data));
+    case Source::Image: return writeImage(binding, type, record, load<VkDescriptorImageInfo>(data));
     case Source::Buffer: {
       const auto info = load<VkDescriptorBufferInfo>(data);
       return store(record, describeBuffer(from(info.buffer), info.offset, info.range));
@@ -101,7 +94,11 @@ void copyDescriptors(const VkCopyDescriptorSet& copy) {
   for (uint32_t i = 0; i < copy.descriptorCount && source.isValid() && target.isValid(); ++i) {
     const SetLayout::Binding& binding = target.binding();
     const size_t mutableBytes = binding.immutableSamplers.empty() ? binding.stride : binding.samplerOffset;
-    std::memcpy(target.record(), source.record(), mutableBytes);
+    if (source.binding().type == VK_DESCRIPTOR_TYPE_SAMPLER && mutableBytes != 0) {
+      writeSampler(binding, target.record(), load<abi::SamplerDescriptor>(source.record()));
+    } else {
+      std::memmove(target.record(), source.record(), std::min<size_t>(mutableBytes, source.binding().stride));
+    }
     source.advance();
     target.advance();
   }
@@ -122,7 +119,8 @@ void Descriptors::write(const VkDescriptorUpdateTemplateEntry& entry, const void
   const size_t stride = sourceOf(entry.descriptorType) == Source::Bytes ? 1 : entry.stride;
   Cursor cursor(*this, entry.dstBinding, entry.dstArrayElement);
   for (uint32_t i = 0; i < entry.descriptorCount && cursor.isValid(); ++i, cursor.advance()) {
-    writeElement(cursor.binding(), cursor.record(), static_cast<const std::byte*>(data) + entry.offset + i * stride);
+    writeElement(cursor.binding(), entry.descriptorType, cursor.record(),
+                 static_cast<const std::byte*>(data) + entry.offset + i * stride);
   }
 }
 

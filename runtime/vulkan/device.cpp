@@ -39,6 +39,10 @@ VkResult resultOf(exec::Queue::Wait outcome, VkResult timedOut) {
   return outcome == exec::Queue::Wait::Done ? VK_SUCCESS : timedOut;
 }
 
+void throwIfLost(exec::Queue& tasks) {
+  resultOf(tasks.waitUntil([] { return true; }, 0));
+}
+
 void api::getDeviceQueue(Device& device, uint32_t, uint32_t, VkQueue& queue) { queue = handleOf(&device.queue); }
 
 void api::getDeviceQueue2(Device& device, const VkDeviceQueueInfo2& info, VkQueue& queue) {

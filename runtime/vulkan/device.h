@@ -36,5 +36,6 @@ struct Device : Object {
 
 /// The code for the outcome of a wait. Throws if the device is lost.
 VkResult resultOf(exec::Queue::Wait outcome, VkResult timedOut = VK_TIMEOUT);
+void throwIfLost(exec::Queue& tasks);
 
 }  // namespace lanewise::vulkan

@@ -1,21 +1,92 @@
 #include "runtime/vulkan/device_memory.h"
 
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+#include <limits>
+#include <system_error>
+
 #include "runtime/vulkan/limits.h"
 
 namespace lanewise::vulkan {
+namespace {
+
+constexpr auto kOpaqueFile = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+constexpr auto kHostAllocation = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+constexpr uint32_t kTheOnlyType = 1;
+
+/// Of all devices together, which is what the budget counts.
+std::atomic<VkDeviceSize> bytesInUse = 0;
+
+/// What the kernel could hand out without swapping.
+VkDeviceSize availableBytes() {
+  std::ifstream lines("/proc/meminfo");
+  VkDeviceSize kibibytes = 0;
+  for (std::string name; lines >> name >> kibibytes; lines.ignore(std::numeric_limits<std::streamsize>::max(), '\n')) {
+    if (name == "MemAvailable:") return kibibytes << 10;
+  }
+  return heapBytes();
+}
+
+/// An import, unless the structure is absent or names no kind of handle.
+template <typename Import>
+const Import* importOf(const VkMemoryAllocateInfo& info) {
+  const auto* given = find<Import>(info.pNext);
+  return given != nullptr && given->handleType != 0 ? given : nullptr;
+}
+
+/// The application keeps its descriptor if this fails.
+void importFile(DeviceMemory& memory, const VkImportMemoryFdInfoKHR& given, VkDeviceSize size) try {
+  if (given.handleType != kOpaqueFile) throw Error(VK_ERROR_INVALID_EXTERNAL_HANDLE);
+  memory.bytes = memory.shared.emplace(exec::File::duplicate(given.fd), size).bytes();
+  close(given.fd);
+} catch (const std::system_error& error) {
+  throw Error(VK_ERROR_INVALID_EXTERNAL_HANDLE, error.what());
+}
+
+void allocate(DeviceMemory& memory, const VkMemoryAllocateInfo& info) try {
+  const auto* exported = find<VkExportMemoryAllocateInfo>(info.pNext);
+  if (exported != nullptr && (exported->handleTypes & kOpaqueFile) != 0) {
+    memory.bytes = memory.shared.emplace(info.allocationSize).bytes();
+  } else {
+    memory.owned = exec::HostMemory(info.allocationSize);
+    memory.bytes = {memory.owned.data(), memory.owned.size()};
+  }
+} catch (const std::bad_alloc&) {
+  throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
+} catch (const std::system_error& error) {
+  throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY, error.what());
+}
+
+}  // namespace
 
 DeviceMemory::DeviceMemory(Device&, const VkMemoryAllocateInfo& info) {
   if (info.allocationSize > heapBytes()) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
-  try {
-    bytes = exec::HostMemory(info.allocationSize);
-  } catch (const std::bad_alloc&) {
-    throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
+  if (const auto* host = importOf<VkImportMemoryHostPointerInfoEXT>(info)) {
+    bytes = {static_cast<std::byte*>(host->pHostPointer), info.allocationSize};
+  } else if (const auto* file = importOf<VkImportMemoryFdInfoKHR>(info)) {
+    importFile(*this, *file, info.allocationSize);
+  } else {
+    allocate(*this, info);
   }
+  bytesInUse += bytes.size();
+}
+
+DeviceMemory::~DeviceMemory() { bytesInUse -= bytes.size(); }
+
+VkExternalMemoryProperties externalPropertiesOf(VkExternalMemoryHandleTypeFlagBits type) {
+  const VkExternalMemoryHandleTypeFlags types = type;
+  if (type == kOpaqueFile) {
+    return {VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT | VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT, types, types};
+  }
+  if (type == kHostAllocation) return {VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT, 0, types};
+  return {0, 0, types};
 }
 
 VkMemoryRequirements requirementsOf(VkDeviceSize size) {
   static_assert(exec::kCacheLineBytes % abi::kImageAlignment == 0);
-  return {.size = size, .alignment = exec::kCacheLineBytes, .memoryTypeBits = 1};
+  return {.size = size, .alignment = exec::kCacheLineBytes, .memoryTypeBits = kTheOnlyType};
 }
 
 void fillRequirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
@@ -23,6 +94,45 @@ void fillRequirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
   if (auto* dedicated = find<VkMemoryDedicatedRequirements>(requirements.pNext)) {
     dedicated->prefersDedicatedAllocation = dedicated->requiresDedicatedAllocation = VK_FALSE;
   }
+}
+
+void api::getPhysicalDeviceMemoryProperties(PhysicalDevice&, VkPhysicalDeviceMemoryProperties& properties) {
+  properties = {.memoryTypeCount = 1,
+                .memoryTypes = {{kMemoryProperties, 0}},
+                .memoryHeapCount = 1,
+                .memoryHeaps = {{heapBytes(), VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
+}
+
+void api::getPhysicalDeviceMemoryProperties2(PhysicalDevice& physicalDevice,
+                                             VkPhysicalDeviceMemoryProperties2& properties) {
+  getPhysicalDeviceMemoryProperties(physicalDevice, properties.memoryProperties);
+  if (auto* budget = find<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(properties.pNext)) {
+    const VkDeviceSize used = bytesInUse;
+    *budget = {budget->sType, budget->pNext, {std::min(used + availableBytes(), heapBytes())}, {used}};
+  }
+}
+
+void api::getPhysicalDeviceExternalBufferProperties(PhysicalDevice&, const VkPhysicalDeviceExternalBufferInfo& info,
+                                                    VkExternalBufferProperties& properties) {
+  properties.externalMemoryProperties = externalPropertiesOf(info.handleType);
+  if ((info.flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) != 0) {
+    properties.externalMemoryProperties = {.compatibleHandleTypes = info.handleType};
+  }
+}
+
+void api::getMemoryHostPointerProperties(Device&, VkExternalMemoryHandleTypeFlagBits type, const void*,
+                                         VkMemoryHostPointerPropertiesEXT& properties) {
+  if (type != kHostAllocation) throw Error(VK_ERROR_INVALID_EXTERNAL_HANDLE);
+  properties.memoryTypeBits = kTheOnlyType;
+}
+
+void api::getMemoryFd(Device&, const VkMemoryGetFdInfoKHR& info, int& descriptor) {
+  descriptor = exec::File::duplicate(from(info.memory)->shared.value().file()).release();
+}
+
+/// Opaque files may not be asked about, and there is no other kind.
+void api::getMemoryFdProperties(Device&, VkExternalMemoryHandleTypeFlagBits, int, VkMemoryFdPropertiesKHR&) {
+  throw Error(VK_ERROR_INVALID_EXTERNAL_HANDLE);
 }
 
 void api::mapMemory(Device&, DeviceMemory& memory, VkDeviceSize offset, VkDeviceSize, VkMemoryMapFlags, void** data) {

@@ -1,7 +1,10 @@
 // VkDeviceMemory. There is one type, and it is always mapped and coherent.
 #pragma once
 
+#include <optional>
+
 #include "runtime/exec/host_memory.h"
+#include "runtime/exec/shared_memory.h"
 #include "runtime/vulkan/object.h"
 
 namespace lanewise::vulkan {
@@ -12,8 +15,16 @@ inline constexpr VkMemoryPropertyFlags kMemoryProperties =
 
 struct DeviceMemory : Object {
   DeviceMemory(Device&, const VkMemoryAllocateInfo& info);
-  exec::HostMemory bytes;
+  ~DeviceMemory();
+
+  std::span<std::byte> bytes;
+  /// Neither holds the bytes if they are the application's own.
+  exec::HostMemory owned;
+  std::optional<exec::SharedMemory> shared;
 };
+
+/// What can be done with a kind of handle. It has no features if the answer is nothing.
+VkExternalMemoryProperties externalPropertiesOf(VkExternalMemoryHandleTypeFlagBits type);
 
 /// What a buffer or an image of this size needs.
 VkMemoryRequirements requirementsOf(VkDeviceSize size);

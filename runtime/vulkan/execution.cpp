@@ -1,8 +1,8 @@
 #include "runtime/vulkan/execution.h"
 
 #include <bit>
-#include <chrono>
 
+#include "runtime/vulkan/clocks.h"
 #include "runtime/vulkan/device.h"
 #include "runtime/vulkan/query_pool.h"
 
@@ -28,6 +28,7 @@ void Execution::endPass() {
 }
 
 void Execution::draw(const raster::Draw& parameters) {
+  if (!predicate) return;
   if (drawStateChanged) renderer->setState(drawState);
   drawStateChanged = false;
   renderer->draw(parameters, bindings[VK_PIPELINE_BIND_POINT_GRAPHICS]);
@@ -42,10 +43,10 @@ void Execution::finishQuery(Query* first, bool isTimestamp) {
 
 void Execution::publishQueries() {
   if (finishedQueries_.empty()) return;
-  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  const uint64_t now = deviceTime();
   device.queue.tasks.signal([&] {
     for (const auto [query, isTimestamp] : finishedQueries_) {
-      if (isTimestamp) query->counters[0] = now.count();
+      if (isTimestamp) query->counters[0] = now;
       query->available = true;
     }
   });

@@ -36,6 +36,7 @@ struct Execution {
   compiler::ImageRoutines& imageRoutines;
   std::array<abi::Bindings, kBindPoints> bindings;
   const compiler::ComputeProgram* compute = nullptr;
+  bool predicate = true;  ///< While it is false, draws, dispatches and clears of attachments are dropped.
 
   raster::DrawState drawState;
   bool drawStateChanged = true;

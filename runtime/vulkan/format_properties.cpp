@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/vulkan/device_memory.h"
 #include "runtime/vulkan/limits.h"
 #include "runtime/vulkan/object.h"
 
@@ -45,7 +46,10 @@ bool isSupported(const VkPhysicalDeviceImageFormatInfo2& info) {
   const abi::Format& format = abi::formatOf(info.format);
   const auto* external = find<VkPhysicalDeviceExternalImageFormatInfo>(info.pNext);
   if (abi::imageFeaturesOf(format) == 0 || (info.flags & kUnsupportedFlags) != 0) return false;
-  if (external != nullptr && external->handleType != 0) return false;
+  if (external != nullptr && external->handleType != 0 &&
+      externalPropertiesOf(external->handleType).externalMemoryFeatures == 0) {
+    return false;
+  }
   if (info.type == VK_IMAGE_TYPE_1D && format.isCompressed()) return false;
   if (info.type == VK_IMAGE_TYPE_3D && !format.isColor()) return false;
 
@@ -101,7 +105,11 @@ void api::getPhysicalDeviceImageFormatProperties(PhysicalDevice&, VkFormat forma
 
 void api::getPhysicalDeviceImageFormatProperties2(PhysicalDevice&, const VkPhysicalDeviceImageFormatInfo2& info,
                                                   VkImageFormatProperties2& properties) {
-  if (auto* external = find<VkExternalImageFormatProperties>(properties.pNext)) external->externalMemoryProperties = {};
+  if (auto* external = find<VkExternalImageFormatProperties>(properties.pNext)) {
+    const auto* asked = find<VkPhysicalDeviceExternalImageFormatInfo>(info.pNext);
+    external->externalMemoryProperties =
+        asked != nullptr ? externalPropertiesOf(asked->handleType) : VkExternalMemoryProperties{};
+  }
   if (auto* conversion = find<VkSamplerYcbcrConversionImageFormatProperties>(properties.pNext)) {
     conversion->combinedImageSamplerDescriptorCount = 1;
   }

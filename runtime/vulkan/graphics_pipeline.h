@@ -1,24 +1,37 @@
-// A graphics pipeline, translated into the rasterizer's state.
+// A graphics pipeline, or a library that holds some parts of one.
 #pragma once
 
 #include <memory>
 
 #include "jit/compiler/graphics.h"
-#include "runtime/vulkan/dynamic_state.h"
+#include "runtime/vulkan/shader_module.h"
+#include "runtime/vulkan/state_pieces.h"
 
 namespace lanewise::vulkan {
 
 class GraphicsPipeline {
  public:
+  /// Keeps no reference to the libraries.
   GraphicsPipeline(const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options);
 
-  /// Replaces all of the live state that neither is dynamic nor comes from other commands.
+  /// Replaces the program, and the state that is not dynamic.
   void applyTo(raster::DrawState& live) const;
 
  private:
-  std::unique_ptr<compiler::GraphicsProgram> program_;
+  void link(const GraphicsPipeline& library);
+  void addParts(const VkGraphicsPipelineCreateInfo& info, Parts parts);
+  void addState(const raster::DrawState& state, std::span<const CopyState> pieces);
+
+  Parts parts_ = 0;
+  bool alwaysDiscards_ = false;
   raster::DrawState state_;
-  std::vector<CopyState> dynamic_;
+  std::vector<CopyState> fixed_;
+
+  /// These wait here until all the shaders have met.
+  std::vector<ShaderStage> stages_;
+  abi::Layout layout_;
+  /// All the pipelines that link one library of both kinds of shader share its kernels.
+  std::shared_ptr<compiler::GraphicsProgram> program_;
 };
 
 }  // namespace lanewise::vulkan

@@ -17,6 +17,7 @@ inline constexpr VkSampleCountFlags kSampleCounts =
 inline constexpr uint32_t kManyDescriptors = 1U << 20;
 inline constexpr uint32_t kMaxSetDescriptors = 8 * kManyDescriptors;
 inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
+inline constexpr uint32_t kBindingAlignment = 16;
 
 /// The size of the one heap, which is the machine's memory.
 VkDeviceSize heapBytes();

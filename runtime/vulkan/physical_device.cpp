@@ -1,7 +1,5 @@
-// What the physical device says about itself, formats apart.
-#include "runtime/vulkan/device_memory.h"
+// What the physical device says about itself, formats and memory apart.
 #include "runtime/vulkan/instance.h"
-#include "runtime/vulkan/limits.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -49,18 +47,6 @@ void api::getPhysicalDeviceQueueFamilyProperties2(PhysicalDevice&, Enumeration<V
   listed.next().queueFamilyProperties = kQueueFamily;
 }
 
-void api::getPhysicalDeviceMemoryProperties(PhysicalDevice&, VkPhysicalDeviceMemoryProperties& properties) {
-  properties = {.memoryTypeCount = 1,
-                .memoryTypes = {{kMemoryProperties, 0}},
-                .memoryHeapCount = 1,
-                .memoryHeaps = {{heapBytes(), VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
-}
-
-void api::getPhysicalDeviceMemoryProperties2(PhysicalDevice& physicalDevice,
-                                             VkPhysicalDeviceMemoryProperties2& properties) {
-  getPhysicalDeviceMemoryProperties(physicalDevice, properties.memoryProperties);
-}
-
 void api::enumerateDeviceExtensionProperties(PhysicalDevice&, const char* layerName,
                                              Enumeration<VkExtensionProperties>& listed) {
   listExtensions(Level::Device, layerName, listed);
@@ -69,20 +55,9 @@ void api::enumerateDeviceExtensionProperties(PhysicalDevice&, const char* layerN
 void api::enumerateDeviceLayerProperties(PhysicalDevice&, Enumeration<VkLayerProperties>&) {}
 void api::getPhysicalDeviceToolProperties(PhysicalDevice&, Enumeration<VkPhysicalDeviceToolProperties>&) {}
 
-// No kind of handle can be imported or exported.
-
-void api::getPhysicalDeviceExternalBufferProperties(PhysicalDevice&, const VkPhysicalDeviceExternalBufferInfo& info,
-                                                    VkExternalBufferProperties& properties) {
-  properties.externalMemoryProperties = {.compatibleHandleTypes = info.handleType};
-}
-
+/// Fences can be neither imported nor exported.
 void api::getPhysicalDeviceExternalFenceProperties(PhysicalDevice&, const VkPhysicalDeviceExternalFenceInfo&,
                                                    VkExternalFenceProperties& properties) {
-  properties = {properties.sType, properties.pNext};
-}
-
-void api::getPhysicalDeviceExternalSemaphoreProperties(PhysicalDevice&, const VkPhysicalDeviceExternalSemaphoreInfo&,
-                                                       VkExternalSemaphoreProperties& properties) {
   properties = {properties.sType, properties.pNext};
 }
 

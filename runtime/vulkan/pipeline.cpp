@@ -65,7 +65,7 @@ VkResult createPipelines(Device& device, std::span<const Info> infos, const VkAl
 }  // namespace
 
 Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info)
-    : compute(std::in_place, sourceOf(info.stage), from(info.layout)->bindings, device.settings.compiler) {}
+    : compute(std::in_place, ShaderStage(info.stage).source, from(info.layout)->bindings, device.settings.compiler) {}
 
 Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info)
     : graphics(std::make_unique<GraphicsPipeline>(info, device.settings.compiler)) {}

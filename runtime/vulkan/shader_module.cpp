@@ -5,13 +5,26 @@
 #include <cstring>
 
 namespace lanewise::vulkan {
+namespace {
 
-frontend::Source sourceOf(const VkPipelineShaderStageCreateInfo& info) {
-  if (info.module == VK_NULL_HANDLE) throw Error(VK_ERROR_UNKNOWN, "a pipeline's stage has no shader module");
+SharedWords wordsOf(const VkShaderModuleCreateInfo& info) {
+  return std::make_shared<std::vector<uint32_t>>(info.pCode, info.pCode + info.codeSize / sizeof(uint32_t));
+}
+
+SharedWords wordsOf(const VkPipelineShaderStageCreateInfo& info) {
+  if (info.module != VK_NULL_HANDLE) return from(info.module)->words;
+  if (const auto* inlined = find<VkShaderModuleCreateInfo>(info.pNext)) return wordsOf(*inlined);
+  throw Error(VK_ERROR_UNKNOWN, "a pipeline's stage has no shader module");
+}
+
+}  // namespace
+
+ShaderModule::ShaderModule(Device&, const VkShaderModuleCreateInfo& info) : words(wordsOf(info)) {}
+
+ShaderStage::ShaderStage(const VkPipelineShaderStageCreateInfo& info)
+    : words(wordsOf(info)), source{.words = *words, .entryPoint = info.pName} {
   // ir::Stage is in the order of Vulkan's stage bits.
-  frontend::Source source{.words = from(info.module)->words,
-                          .entryPoint = info.pName,
-                          .stage = static_cast<ir::Stage>(std::countr_zero<uint32_t>(info.stage))};
+  source.stage = static_cast<ir::Stage>(std::countr_zero<uint32_t>(info.stage));
   if (const auto* required = find<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(info.pNext)) {
     source.subgroupSize = required->requiredSubgroupSize;
   }
@@ -22,7 +35,6 @@ frontend::Source sourceOf(const VkPipelineShaderStageCreateInfo& info) {
                   std::min(entry.size, sizeof bits));
     }
   }
-  return source;
 }
 
 }  // namespace lanewise::vulkan

@@ -1,19 +1,26 @@
 // VkShaderModule. The words are only kept: what they mean depends on the pipeline's entry point and constants.
 #pragma once
 
+#include <memory>
+
 #include "frontend/frontend.h"
 #include "runtime/vulkan/object.h"
 
 namespace lanewise::vulkan {
 
-struct ShaderModule : Object {
-  ShaderModule(Device&, const VkShaderModuleCreateInfo& info)
-      : words(info.pCode, info.pCode + info.codeSize / sizeof(uint32_t)) {}
+using SharedWords = std::shared_ptr<const std::vector<uint32_t>>;
 
-  std::vector<uint32_t> words;
+struct ShaderModule : Object {
+  ShaderModule(Device&, const VkShaderModuleCreateInfo& info);
+  SharedWords words;
 };
 
-/// The result points into the module.
-frontend::Source sourceOf(const VkPipelineShaderStageCreateInfo& info);
+/// A stage of a pipeline. It may outlive its module.
+struct ShaderStage {
+  explicit ShaderStage(const VkPipelineShaderStageCreateInfo& info);
+
+  SharedWords words;
+  frontend::Source source;
+};
 
 }  // namespace lanewise::vulkan

@@ -1,34 +1,26 @@
 // Hands batches of command buffers to the queue.
-#include <algorithm>
-
 #include "runtime/vulkan/command_buffer.h"
 #include "runtime/vulkan/device.h"
+#include "runtime/vulkan/semaphore.h"
 #include "runtime/vulkan/sync.h"
 
 namespace lanewise::vulkan {
 namespace {
 
-struct TimelinePoints : std::vector<std::pair<Semaphore*, uint64_t>> {
-  void add(VkSemaphore semaphore, uint64_t value) {
-    if (from(semaphore)->isTimeline) emplace_back(from(semaphore), value);
-  }
-  void add(std::span<const VkSemaphore> semaphores, std::span<const uint64_t> values) {
-    for (size_t i = 0; i < std::min(semaphores.size(), values.size()); ++i) add(semaphores[i], values[i]);
-  }
-  void add(std::span<const VkSemaphoreSubmitInfo> infos) {
-    for (const VkSemaphoreSubmitInfo& info : infos) add(info.semaphore, info.value);
-  }
-};
-
 struct Batch {
   Batch(Device& parent, const VkSubmitInfo& info) : device(parent) {
-    for (VkCommandBuffer commands : items(info.pCommandBuffers, info.commandBufferCount))
+    for (VkCommandBuffer commands : items(info.pCommandBuffers, info.commandBufferCount)) {
       buffers.push_back(from(commands));
-    if (const auto* values = find<VkTimelineSemaphoreSubmitInfo>(info.pNext)) {
-      waits.add(items(info.pWaitSemaphores, info.waitSemaphoreCount),
-                items(values->pWaitSemaphoreValues, values->waitSemaphoreValueCount));
-      signals.add(items(info.pSignalSemaphores, info.signalSemaphoreCount),
-                  items(values->pSignalSemaphoreValues, values->signalSemaphoreValueCount));
+    }
+    // The values are there only if some semaphore is a timeline.
+    const auto* values = find<VkTimelineSemaphoreSubmitInfo>(info.pNext);
+    for (uint32_t i = 0; i < info.waitSemaphoreCount; ++i) {
+      Semaphore& semaphore = *from(info.pWaitSemaphores[i]);
+      semaphores.addWait(semaphore, semaphore.isTimeline ? values->pWaitSemaphoreValues[i] : 0);
+    }
+    for (uint32_t i = 0; i < info.signalSemaphoreCount; ++i) {
+      Semaphore& semaphore = *from(info.pSignalSemaphores[i]);
+      semaphores.addSignal(semaphore, semaphore.isTimeline ? values->pSignalSemaphoreValues[i] : 0);
     }
   }
 
@@ -36,32 +28,31 @@ struct Batch {
     for (const auto& commands : items(info.pCommandBufferInfos, info.commandBufferInfoCount)) {
       buffers.push_back(from(commands.commandBuffer));
     }
-    waits.add(items(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount));
-    signals.add(items(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount));
+    for (const auto& wait : items(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount)) {
+      semaphores.addWait(*from(wait.semaphore), wait.value);
+    }
+    for (const auto& signal : items(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount)) {
+      semaphores.addSignal(*from(signal.semaphore), signal.value);
+    }
   }
 
   void operator()() const {
-    exec::Queue& tasks = device.queue.tasks;
-    for (const auto& wait : waits) resultOf(tasks.waitUntil([&] { return wait.first->value >= wait.second; }));
+    semaphores.wait(device.queue.tasks);
     Execution execution(device);
     for (const CommandBuffer* commands : buffers) commands->run(execution);
     device.imageRoutines.rethrowFailure();
-    if (signals.empty()) return;
-    tasks.signal([this] {
-      for (const auto& [semaphore, value] : signals) semaphore->value = std::max(semaphore->value, value);
-    });
+    semaphores.signal(device.queue.tasks);
   }
 
   Device& device;
-  TimelinePoints waits;
+  SemaphoreOperations semaphores;
   std::vector<const CommandBuffer*> buffers;
-  TimelinePoints signals;
 };
 
 template <typename Info>
 void submit(Queue& queue, std::span<const Info> infos, Fence* fence) {
   exec::Queue& tasks = queue.tasks;
-  resultOf(tasks.waitUntil([] { return true; }, 0));  // Throws if the device is lost.
+  throwIfLost(tasks);
   for (const Info& info : infos) tasks.submit(Batch(queue.device, info));
   if (fence != nullptr)
     fence->ticket = tasks.submit([&tasks, fence] { tasks.signal([=] { fence->signaled = true; }); });

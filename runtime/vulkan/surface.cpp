@@ -2,6 +2,7 @@
 
 #include "generated/platform_api.h"
 #include "runtime/vulkan/limits.h"
+#include "runtime/wsi/wayland.h"
 #include "runtime/wsi/x11.h"
 
 namespace lanewise::vulkan {
@@ -10,7 +11,7 @@ namespace {
 constexpr VkSurfaceFormatKHR kFormats[] = {{VK_FORMAT_B8G8R8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
                                            {VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}};
 
-/// Nothing waits for a vertical blank, so all of these show each picture as soon as it is finished.
+/// Only Wayland paces the FIFO modes. Otherwise each picture is shown as soon as it is finished.
 constexpr VkPresentModeKHR kPresentModes[] = {VK_PRESENT_MODE_IMMEDIATE_KHR, VK_PRESENT_MODE_MAILBOX_KHR,
                                               VK_PRESENT_MODE_FIFO_KHR, VK_PRESENT_MODE_FIFO_RELAXED_KHR};
 
@@ -22,11 +23,17 @@ constexpr VkImageUsageFlags kUsage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_
 
 Surface::Surface(Instance&, const VkHeadlessSurfaceCreateInfoEXT&) : output(wsi::makeHeadlessOutput()) {}
 
+Surface::Surface(Instance&, const VkWaylandSurfaceCreateInfoKHR& info)
+    : output(wsi::makeWaylandOutput(info.display, info.surface)) {}
+
 Surface::Surface(Instance&, const VkXcbSurfaceCreateInfoKHR& info)
     : output(wsi::makeX11Output(info.connection, info.window)) {}
 
 Surface::Surface(Instance&, const VkXlibSurfaceCreateInfoKHR& info)
     : output(wsi::makeX11Output(wsi::connectionOf(info.dpy), static_cast<xcb_window_t>(info.window))) {}
+
+/// Every compositor takes shared memory, in the one format that frames have.
+VkBool32 api::getPhysicalDeviceWaylandPresentationSupport(PhysicalDevice&, uint32_t, wl_display&) { return VK_TRUE; }
 
 VkBool32 api::getPhysicalDeviceXcbPresentationSupport(PhysicalDevice&, uint32_t, xcb_connection_t& connection,
                                                       xcb_visualid_t visual) {

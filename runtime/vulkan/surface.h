@@ -4,6 +4,7 @@
 #include "runtime/vulkan/object.h"
 #include "runtime/wsi/output.h"
 
+struct VkWaylandSurfaceCreateInfoKHR;
 struct VkXcbSurfaceCreateInfoKHR;
 struct VkXlibSurfaceCreateInfoKHR;
 
@@ -11,6 +12,7 @@ namespace lanewise::vulkan {
 
 struct Surface : Object {
   Surface(Instance&, const VkHeadlessSurfaceCreateInfoEXT& info);
+  Surface(Instance&, const VkWaylandSurfaceCreateInfoKHR& info);
   Surface(Instance&, const VkXcbSurfaceCreateInfoKHR& info);
   Surface(Instance&, const VkXlibSurfaceCreateInfoKHR& info);
 

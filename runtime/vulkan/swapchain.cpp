@@ -2,6 +2,7 @@
 
 #include "runtime/vulkan/device.h"
 #include "runtime/vulkan/failure.h"
+#include "runtime/vulkan/semaphore.h"
 #include "runtime/vulkan/surface.h"
 #include "runtime/vulkan/sync.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 void show(Swapchain& swapchain, uint32_t index) {
   try {
-    swapchain.slots[index].frame->show();
+    swapchain.slots[index].frame->show(swapchain.isPaced);
   } catch (const wsi::OutputLost&) {
     swapchain.status = VK_ERROR_SURFACE_LOST_KHR;
   }
@@ -19,7 +20,9 @@ void show(Swapchain& swapchain, uint32_t index) {
 
 /// A window that has changed size still shows the pictures, in its top left corner.
 VkResult present(Swapchain& swapchain, uint32_t index) try {
-  swapchain.lastPresent = swapchain.device.queue.tasks.submit([&swapchain, index] { show(swapchain, index); });
+  exec::Queue& tasks = swapchain.device.queue.tasks;
+  swapchain.lastPresent = tasks.submit([&swapchain, index] { show(swapchain, index); });
+  if (swapchain.output.showsInCall()) resultOf(tasks.finish(swapchain.lastPresent));
   const bool fits = swapchain.output.extent().value_or(swapchain.extent) == swapchain.extent;
   if (swapchain.status >= VK_SUCCESS) swapchain.status = fits ? VK_SUCCESS : VK_SUBOPTIMAL_KHR;
   return swapchain.status;
@@ -36,7 +39,10 @@ Swapchain::Slot::Slot(Device& device, wsi::Output& output, const VkImageCreateIn
 }
 
 Swapchain::Swapchain(Device& parent, const VkSwapchainCreateInfoKHR& info)
-    : device(parent), output(*from(info.surface)->output), extent{info.imageExtent.width, info.imageExtent.height} {
+    : device(parent),
+      output(*from(info.surface)->output),
+      extent{info.imageExtent.width, info.imageExtent.height},
+      isPaced(info.presentMode == VK_PRESENT_MODE_FIFO_KHR || info.presentMode == VK_PRESENT_MODE_FIFO_RELAXED_KHR) {
   const VkImageCreateInfo image{.imageType = VK_IMAGE_TYPE_2D,
                                 .format = info.imageFormat,
                                 .extent = {extent.width, extent.height, 1},
@@ -55,9 +61,9 @@ void api::getSwapchainImages(Device&, Swapchain& swapchain, Enumeration<VkImage>
   for (Swapchain::Slot& slot : swapchain.slots) listed.next() = handleOf(&slot.image);
 }
 
-/// An image is handed out only when it is ready for use, so the fence is signalled at once.
-VkResult api::acquireNextImage(Device& device, Swapchain& swapchain, uint64_t timeout, Semaphore*, Fence* fence,
-                               uint32_t& index) {
+/// An image is handed out only when it is ready for use, so the semaphore and the fence are signalled at once.
+VkResult api::acquireNextImage(Device& device, Swapchain& swapchain, uint64_t timeout, Semaphore* semaphore,
+                               Fence* fence, uint32_t& index) {
   const VkResult status = swapchain.status;
   if (status < VK_SUCCESS) return status;
   exec::Queue& tasks = device.queue.tasks;
@@ -69,6 +75,9 @@ VkResult api::acquireNextImage(Device& device, Swapchain& swapchain, uint64_t ti
     swapchain.freeSlots.erase(swapchain.freeSlots.begin());
     if (fence != nullptr) fence->signaled = true;
   });
+  SemaphoreOperations semaphores;
+  if (semaphore != nullptr) semaphores.addSignal(*semaphore);
+  semaphores.signal(tasks);
   return status;
 }
 
@@ -76,7 +85,11 @@ VkResult api::acquireNextImage2(Device& device, const VkAcquireNextImageInfoKHR&
   return acquireNextImage(device, *from(info.swapchain), info.timeout, from(info.semaphore), from(info.fence), index);
 }
 
-VkResult api::queuePresent(Queue&, const VkPresentInfoKHR& info) {
+VkResult api::queuePresent(Queue& queue, const VkPresentInfoKHR& info) {
+  SemaphoreOperations semaphores;
+  for (VkSemaphore semaphore : items(info.pWaitSemaphores, info.waitSemaphoreCount))
+    semaphores.addWait(*from(semaphore));
+  queue.tasks.submit([&queue, semaphores] { semaphores.wait(queue.tasks); });
   VkResult overall = VK_SUCCESS;
   for (uint32_t i = 0; i < info.swapchainCount; ++i) {
     const VkResult result = present(*from(info.pSwapchains[i]), info.pImageIndices[i]);

@@ -23,6 +23,7 @@ struct Swapchain : Object {
   Device& device;
   wsi::Output& output;
   abi::Extent extent;
+  bool isPaced;
   std::deque<Slot> slots;
   /// Those that can be acquired, oldest first. It is guarded by the queue's lock, and has room for all.
   std::vector<uint32_t> freeSlots;

@@ -61,35 +61,6 @@ VkResult api::waitForFences(Device& device, std::span<const VkFence> fences, VkB
   return resultOf(tasks.waitUntil(ready, timeout));
 }
 
-Semaphore::Semaphore(Device&, const VkSemaphoreCreateInfo& info) {
-  if (const auto* type = find<VkSemaphoreTypeCreateInfo>(info.pNext)) {
-    isTimeline = type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
-    value = type->initialValue;
-  }
-}
-
-void api::getSemaphoreCounterValue(Device& device, Semaphore& semaphore, uint64_t& value) {
-  const auto read = [&] {
-    value = semaphore.value;
-    return true;
-  };
-  resultOf(device.queue.tasks.waitUntil(read, 0));
-}
-
-VkResult api::waitSemaphores(Device& device, const VkSemaphoreWaitInfo& info, uint64_t timeout) {
-  const uint32_t needed = (info.flags & VK_SEMAPHORE_WAIT_ANY_BIT) != 0 ? 1 : info.semaphoreCount;
-  const auto ready = [&] {
-    uint32_t reached = 0;
-    for (uint32_t i = 0; i < info.semaphoreCount; ++i) reached += from(info.pSemaphores[i])->value >= info.pValues[i];
-    return reached >= needed;
-  };
-  return resultOf(device.queue.tasks.waitUntil(ready, timeout));
-}
-
-void api::signalSemaphore(Device& device, const VkSemaphoreSignalInfo& info) {
-  device.queue.tasks.signal([&] { from(info.semaphore)->value = info.value; });
-}
-
 VkResult api::getEventStatus(Device& device, Event& event) {
   const VkResult result = resultOf(device.queue.tasks.waitUntil([&] { return event.isSet; }, 0));
   return result == VK_SUCCESS ? VK_EVENT_SET : VK_EVENT_RESET;

@@ -1,4 +1,4 @@
-// VkFence, VkSemaphore and VkEvent. Their state is read and changed under the lock of the device's queue.
+// VkFence and VkEvent. Their state is read and changed under the lock of the device's queue.
 #pragma once
 
 #include <atomic>
@@ -12,14 +12,6 @@ struct Fence : Object {
 
   bool signaled;
   std::atomic<uint64_t> ticket = 0;  ///< Of the last task that was submitted to signal it.
-};
-
-/// A binary semaphore has no state: its signal is submitted before its wait, to a queue that runs in order.
-struct Semaphore : Object {
-  Semaphore(Device&, const VkSemaphoreCreateInfo& info);
-
-  bool isTimeline = false;
-  uint64_t value = 0;
 };
 
 struct Event : Object {

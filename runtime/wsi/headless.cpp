@@ -8,7 +8,7 @@ class HeadlessFrame final : public Frame {
  public:
   explicit HeadlessFrame(size_t bytes) : memory_(bytes) {}
   std::byte* pixels() override { return memory_.data(); }
-  void show() override {}
+  void show(bool) override {}
 
  private:
   exec::HostMemory memory_;

@@ -26,8 +26,9 @@ class Frame {
  public:
   virtual ~Frame() = default;
   virtual std::byte* pixels() = 0;
-  /// Returns once the pixels may be drawn over. Any thread may call it.
-  virtual void show() = 0;
+  /// Returns once the pixels may be drawn over. Any thread may call it. If it is `paced`, it first waits until the
+  /// window system wants another picture, where that can be known.
+  virtual void show(bool paced) = 0;
 };
 
 class Output {
@@ -37,6 +38,8 @@ class Output {
   virtual bool canShowFrames() = 0;
   /// Nothing, if it takes the size of its frames.
   virtual std::optional<abi::Extent> extent() = 0;
+  /// Whether a frame has to be shown before the application's call returns, to keep its place among its own requests.
+  virtual bool showsInCall() const { return false; }
   /// The frame does not depend on this object.
   virtual std::unique_ptr<Frame> makeFrame(const FrameLayout& layout) = 0;
 };

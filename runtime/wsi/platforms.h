@@ -4,10 +4,13 @@
 #include <vulkan/vulkan_core.h>
 #include <xcb/xcb.h>
 
+struct wl_display;
+struct wl_surface;
 using Display = struct _XDisplay;
 using Window = unsigned long;
 using VisualID = unsigned long;
 
 // These need the types above.
+#include <vulkan/vulkan_wayland.h>
 #include <vulkan/vulkan_xcb.h>
 #include <vulkan/vulkan_xlib.h>

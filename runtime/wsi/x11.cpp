@@ -1,14 +1,13 @@
 #include "runtime/wsi/x11.h"
 
-#include <sys/mman.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <span>
 #include <vector>
 
 #include "runtime/exec/host_memory.h"
+#include "runtime/exec/shared_memory.h"
 #include "runtime/wsi/xcb_library.h"
 
 namespace lanewise::wsi {
@@ -59,36 +58,27 @@ struct Drawable {
 /// Memory that the server reads directly. It is null if the server would not attach it.
 class SharedPixels {
  public:
-  SharedPixels(const Drawable& drawable, size_t bytes) : drawable_(drawable), bytes_(bytes) {
-    const int file = drawable.canShareMemory() ? memfd_create("lanewise-frame", MFD_CLOEXEC) : -1;
-    if (file < 0) return;
-    if (ftruncate(file, static_cast<off_t>(bytes)) == 0) {
-      mapping_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    }
-    if (mapping_ == MAP_FAILED) {
-      close(file);
-      return;
-    }
+  SharedPixels(const Drawable& drawable, size_t bytes) : drawable_(drawable) {
+    if (!drawable.canShareMemory()) return;
     // xcb closes the file once it is sent.
+    const int file = exec::File::duplicate(memory_.emplace(bytes).file()).release();
     const xcb_shm_seg_t segment = xcb().xcb_generate_id(drawable.connection);
     if (drawable.succeeded(shm().xcb_shm_attach_fd_checked(drawable.connection, segment, file, 1))) segment_ = segment;
   }
 
   ~SharedPixels() {
     if (segment_ != XCB_NONE) drawable_.succeeded(shm().xcb_shm_detach_checked(drawable_.connection, segment_));
-    if (mapping_ != MAP_FAILED) munmap(mapping_, bytes_);
   }
 
   SharedPixels(const SharedPixels&) = delete;
   SharedPixels& operator=(const SharedPixels&) = delete;
 
-  std::byte* data() const { return segment_ != XCB_NONE ? static_cast<std::byte*>(mapping_) : nullptr; }
+  std::byte* data() const { return segment_ != XCB_NONE ? memory_->bytes().data() : nullptr; }
   xcb_shm_seg_t segment() const { return segment_; }
 
  private:
   Drawable drawable_;
-  size_t bytes_;
-  void* mapping_ = MAP_FAILED;
+  std::optional<exec::SharedMemory> memory_;
   xcb_shm_seg_t segment_ = XCB_NONE;
 };
 
@@ -110,7 +100,7 @@ class X11Frame final : public Frame {
 
   std::byte* pixels() override { return shared_.data() != nullptr ? shared_.data() : unshared_.data(); }
 
-  void show() override {
+  void show(bool) override {
     if (shared_.data() == nullptr) return sendRows();
     const auto [width, height, depth] = layout_.extent;
     check(shm().xcb_shm_put_image_checked(drawable_.connection, drawable_.window, context_,

@@ -1,32 +1,15 @@
-// The functions of the X libraries, which are loaded on first use and never unloaded.
+// The functions of the X libraries.
 #pragma once
 
-#include <dlfcn.h>
 #include <xcb/shm.h>
 
 #include <cstdlib>
 #include <memory>
 
+#include "runtime/wsi/library.h"
 #include "runtime/wsi/platforms.h"
 
 namespace lanewise::wsi {
-
-#define LANEWISE_IMPORT(name) decltype(&::name) name = find<decltype(&::name)>(#name)
-
-class Library {
- public:
-  explicit Library(const char* file) : handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)) {}
-  bool isLoaded() const { return handle_ != nullptr; }
-
- protected:
-  template <typename Function>
-  Function find(const char* name) const {
-    return isLoaded() ? reinterpret_cast<Function>(dlsym(handle_, name)) : nullptr;
-  }
-
- private:
-  void* handle_;
-};
 
 struct XcbLibrary : Library {
   XcbLibrary() : Library("libxcb.so.1") {}
@@ -59,18 +42,10 @@ struct XcbShmLibrary : Library {
   LANEWISE_IMPORT(xcb_shm_put_image_checked);
 };
 
-#undef LANEWISE_IMPORT
-
 struct XlibBridgeLibrary : Library {
   XlibBridgeLibrary() : Library("libX11-xcb.so.1") {}
   xcb_connection_t* (*connectionOf)(Display*) = find<decltype(connectionOf)>("XGetXCBConnection");
 };
-
-template <typename T>
-const T& library() {
-  static const T loaded;
-  return loaded;
-}
 
 /// Owns a reply or an error, which xcb allocates with malloc.
 template <typename T>

@@ -31,7 +31,8 @@ TEST_CASE("an embedded shader gets its buffers by set and binding, its push cons
     void main() {
       uint i = gl_GlobalInvocationID.x + 2 * gl_WorkGroupID.z;
       target[i] = source[i] * scale + offset;
-    })", {.specialization = {{4, 10}}});
+    })",
+                                       {.specialization = {{4, 10}}});
   const Words source{1, 2, 3, 4};
   const Words offset{5};
   Words target(4);
@@ -70,8 +71,9 @@ TEST_CASE("the embedding API names what it cannot use") {
                        Contains("260 bytes of push constants"), Error);
   CHECK_THROWS_WITH_AS(compile(kIncrement, {.entryPoint = "other"}), Contains("other"), Error);
   CHECK_THROWS_WITH_AS(compile(kIncrement, {.subgroupSize = 12}), Contains("subgroup size is 12"), Error);
-  CHECK_THROWS_WITH_AS(compile("layout(binding = 1, r32f) uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }"),
-                       Contains("binding 1 of set 0 is an image"), Error);
+  CHECK_THROWS_WITH_AS(
+      compile("layout(binding = 1, r32f) uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }"),
+      Contains("binding 1 of set 0 is an image"), Error);
   CHECK_THROWS_WITH_AS(compile("layout(binding = 0) buffer B { uint x; } b[2]; void main() { b[1].x = 1; }"),
                        Contains("is an array"), Error);
   CHECK_THROWS_AS(ComputeShader{data}, Error);

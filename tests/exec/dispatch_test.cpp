@@ -19,8 +19,8 @@ struct Log {
 /// Stands in for a kernel. Its push constants hold the address of a Log.
 void logGroups(std::byte*, const void* arguments, uint64_t firstX, uint64_t endX, uint64_t y, uint64_t z) {
   void* address = nullptr;
-  std::memcpy(static_cast<void*>(&address), &static_cast<const abi::DispatchArguments*>(arguments)->bindings->pushConstants,
-              sizeof address);
+  std::memcpy(static_cast<void*>(&address),
+              &static_cast<const abi::DispatchArguments*>(arguments)->bindings->pushConstants, sizeof address);
   Log& log = *static_cast<Log*>(address);
   const std::lock_guard lock(log.mutex);
   for (uint64_t x = firstX; x < endX; ++x) ++log.runs[{x, y, z}];

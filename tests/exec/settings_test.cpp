@@ -47,9 +47,11 @@ TEST_CASE("an instruction set that the CPU lacks is never chosen") {
 
 TEST_CASE("a bad value is refused with the variable's name and the value") {
   const std::pair<const char*, const char*> bad[] = {
-      {"LANEWISE_THREADS", "0"},         {"LANEWISE_THREADS", "-1"},           {"LANEWISE_THREADS", "4x"},
-      {"LANEWISE_THREADS", "99999999999"}, {"LANEWISE_WIDTH", "24"},           {"LANEWISE_ISA", "neon"},
-      {"LANEWISE_CONFORMANCE", "1.3"},   {"LANEWISE_CONFORMANCE", "1.3.256.0"}, {"LANEWISE_CONFORMANCE", "1.3.0."}};
+      {"LANEWISE_THREADS", "0"},         {"LANEWISE_THREADS", "-1"},
+      {"LANEWISE_THREADS", "4x"},        {"LANEWISE_THREADS", "99999999999"},
+      {"LANEWISE_WIDTH", "24"},          {"LANEWISE_ISA", "neon"},
+      {"LANEWISE_CONFORMANCE", "1.3"},   {"LANEWISE_CONFORMANCE", "1.3.256.0"},
+      {"LANEWISE_CONFORMANCE", "1.3.0."}};
   for (const auto& variable : bad) {
     const std::string start = std::string(variable.first) + " is \"" + variable.second + "\", but it takes";
     CHECK_THROWS_WITH_AS(settingsWith({variable}), doctest::Contains(start.c_str()), std::invalid_argument);

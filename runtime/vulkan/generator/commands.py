@@ -78,7 +78,8 @@ def translate(command: Command, handles: set[str]) -> Call:
 def declarations(registry: Registry, platform: bool) -> str:
     lines = ["namespace api {"]
     for command in registry.commands.values():
-        if command.needs_platform == platform and not (is_constructor(command) or is_destructor(command)):
+        is_generated = is_constructor(command) or is_destructor(command) or command.is_refused
+        if command.needs_platform == platform and not is_generated:
             call = translate(command, registry.handles)
             lines.append(f"{call.result} {function_of(command)}({', '.join(call.parameters)});")
     return "\n".join(lines + ["}"])
@@ -95,6 +96,9 @@ def handle_conversions(registry: Registry) -> str:
 
 
 def body(command: Command, handles: set[str]) -> str:
+    if command.is_refused:
+        unused = "".join(f"(void){parameter.name}; " for parameter in command.parameters)
+        return f'{unused}throw Error(VK_ERROR_FEATURE_NOT_PRESENT, "{command.name} needs a feature that is missing");'
     call = translate(command, handles)
     if is_constructor(command):
         made = command.parameters[-1]

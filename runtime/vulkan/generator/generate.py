@@ -20,7 +20,7 @@ def write(path: Path, includes: list[str], *parts: str) -> None:
 
 def main(vk_xml: Path, driver: Path, output: Path) -> None:
     table = tomllib.loads((driver / "capabilities.toml").read_text())
-    registry = Registry(vk_xml, table["extensions"])
+    registry = Registry(vk_xml, table["extensions"], table["refused"])
     headers = [f"runtime/vulkan/{header.name}" for header in sorted(driver.glob("*.h"))]
     output.mkdir(parents=True, exist_ok=True)
     write(output / "api.h", ["runtime/vulkan/arrays.h"], capabilities.extension_enumeration(registry),

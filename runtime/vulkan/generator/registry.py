@@ -3,6 +3,7 @@
 import re
 import xml.etree.ElementTree as xml
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 
@@ -32,6 +33,7 @@ class Command:
     successes: list[str]
     parameters: list[Field]
     needs_platform: bool
+    is_refused: bool
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,11 @@ def name_of(element: xml.Element) -> str:
 
 
 class Registry:
-    def __init__(self, path: Path, extension_names: list[str]) -> None:
+    def __init__(self, path: Path, extension_names: list[str], refused: list[str]) -> None:
         root = xml.parse(path).getroot()
         self._types = {name_of(element): element for element in root.iterfind("types/type")}
         self._commands = {name_of(element): element for element in root.iterfind("commands/command")}
+        self._refused = refused
         self.extensions: list[Extension] = []
         self.commands: dict[str, Command] = {}
         self.entry_points: list[EntryPoint] = []
@@ -123,4 +126,5 @@ class Registry:
             self.entry_points.append(EntryPoint(name, command, extension))
             self.commands[command] = Command(
                 command, element.findtext("proto/type", ""), element.get("successcodes", "").split(","),
-                [read_field(parameter) for parameter in element.iterfind("param")], needs_platform)
+                [read_field(parameter) for parameter in element.iterfind("param")], needs_platform,
+                any(fnmatchcase(command, pattern) for pattern in self._refused))

@@ -1,75 +1,12 @@
-#include "runtime/vulkan/dynamic_state.h"
-
+// Commands that set dynamic state and bind vertex buffers.
 #include "runtime/vulkan/buffer.h"
 #include "runtime/vulkan/command_buffer.h"
+#include "runtime/vulkan/state_conversion.h"
 
 namespace lanewise::vulkan {
 namespace {
 
 using State = raster::DrawState;
-
-/// Copies the member at the end of a path of members.
-template <auto... Path>
-void copyMember(State& to, const State& from) {
-  (to.*....*Path) = (from.*....*Path);
-}
-
-template <auto Member>
-constexpr CopyState kRaster = copyMember<&State::raster, Member>;
-template <auto Member>
-constexpr CopyState kTests = copyMember<&State::depthStencil, Member>;
-
-template <auto Member>
-void copyStencilValue(State& to, const State& from) {
-  for (const size_t face : {0, 1}) {
-    to.depthStencil.stencilValues[face].*Member = from.depthStencil.stencilValues[face].*Member;
-  }
-}
-
-void copyCountedViewports(State& to, const State& from) {
-  to.viewportCount = from.viewportCount;
-  to.viewports = from.viewports;
-}
-
-void copyBiasFactors(State& to, const State& from) {
-  const bool enable = to.raster.depthBias.enable;
-  to.raster.depthBias = from.raster.depthBias;
-  to.raster.depthBias.enable = enable;
-}
-
-void copyStrides(State& to, const State& from) {
-  for (size_t i = 0; i < to.input.bindings.size(); ++i) to.input.bindings[i].stride = from.input.bindings[i].stride;
-}
-
-using raster::ColorState, raster::DepthBias, raster::DepthStencilState, raster::InputState, raster::RasterState;
-
-constexpr std::pair<VkDynamicState, CopyState> kCopiers[] = {
-    {VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE, copyStrides},
-    {VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY, copyMember<&State::input, &InputState::topology>},
-    {VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE, copyMember<&State::input, &InputState::primitiveRestart>},
-    {VK_DYNAMIC_STATE_VIEWPORT, copyMember<&State::viewports>},
-    {VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, copyCountedViewports},
-    {VK_DYNAMIC_STATE_SCISSOR, copyMember<&State::scissors>},
-    {VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, copyMember<&State::scissors>},
-    {VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE, kRaster<&RasterState::discard>},
-    {VK_DYNAMIC_STATE_CULL_MODE, kRaster<&RasterState::cullMode>},
-    {VK_DYNAMIC_STATE_FRONT_FACE, kRaster<&RasterState::frontFace>},
-    {VK_DYNAMIC_STATE_LINE_WIDTH, kRaster<&RasterState::lineWidth>},
-    {VK_DYNAMIC_STATE_DEPTH_BIAS, copyBiasFactors},
-    {VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, copyMember<&State::raster, &RasterState::depthBias, &DepthBias::enable>},
-    {VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, kTests<&DepthStencilState::depthTest>},
-    {VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, kTests<&DepthStencilState::depthWrite>},
-    {VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, kTests<&DepthStencilState::depthCompare>},
-    {VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE, kTests<&DepthStencilState::boundsTest>},
-    {VK_DYNAMIC_STATE_DEPTH_BOUNDS, kTests<&DepthStencilState::bounds>},
-    {VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, kTests<&DepthStencilState::stencilTest>},
-    {VK_DYNAMIC_STATE_STENCIL_OP, kTests<&DepthStencilState::stencilOps>},
-    {VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK, copyStencilValue<&abi::StencilValues::compareMask>},
-    {VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, copyStencilValue<&abi::StencilValues::writeMask>},
-    {VK_DYNAMIC_STATE_STENCIL_REFERENCE, copyStencilValue<&abi::StencilValues::reference>},
-    {VK_DYNAMIC_STATE_BLEND_CONSTANTS, copyMember<&State::color, &ColorState::blendConstants>},
-    {VK_DYNAMIC_STATE_LOGIC_OP_EXT, copyMember<&State::color, &ColorState::logicOp>},
-};
 
 template <typename Change>
 struct ChangeState {
@@ -89,25 +26,20 @@ void change(CommandBuffer& commands, const Change& apply) {
 template <typename Change>
 void changeFaces(CommandBuffer& commands, VkStencilFaceFlags faces, const Change& apply) {
   change(commands, [=](State& state) {
-    DepthStencilState& tests = state.depthStencil;
+    raster::DepthStencilState& tests = state.depthStencil;
     if ((faces & VK_STENCIL_FACE_FRONT_BIT) != 0) apply(tests.stencilOps[0], tests.stencilValues[0]);
     if ((faces & VK_STENCIL_FACE_BACK_BIT) != 0) apply(tests.stencilOps[1], tests.stencilValues[1]);
   });
 }
 
+template <typename Value, typename Change>
+void changeBlends(CommandBuffer& commands, uint32_t first, std::span<const Value> values, const Change& apply) {
+  change(commands, [=, kept = commands.keep(values)](State& state) {
+    for (size_t i = 0; i < kept.size(); ++i) apply(state.color.blends.at(first + i), kept[i]);
+  });
+}
+
 }  // namespace
-
-CopyState copierOf(VkDynamicState state) {
-  for (const auto& [candidate, copy] : kCopiers) {
-    if (candidate == state) return copy;
-  }
-  throw Error(VK_ERROR_UNKNOWN, "VkDynamicState " + std::to_string(state) + " is not supported");
-}
-
-abi::StencilOps stencilOpsOf(VkStencilOp fail, VkStencilOp pass, VkStencilOp depthFail, VkCompareOp compare) {
-  return {static_cast<abi::StencilOp>(fail), static_cast<abi::StencilOp>(pass), static_cast<abi::StencilOp>(depthFail),
-          static_cast<abi::Comparison>(compare)};
-}
 
 void api::cmdBindVertexBuffers2(CommandBuffer& commands, uint32_t first, std::span<const VkBuffer> buffers,
                                 std::span<const VkDeviceSize> offsets, std::span<const VkDeviceSize> sizes,
@@ -127,6 +59,13 @@ void api::cmdBindVertexBuffers2(CommandBuffer& commands, uint32_t first, std::sp
 void api::cmdBindVertexBuffers(CommandBuffer& commands, uint32_t first, std::span<const VkBuffer> buffers,
                                std::span<const VkDeviceSize> offsets) {
   cmdBindVertexBuffers2(commands, first, buffers, offsets, {}, {});
+}
+
+void api::cmdSetVertexInput(CommandBuffer& commands, std::span<const VkVertexInputBindingDescription2EXT> bindings,
+                            std::span<const VkVertexInputAttributeDescription2EXT> attributes) {
+  change(commands, [keptBindings = commands.keep(bindings), keptAttributes = commands.keep(attributes)](State& state) {
+    setVertexInput(state.input, keptBindings, keptAttributes);
+  });
 }
 
 void api::cmdSetViewport(CommandBuffer& commands, uint32_t first, std::span<const VkViewport> viewports) {
@@ -227,6 +166,87 @@ void api::cmdSetStencilTestEnable(CommandBuffer& commands, VkBool32 enable) {
 
 void api::cmdSetLogicOp(CommandBuffer& commands, VkLogicOp op) {
   change(commands, [=](State& state) { convert(state.color.logicOp, op); });
+}
+
+void api::cmdSetLogicOpEnable(CommandBuffer& commands, VkBool32 enable) {
+  change(commands, [=](State& state) { convert(state.color.logicOpEnable, enable); });
+}
+
+void api::cmdSetPolygonMode(CommandBuffer& commands, VkPolygonMode mode) {
+  change(commands, [=](State& state) { convert(state.raster.polygonMode, mode); });
+}
+
+void api::cmdSetDepthClampEnable(CommandBuffer& commands, VkBool32 enable) {
+  change(commands, [=](State& state) { convert(state.raster.depthClamp, enable); });
+}
+
+void api::cmdSetDepthClipNegativeOneToOne(CommandBuffer& commands, VkBool32 enable) {
+  change(commands, [=](State& state) { convert(state.raster.negativeOneToOne, enable); });
+}
+
+void api::cmdSetProvokingVertexMode(CommandBuffer& commands, VkProvokingVertexModeEXT mode) {
+  change(commands, [=](State& state) { convert(state.raster.lastVertexProvokes, mode); });
+}
+
+void api::cmdSetLineRasterizationMode(CommandBuffer& commands, VkLineRasterizationModeEXT mode) {
+  change(commands, [=](State& state) { convert(state.raster.lineMode, mode); });
+}
+
+void api::cmdSetRasterizationSamples(CommandBuffer& commands, VkSampleCountFlagBits samples) {
+  change(commands, [=](State& state) { convert(state.multisample.samples, samples); });
+}
+
+void api::cmdSetAlphaToCoverageEnable(CommandBuffer& commands, VkBool32 enable) {
+  change(commands, [=](State& state) { convert(state.multisample.alphaToCoverage, enable); });
+}
+
+void api::cmdSetAlphaToOneEnable(CommandBuffer& commands, VkBool32 enable) {
+  change(commands, [=](State& state) { convert(state.multisample.alphaToOne, enable); });
+}
+
+void api::cmdSetDepthClipEnable(CommandBuffer& commands, VkBool32 enable) {
+  change(commands, [=](State& state) { state.raster.depthClip = enable != VK_FALSE; });
+}
+
+void api::cmdSetSampleMask(CommandBuffer& commands, VkSampleCountFlagBits, const VkSampleMask* words) {
+  change(commands, [mask = words != nullptr ? *words : ~0U](State& state) { state.multisample.sampleMask = mask; });
+}
+
+void api::cmdSetColorWriteEnable(CommandBuffer& commands, std::span<const VkBool32> enables) {
+  change(commands, [bits = bitsOf(enables)](State& state) { state.color.writeEnables = bits; });
+}
+
+void api::cmdSetColorBlendEnable(CommandBuffer& commands, uint32_t first, std::span<const VkBool32> enables) {
+  changeBlends(commands, first, enables, [](abi::Blend& blend, VkBool32 enable) { convert(blend.enable, enable); });
+}
+
+void api::cmdSetColorWriteMask(CommandBuffer& commands, uint32_t first, std::span<const VkColorComponentFlags> masks) {
+  changeBlends(commands, first, masks, [](abi::Blend& blend, uint32_t mask) { convert(blend.writeMask, mask); });
+}
+
+void api::cmdSetColorBlendEquation(CommandBuffer& commands, uint32_t first,
+                                   std::span<const VkColorBlendEquationEXT> equations) {
+  changeBlends(commands, first, equations, [](abi::Blend& blend, const auto& given) { setEquations(blend, given); });
+}
+
+void api::cmdSetLineStipple(CommandBuffer& commands, uint32_t factor, uint16_t pattern) {
+  change(commands, [=](State& state) { state.raster.stipple = {factor, pattern}; });
+}
+
+void api::cmdSetLineStippleEnable(CommandBuffer& commands, VkBool32 enable) {
+  change(commands, [=](State& state) { convert(state.raster.stippleEnable, enable); });
+}
+
+void api::cmdSetPatchControlPoints(CommandBuffer& commands, uint32_t count) {
+  change(commands, [=](State& state) { convert(state.input.patchControlPoints, count); });
+}
+
+void api::cmdSetTessellationDomainOrigin(CommandBuffer& commands, VkTessellationDomainOrigin origin) {
+  change(commands, [=](State& state) { convert(state.input.lowerLeftDomainOrigin, origin); });
+}
+
+void api::cmdSetRasterizationStream(CommandBuffer& commands, uint32_t stream) {
+  change(commands, [=](State& state) { convert(state.raster.stream, stream); });
 }
 
 }  // namespace lanewise::vulkan
