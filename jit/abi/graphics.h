@@ -71,6 +71,7 @@ struct alignas(32) Primitive {
   static constexpr uint32_t kBackFacing = 1;
   static constexpr uint32_t kParallelogram = 2;  ///< There is a fourth corner, opposite the first.
   static constexpr uint32_t kCenterSampled = 4;  ///< Every sample is covered if the pixel's centre is.
+  static constexpr uint32_t kCut = 8;            ///< It reaches past the scissor, the viewport or the render area.
   static constexpr uint32_t kViewportShift = 8;
   static constexpr uint32_t kLayerShift = 16;
 
@@ -86,6 +87,14 @@ struct alignas(32) Primitive {
   Plane depth;
   uint32_t id;
   std::array<Vertex, 3> vertices;  ///< The provoking one is first.
+};
+
+/// Follows the Primitive of a line that is stippled or smooth. All are in pixels.
+struct alignas(32) LineMeasures {
+  Plane along;   ///< From the line's start.
+  Plane across;  ///< From its axis.
+  float length;
+  float stippleStart;  ///< How far into the pattern the lines before it in its strip have gone.
 };
 
 /// A tile is a number of planes, each with a 32-bit word for every pixel, stored as rows of 2x2 quads. A plane holds
@@ -119,6 +128,9 @@ struct FragmentConstants {
   std::array<float, 2> depthRange{0, 1};  ///< What depth is clamped to.
   std::array<float, 2> depthBounds{0, 1};
   std::array<StencilValues, 2> stencil{};
+  float lineWidth = 1;
+  float stippleFactor = 1;
+  uint32_t stipplePattern = 0;
   bool operator==(const FragmentConstants&) const = default;
 };
 

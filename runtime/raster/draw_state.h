@@ -15,6 +15,8 @@ inline constexpr uint32_t kMaxViewports = 16;
 inline constexpr float kMaxPointSize = 1024;
 inline constexpr float kMaxLineWidth = 1024;
 
+inline float limitedSize(float size, float greatest) { return size > 1 ? std::min(size, greatest) : 1; }
+
 enum class Topology : uint8_t {
   // clang-format off
   PointList, LineList, LineStrip, TriangleList, TriangleStrip, TriangleFan,
@@ -65,6 +67,9 @@ struct DepthBias {
 struct LineStipple {
   uint32_t factor = 1;
   uint16_t pattern = 0xFFFF;
+
+  /// The pixels that each bit of the pattern lasts for.
+  float repeats() const { return static_cast<float>(std::clamp(factor, 1U, 256U)); }
 };
 
 struct RasterState {

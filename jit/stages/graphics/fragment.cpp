@@ -3,6 +3,7 @@
 #include "jit/stages/graphics/blend.h"
 #include "jit/stages/graphics/depth_stencil.h"
 #include "jit/stages/graphics/fragment_shader.h"
+#include "jit/stages/graphics/line_coverage.h"
 
 namespace lanewise::stages {
 
@@ -65,7 +66,11 @@ class FragmentKernel {
  private:
   template <typename IsCovered>
   void shadePixel(const Pixel& pixel, const IsCovered& isCovered) {
-    const auto sampleAt = [&](Value index) { return Sample{{b, index}, isCovered(UInt(b, index))}; };
+    const auto sampleAt = [&](Value index) {
+      Sample sample{{b, index}, isCovered(UInt(b, index))};
+      if (key_.stippledLines) sample.covered &= isInDash(pixel, sample.index);
+      return sample;
+    };
     if (key_.perSample) {
       b.forRange(b.i32(0), b.i32(key_.samples), b.i32(1), [&](Value index) { invoke(pixel, {sampleAt(index)}); });
       return;
@@ -124,6 +129,7 @@ class FragmentKernel {
     const auto colorAt = [&](uint32_t location, Type type) {
       Texel color = shader.color(location, type);
       if (key_.alphaToOne && isFloat(type)) color[3] = b.real(type, 1);
+      if (key_.smoothLines && isFloat(type)) color[3] = Float(b, color[3]) * smoothCoverage(pixel);
       return color;
     };
     for (uint32_t location = 0; location < key_.colors.size(); ++location) {

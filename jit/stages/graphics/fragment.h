@@ -35,6 +35,8 @@ struct FragmentKey {
   bool alphaToCoverage = false;
   bool alphaToOne = false;
   bool countsSamples = false;
+  bool stippledLines = false;
+  bool smoothLines = false;
   bool operator==(const FragmentKey&) const = default;
 };
 

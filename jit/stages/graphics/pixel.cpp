@@ -68,15 +68,22 @@ abi::PlaneOf<Float> Pixel::planeAt(size_t offset) const {
 }
 
 Float Pixel::depthAt(PixelOffset at) const {
-  const auto [x, y] = fromOrigin(at);
+  const PixelOffset middle = center();
+  const auto [x, y] = fromOrigin(middle);
   const auto plane = planeAt(offsetof(Primitive, depth));
-  return (plane.origin + plane.perY * y) + plane.perX * x;
+  const Float atCenter = (plane.origin + plane.perY * y) + plane.perX * x;
+  if (at.x.value() == middle.x.value() && at.y.value() == middle.y.value()) return atCenter;
+  return atCenter + (plane.perX * (at.x - middle.x) + plane.perY * (at.y - middle.y));
 }
 
 Float Pixel::weightAt(unsigned vertex, PixelOffset at) const {
+  return evaluate(offsetOfVertex(vertex) + offsetof(Primitive::Vertex, weight), at);
+}
+
+Float Pixel::evaluate(size_t plane, PixelOffset at) const {
   const auto [x, y] = fromOrigin(at);
-  const auto plane = planeAt(offsetOfVertex(vertex) + offsetof(Primitive::Vertex, weight));
-  return fma(plane.perX, x, fma(plane.perY, y, plane.origin));
+  const auto [origin, perX, perY] = planeAt(plane);
+  return fma(perX, x, fma(perY, y, origin));
 }
 
 Memory Pixel::tile() const {

@@ -46,6 +46,8 @@ class Pixel {
   ir::Float depthAt(PixelOffset at) const;
   ir::Float inverseWAt(PixelOffset at) const { return weightAt(0, at); }
   ir::Float weightAt(unsigned vertex, PixelOffset at) const;
+  /// The value of the abi::Plane at an offset from the primitive.
+  ir::Float evaluate(size_t plane, PixelOffset at) const;
 
   /// A word of the tile.
   ir::UInt load(uint32_t word, const Sample& sample) const;

@@ -26,15 +26,18 @@ int32_t columnBoundary(Point point, bool goesRight) {
 
 }  // namespace
 
-std::array<Point, 3> rectangularLine(Point from, Point to, float width) {
+std::array<Point, 3> rectangularLine(Point from, Point to, float width, float margin) {
   const double x = to.x - from.x;
   const double y = to.y - from.y;
   if (x == 0 && y == 0) return {};
-  const double scale = width * kSubPixels / 2 / std::sqrt(x * x + y * y);
-  const Point across{roundToInt(-y * scale), roundToInt(x * scale)};
-  return {{{from.x - across.x, from.y - across.y},
-           {to.x - across.x, to.y - across.y},
-           {from.x + across.x, from.y + across.y}}};
+  const double perPixel = kSubPixels / std::sqrt(x * x + y * y);
+  const double half = (width / 2 + margin) * perPixel;
+  const Point across{roundToInt(-y * half), roundToInt(x * half)};
+  const Point beyond{roundToInt(x * margin * perPixel), roundToInt(y * margin * perPixel)};
+  const Point start{from.x - beyond.x, from.y - beyond.y};
+  return {{{start.x - across.x, start.y - across.y},
+           {to.x + beyond.x - across.x, to.y + beyond.y - across.y},
+           {start.x + across.x, start.y + across.y}}};
 }
 
 std::array<Point, 3> bresenhamLine(Point from, Point to, float width) {
@@ -51,6 +54,25 @@ std::array<Point, 3> bresenhamLine(Point from, Point to, float width) {
   };
   const Point left = topAt(std::min(first, last));
   return {left, topAt(std::max(first, last)), {left.x, left.y + height}};
+}
+
+abi::LineMeasures measureLine(Point from, Point to, const std::array<Point, 3>& corners, bool isBresenham) {
+  const double x = to.x - from.x;
+  const double y = to.y - from.y;
+  if (isBresenham) {
+    const bool isSteep = std::abs(y) > std::abs(x);
+    const float length = float(isSteep ? corners[2].y - corners[0].y : corners[1].x - corners[0].x) / kSubPixels;
+    const bool goesBack = (isSteep ? y : x) < 0;
+    const float step = (goesBack ? -1.0F : 1.0F) / kSubPixels;
+    return {.along = {goesBack ? length : 0, isSteep ? 0 : step, isSteep ? step : 0}, .length = length};
+  }
+  const double length = std::sqrt(x * x + y * y);
+  const auto distanceTowards = [&](double towardsX, double towardsY) {
+    const double perX = towardsX / length / kSubPixels;
+    const double perY = towardsY / length / kSubPixels;
+    return abi::Plane{float((corners[0].x - from.x) * perX + (corners[0].y - from.y) * perY), float(perX), float(perY)};
+  };
+  return {.along = distanceTowards(x, y), .across = distanceTowards(-y, x), .length = float(length / kSubPixels)};
 }
 
 }  // namespace lanewise::raster

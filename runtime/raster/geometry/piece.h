@@ -42,7 +42,8 @@ struct Piece {
   uint32_t varyings = 0;       ///< Where in the arena the first vertex's record is.
   std::optional<uint32_t> view;
   uint32_t lastLayer = 0;
-  bool isVisible = false;  ///< Whether any primitive refers to the records.
+  float stippleCounter = 0;  ///< Carries over to the next piece, in which a strip may go on.
+  bool isVisible = false;    ///< Whether any primitive refers to the records.
 
   Arena& arena;
   ArenaCursor records;

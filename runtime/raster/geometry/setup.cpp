@@ -20,8 +20,6 @@ struct Corner {
   float pointSize;
 };
 
-float limitedSize(float size, float greatest) { return size > 1 ? std::min(size, greatest) : 1; }
-
 class Setup {
  public:
   Setup(Piece& piece, uint32_t primitive, uint32_t count) : piece_(piece), state_(*piece.state) {
@@ -122,9 +120,12 @@ class Setup {
 
   /// Values change along the line and not across it.
   void line(const Corner& from, const Corner& to) {
-    const bool isBresenham = state_.raster.lineMode == LineMode::Bresenham;
-    const float width = limitedSize(state_.raster.lineWidth, kMaxLineWidth);
-    const auto corners = isBresenham ? bresenhamLine(from.at, to.at, width) : rectangularLine(from.at, to.at, width);
+    const RasterState& raster = state_.raster;
+    const bool isBresenham = raster.lineMode == LineMode::Bresenham;
+    const bool isSmooth = raster.lineMode == LineMode::Smooth;
+    const float width = limitedSize(raster.lineWidth, kMaxLineWidth);
+    const auto corners = isBresenham ? bresenhamLine(from.at, to.at, width)
+                                     : rectangularLine(from.at, to.at, width, isSmooth ? 0.5F : 0);
     if (doubleArea(corners[0], corners[1], corners[2]) <= 0) return;
     const double x = to.at.x - from.at.x;
     const double y = to.at.y - from.at.y;
@@ -137,7 +138,13 @@ class Setup {
     };
     record_.depth = plane(from.depth, to.depth);
     for (size_t i = 0; i < 3; ++i) record_.vertices[i].weight = plane(from.weights[i], to.weights[i]);
-    emit(corners, Primitive::kParallelogram | (isBresenham ? Primitive::kCenterSampled : 0));
+    const uint32_t flags = Primitive::kParallelogram | (isBresenham || isSmooth ? Primitive::kCenterSampled : 0);
+    if (!raster.stippleEnable && !isSmooth) return emit(corners, flags);
+
+    abi::LineMeasures measures = measureLine(from.at, to.at, corners, isBresenham);
+    measures.stippleStart = piece_.stippleCounter;
+    piece_.stippleCounter = std::fmod(measures.stippleStart + measures.length, 16 * raster.stipple.repeats());
+    emit(corners, flags, &measures);
   }
 
   void point(const Corner& center) {
@@ -148,15 +155,18 @@ class Setup {
     emit({{{x - half, y - half}, {x + half, y - half}, {x - half, y + half}}}, Primitive::kParallelogram);
   }
 
-  void emit(const std::array<Point, 3>& corners, uint32_t flags) {
+  void emit(const std::array<Point, 3>& corners, uint32_t flags, const abi::LineMeasures* measures = nullptr) {
     record_.corners = corners;
     const auto& [a, b, c] = corners;
     const Point d = (flags & Primitive::kParallelogram) != 0 ? fourthCorner(record_) : a;
     const Box extent{std::min({a.x, b.x, c.x, d.x}), std::min({a.y, b.y, c.y, d.y}), std::max({a.x, b.x, c.x, d.x}),
                      std::max({a.y, b.y, c.y, d.y})};
-    const Box box = intersect(pixelsSampling(extent, state_.samples), viewport_->bounds);
+    const Box pixels = pixelsSampling(extent, state_.samples);
+    const Box box = intersect(pixels, viewport_->bounds);
     if (isEmpty(box)) return;
-    const uint32_t offset = piece_.records.take(sizeof(Primitive));
+    if (box != pixels) flags |= Primitive::kCut;
+    const uint32_t offset = piece_.records.take(sizeof(Primitive) + (measures ? sizeof(*measures) : 0));
+    if (measures) piece_.arena.at<abi::LineMeasures>(offset + sizeof(Primitive)) = *measures;
     (piece_.arena.at<Primitive>(offset) = record_).flags |= flags;
     piece_.binner.addLarge(offset, box, piece_.binLayerOf(record_.flags >> Primitive::kLayerShift));
     piece_.isVisible = true;
@@ -179,7 +189,8 @@ void setUpPrimitive(Piece& piece, uint32_t primitive, uint32_t corners) {
 float depthBiasOf(const GeometryState& state, const abi::Plane& depth, float greatestDepth) {
   const DepthBias& bias = state.raster.depthBias;
   const float powerOfTwo = std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & 0x7F800000);
-  const float resolution = state.depthSteps != 0 ? 1.0F / state.depthSteps : powerOfTwo * 0x1p-23F;
+  // One step of 24 bits could be lost in the rounding of a float, and the specification allows two.
+  const float resolution = state.depthSteps != 0 ? std::max(1.0F / state.depthSteps, 0x1p-23F) : powerOfTwo * 0x1p-23F;
   const float slope = std::max(std::abs(depth.perX), std::abs(depth.perY)) * abi::kSubPixels;
   const float offset = slope * bias.slope + resolution * bias.constant;
   return bias.clamp > 0 ? std::min(offset, bias.clamp) : bias.clamp < 0 ? std::max(offset, bias.clamp) : offset;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "jit/compiler/graphics.h"
+#include "runtime/raster/geometry/assembly.h"
 
 namespace lanewise::raster {
 namespace {
@@ -71,6 +72,11 @@ stages::VertexKey vertexKeyOf(const DrawState& state) {
         binding.divisor == 1 ? stages::InputRate::Instance : stages::InputRate::DividedInstance;
   });
   return key;
+}
+
+bool rasterizesLines(const DrawState& state) {
+  const uint32_t corners = Assembly({}, state.input.topology, false, false).corners();
+  return corners == 2 || (corners == 3 && state.raster.polygonMode == PolygonMode::Line);
 }
 
 uint32_t sampleCountOf(const DrawState& state, const Framebuffer& framebuffer) {

@@ -38,6 +38,7 @@ struct GeometryState {
 };
 
 stages::VertexKey vertexKeyOf(const DrawState& state);
+bool rasterizesLines(const DrawState& state);
 uint32_t sampleCountOf(const DrawState& state, const Framebuffer& framebuffer);
 
 }  // namespace lanewise::raster

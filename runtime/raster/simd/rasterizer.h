@@ -1,66 +1,145 @@
-// Finds the samples of a tile that one primitive covers, and tests their depth. A vector is a cell: one or two quads.
+// Finds the samples of a tile that primitives cover, and tests their depth. A lane is first a primitive, to set up its
+// edges; then a cell of its box, to list the cells that it touches; and then a pixel of a listed cell. That last loop
+// runs through the cells of several primitives, so no branch in it depends on their shapes.
 #pragma once
 
-#include <bit>
-
-#include "runtime/raster/edge.h"
-#include "runtime/raster/simd/routines.h"
-#include "runtime/raster/simd/vector.h"
+#include "runtime/raster/simd/edges.h"
 
 namespace lanewise::raster::LANEWISE_SIMD {
 
 template <uint32_t kSamples, bool kTestsDepth, size_t kEdges>
 class Rasterizer {
  public:
-  static Rasterized run(const RasterTarget& target, const abi::Primitive& primitive, BinEntry entry, abi::Quad* quads) {
-    Rasterizer rasterizer(target, primitive, entry.primitive, quads);
-    const Box box{entry.box.left, entry.box.top, entry.box.right, entry.box.bottom};
-    if (std::min(box.right - box.left, box.bottom - box.top) < kLeastSideForBlocks) {
-      rasterizer.template walk<true>(box);
-      return {rasterizer.end_, 0};
+  static void run(const RasterTarget& target, std::span<const BinEntry> entries, Fragments& fragments) {
+    for (size_t first = 0; first < entries.size(); first += kLanes) {
+      const size_t count = std::min<size_t>(entries.size() - first, kLanes);
+      Rasterizer rasterizer(target, &entries[first], count);
+      rasterizer.rasterize(count, fragments);
     }
-    const uint64_t blocks = rasterizer.walkBlocks(box);
-    return {rasterizer.end_, blocks};
   }
 
  private:
-  static constexpr int32_t kCellWidth = kLanes / 2;
-  static constexpr int32_t kLeastSideForBlocks = 2 * abi::kBlockSide;
-  /// An edge that is at least this far from 0 at the tile's corner keeps its sign all over the tile.
-  static constexpr int64_t kFar = int64_t{1} << 30;
+  /// A narrower box seldom holds a whole block.
+  static constexpr int32_t kLeastSideForBlocks = 3 * abi::kBlockSide;
+  static constexpr int32_t kCellsPerTile = abi::kTileSide * abi::kTileSide / kLanes;
+  static constexpr int kInverseBits = 16;
 
-  /// Samples are whole pixels apart, so dividing an edge function by a pixel, downwards, loses nothing of its sign.
-  [[gnu::always_inline]] Rasterizer(const RasterTarget& target, const abi::Primitive& primitive, uint32_t offset,
-                                    abi::Quad* quads)
-      : target_(target), plane_(primitive.depth), offset_(offset), end_(quads) {
-    const auto edges = edgesOf<kEdges>(primitive);
-    const bool isCenterSampled = kEdges == 4 && (primitive.flags & abi::Primitive::kCenterSampled) != 0;
-    for (size_t e = 0; e < kEdges; ++e) {
-      perX_[e] = edges[e].perX;
-      perY_[e] = edges[e].perY;
-      for (uint32_t sample = 0; sample < kSamples; ++sample) {
-        const abi::Point at = isCenterSampled ? abi::samplePosition(1, 0) : abi::samplePosition(kSamples, sample);
-        const int64_t value = edges[e].at(target.corner.x + at.x, target.corner.y + at.y) >> abi::kSubPixelBits;
-        atCorner_[sample][e] = std::min(std::max(value, -kFar), kFar);
-        if (e == 0 && (target.sampleMask >> sample & 1) == 0) atCorner_[sample][e] = -kFar;
-      }
+  struct Cell {
+    uint8_t x;
+    uint8_t y;
+    uint16_t lane;  ///< Of its primitive.
+  };
+  /// A rectangle of cells, from its first pixel on.
+  struct Cells {
+    Int left;
+    Int top;
+    Int columns;
+    Int inverseColumns;
+    int32_t count;
+  };
+
+  [[gnu::always_inline]] Rasterizer(const RasterTarget& target, const BinEntry* entries, size_t count)
+      : target_(target), entries_(entries) {
+    const auto fields = [&](size_t offset) __attribute__((always_inline)) {
+      return loadRows(
+          [&](size_t lane) { return target.geometry + entries[lane < count ? lane : 0].primitive + offset; });
+    };
+    const auto pointAt = [&](Float x, Float y) {
+      return Points{asInt(x) - target.corner.x, asInt(y) - target.corner.y};
+    };
+    static_assert(offsetof(abi::Primitive, flags) == 28);
+    const Rows head = fields(0);
+    const Rows tail = fields(16);
+    const Points a = pointAt(head[0], head[1]);
+    const Points b = pointAt(head[2], head[3]);
+    const Points c = pointAt(tail[0], tail[1]);
+    const Int flags = asInt(tail[3]);
+    isCut_ = signsOf(maskOf((flags & abi::Primitive::kCut) != 0)) != 0;
+
+    std::array<Points, kSamples> samples;
+    const Int isCenterSampled = kEdges == 4 ? maskOf((flags & abi::Primitive::kCenterSampled) != 0) : Int(0);
+    for (uint32_t sample = 0; sample < kSamples; ++sample) {
+      const abi::Point at = abi::samplePosition(kSamples, sample);
+      const Int center(abi::kSubPixels / 2);
+      samples[sample] = {bySign(isCenterSampled, center, Int(at.x)), bySign(isCenterSampled, center, Int(at.y))};
     }
-    fromOrigin_ = {target.corner.x - primitive.corners[0].x, target.corner.y - primitive.corners[0].y};
+    const Points d = kEdges == 4 ? Points{b.x + c.x - a.x, b.y + c.y - a.y} : c;
+    edges_[0].set(a, b, samples, target.sampleMask);
+    edges_[1].set(b, d, samples, ~0U);
+    edges_[2].set(c, a, samples, ~0U);
+    if constexpr (kEdges == 4) edges_[3].set(d, c, samples, ~0U);
+    if constexpr (kTestsDepth) {
+      const Rows plane = fields(offsetof(abi::Primitive, depth));
+      depth_.set(a, {plane[0], plane[1], plane[2]});
+    }
+    setBoxes(byLane([&](size_t lane) { return std::bit_cast<int32_t>(entries[lane < count ? lane : 0].box); }));
   }
 
-  /// Skips the blocks that are outside an edge, and tests no edges in those that are inside all.
-  [[gnu::always_inline]] uint64_t walkBlocks(const Box& box) {
-    constexpr int32_t kLast = abi::kBlockSide - 1;
-    std::array<int32_t, kEdges> least = atCorner_[0];
-    std::array<int32_t, kEdges> greatest = atCorner_[0];
-    for (size_t e = 0; e < kEdges; ++e) {
-      for (const auto& ofSample : atCorner_) {
-        least[e] = std::min(least[e], ofSample[e]);
-        greatest[e] = std::max(greatest[e], ofSample[e]);
+  [[gnu::always_inline]] void setBoxes(Int packed) {
+    const BoxOf<Int> box{packed & 0xFF, packed >> 8 & 0xFF, packed >> 16 & 0xFF, packed >> 24};
+    const Int left = box.left & -kCellWidth;
+    const Int top = box.top & -2;
+    const Int columns = ((box.right - left) >> std::countr_zero(kLanes / 2)) + 1;
+    cellsLeft_.set(left);
+    cellsTop_.set(top);
+    columns_.set(columns);
+    inverseColumns_.set(roundToInt(float{1 << kInverseBits} / to_float(columns)) + 1);
+    cellCount_.set(columns * (((box.bottom - top) >> 1) + 1));
+    largeLanes_ = signsOf(kLeastSideForBlocks - 2 - min(box.right - box.left, box.bottom - box.top));
+  }
+
+  [[gnu::always_inline]] void rasterize(size_t count, Fragments& fragments) {
+    Cell* end = cells_.data();
+    for (size_t lane = 0; lane < count; ++lane) {
+      if ((largeLanes_ >> lane & 1) != 0) {
+        end = rasterizeLarge(lane, end, fragments);
+      } else {
+        end = listCells(
+            lane, {cellsLeft_[lane], cellsTop_[lane], columns_[lane], inverseColumns_[lane], cellCount_.lanes[lane]},
+            end);
       }
-      least[e] += (std::min(perX_[e], 0) + std::min(perY_[e], 0)) * kLast;
-      greatest[e] += (std::max(perX_[e], 0) + std::max(perY_[e], 0)) * kLast;
     }
+    fragments.end = coverCells(end, fragments.end);
+  }
+
+  /// Lists the cells that are not wholly outside an edge.
+  [[gnu::always_inline]] Cell* listCells(size_t lane, const Cells& cells, Cell* end) const {
+    for (int32_t first = 0; first < cells.count; first += kLanes) {
+      const Int index = laneIndex() + first;
+      const Int row = index * cells.inverseColumns >> kInverseBits;
+      const Int x = cells.left + ((index - row * cells.columns) << std::countr_zero(kLanes / 2));
+      const Int y = cells.top + row + row;
+      Int outside = (cells.count - 1) - index;
+#pragma GCC unroll 4
+      for (const auto& edge : edges_) outside |= edge.change(lane, x, y) + edge.greatestInCell[lane];
+      end += storeCompressed(end, x | y << 8 | Int(lane << 16), signsOf(~outside));
+    }
+    return end;
+  }
+
+  [[gnu::noinline]] Cell* rasterizeLarge(size_t lane, Cell* end, Fragments& fragments) {
+    const auto [touched, whole] = classifyBlocks(lane);
+    if (whole != 0) {
+      fragments.end = coverCells(end, fragments.end);
+      end = cells_.data();
+      const uint64_t passed = kTestsDepth ? testBlocks(lane, whole, fragments.end) : whole;
+      if (passed != 0) fragments.whole[fragments.wholeCount++] = {fragments.end, entries_[lane].primitive, passed};
+    }
+    constexpr int32_t kColumns = abi::kBlockSide / kCellWidth;
+    for (uint64_t rest = touched & ~whole; rest != 0; rest &= rest - 1) {
+      const abi::Point corner = cornerOfFirst(rest);
+      end = listCells(lane,
+                      {Int(corner.x), Int(corner.y), Int(kColumns), Int((1 << kInverseBits) / kColumns),
+                       kColumns * abi::kBlockSide / 2},
+                      end);
+    }
+    return end;
+  }
+
+  /// The blocks that are not wholly outside an edge, and those that are inside all.
+  [[gnu::always_inline]] std::array<uint64_t, 2> classifyBlocks(size_t lane) const {
+    constexpr int32_t kLast = abi::kBlockSide - 1;
+    const Box box = boxOf(lane);
     uint64_t touched = 0;
     uint64_t whole = 0;
     for (int32_t y = box.top & ~kLast; y <= box.bottom; y += abi::kBlockSide) {
@@ -68,103 +147,130 @@ class Rasterizer {
         const Int x = (laneIndex() + Int(column)) << 3;
         Int misses = (x + (kLast - box.left)) | (box.right - x);
         Int cuts = (x - box.left) | (box.right - kLast - x) | Int((y - box.top) | (box.bottom - kLast - y));
-        for (size_t e = 0; e < kEdges; ++e) {
-          const Int change = x * perX_[e] + y * perY_[e];
-          misses |= change + greatest[e];
-          cuts |= change + least[e];
+#pragma GCC unroll 4
+        for (const auto& edge : edges_) {
+          const Int change = edge.change(lane, x, Int(y));
+          misses |=
+              change + (edge.greatest[lane] + (max(edge.perX[lane], Int(0)) + max(edge.perY[lane], Int(0))) * kLast);
+          cuts |= change + (edge.least[lane] + (min(edge.perX[lane], Int(0)) + min(edge.perY[lane], Int(0))) * kLast);
         }
         touched |= uint64_t{signsOf(~misses)} << (y + column);
         whole |= uint64_t{signsOf(~cuts)} << (y + column);
       }
     }
-    for (uint64_t left = touched & ~whole; left != 0; left &= left - 1) walk<true>(intersect(boxOfFirst(left), box));
-    return kTestsDepth ? testBlocks(whole) : whole;
-  }
-
-  static Box boxOfFirst(uint64_t blocks) {
-    const int32_t block = __builtin_ctzll(blocks);
-    const int32_t x = block % 8 * abi::kBlockSide;
-    const int32_t y = block / 8 * abi::kBlockSide;
-    return {x, y, x + abi::kBlockSide - 1, y + abi::kBlockSide - 1};
+    return {touched, whole};
   }
 
   /// Gives the blocks that pass whole, and lists the quads of the others.
-  [[gnu::always_inline]] uint64_t testBlocks(uint64_t blocks) {
-    for (uint64_t left = blocks; left != 0; left &= left - 1) {
-      abi::Quad* before = end_;
-      if (walk<false>(boxOfFirst(left))) {
-        end_ = before;
-      } else {
-        blocks &= ~(left & -left);
+  [[gnu::always_inline]] uint64_t testBlocks(size_t lane, uint64_t blocks, abi::Quad*& end) const {
+    constexpr uint32_t kColumns = abi::kBlockSide / kCellWidth;
+    const RasterTarget target = target_;
+    std::array<uint32_t, kColumns * abi::kBlockSide / 2> lost;
+    for (uint64_t rest = blocks; rest != 0; rest &= rest - 1) {
+      const auto cellAt = [&, corner = cornerOfFirst(rest)](uint32_t i) {
+        return Cell{uint8_t(corner.x + i % kColumns * kCellWidth), uint8_t(corner.y + i / kColumns * 2),
+                    uint16_t(lane)};
+      };
+      uint32_t anyLost = 0;
+      uint32_t allLost = kAllSamples;
+      for (uint32_t i = 0; i < lost.size(); ++i) {
+        lost[i] = lostIn<false>(target, cellAt(i));
+        anyLost |= lost[i];
+        allLost &= lost[i];
       }
+      if (anyLost == 0) continue;
+      blocks &= ~(rest & -rest);
+      for (uint32_t i = 0; allLost != kAllSamples && i < lost.size(); ++i) end = listQuads(cellAt(i), lost[i], end);
     }
     return blocks;
   }
 
-  /// Gives whether every sample of every cell was kept.
-  template <bool kTestsEdges>
-  [[gnu::always_inline]] bool walk(const Box& box) {
-    const Int laneX = byLane([](uint32_t lane) { return lane / 4 * 2 + lane % 2; });
-    const Int laneY = byLane([](uint32_t lane) { return lane / 2 % 2; });
-    uint32_t anyLost = 0;
-    for (int32_t top = box.top & -2; top <= box.bottom; top += 2) {
-      const Int y = laneY + top;
-      const Int outsideRow = (y - box.top) | (box.bottom - y);
-      for (int32_t left = box.left & -kCellWidth; left <= box.right; left += kCellWidth) {
-        const Int x = laneX + left;
-        const Int outsideBox = outsideRow | (x - box.left) | (box.right - x);
-        const uint32_t word = top * abi::kTileSide + left * 2;
-        uint32_t lost = 0;  // A byte for each sample.
-#pragma GCC unroll 4
-        for (uint32_t sample = 0; sample < kSamples; ++sample) {
-          Int outside = kTestsEdges ? outsideBox : Int(0);
-          for (size_t e = 0; kTestsEdges && e < kEdges; ++e)
-            outside |= (x * perX_[e] + y * perY_[e]) + atCorner_[sample][e];
-          if (kTestsDepth) outside = testDepth(x, y, sample, word, outside);
-          lost |= signsOf(outside) << 8 * sample;
-        }
-        anyLost |= lost;
-        listQuads(word / 4, ~lost);
-      }
-    }
-    return anyLost == 0;
+  [[gnu::noinline]] abi::Quad* coverCells(const Cell* last, abi::Quad* __restrict end) const {
+    const RasterTarget target = target_;
+    for (const Cell* cell = cells_.data(); cell != last; ++cell)
+      end = listQuads(*cell, lostIn<true>(target, *cell), end);
+    return end;
   }
 
-  /// The same arithmetic as stages::Pixel::depthAt, so the rasterizer and a kernel agree on what is equal.
-  [[gnu::always_inline]] Int testDepth(Int x, Int y, uint32_t sample, uint32_t word, Int outside) const {
-    const abi::Point at = abi::samplePosition(kSamples, sample);
-    const Float fromX = to_float((x << abi::kSubPixelBits) + (fromOrigin_.x + at.x));
-    const Float fromY = to_float((y << abi::kSubPixelBits) + (fromOrigin_.y + at.y));
-    const Float exact = (fromY * plane_.perY + plane_.origin) + fromX * plane_.perX;
-    const Float depth = atMost(atLeast(exact, target_.depthRange[0]), target_.depthRange[1]);
-    const Int incoming = target_.depthSteps == 0 ? asInt(depth) : roundToInt(depth * target_.depthSteps);
+  /// The samples that are outside the primitive or fail the depth test: 16 bits for each quad, as in its coverage.
+  template <bool kTestsEdges>
+  [[gnu::always_inline]] uint32_t lostIn(const RasterTarget& target, Cell cell) const {
+    const Int x = byLane([](uint32_t lane) { return lane / 4 * 2 + lane % 2; }) + Int(cell.x);
+    const Int y = byLane([](uint32_t lane) { return lane / 2 % 2; }) + Int(cell.y);
+    std::array<Int, abi::kMaxSamples> lost{Int(0), Int(0), Int(0), Int(0)};
+    if constexpr (kTestsEdges) {
+#pragma GCC unroll 4
+      for (const auto& edge : edges_) {
+        const Int change = edge.change(cell.lane, x, y);
+#pragma GCC unroll 4
+        for (uint32_t sample = 0; sample < kSamples; ++sample)
+          lost[sample] |= change + edge.atCorner[sample][cell.lane];
+      }
+      if (isCut_) {
+        const Box box = boxOf(cell.lane);
+        const Int outside = (x - box.left) | (box.right - x) | (y - box.top) | (box.bottom - y);
+#pragma GCC unroll 4
+        for (uint32_t sample = 0; sample < kSamples; ++sample) lost[sample] |= outside;
+      }
+    }
+    if constexpr (kTestsDepth) {
+      const Float center = depth_.atCenter(cell.lane, x, y);
+      uint32_t* words = target.depth + cell.y * abi::kTileSide + cell.x * 2;
+#pragma GCC unroll 4
+      for (uint32_t sample = 0; sample < kSamples; ++sample) {
+        lost[sample] = testDepth(target, depth_.atSample(cell.lane, center, sample), words + sample * abi::kPlaneWords,
+                                 lost[sample]);
+      }
+    }
+    return signsByQuad(lost);
+  }
 
-    uint32_t* address = target_.depth + sample * abi::kPlaneWords + word;
-    const Int stored = load(address);
-    const Int lost = outside | maskOf(incoming - stored + target_.depthBias > target_.depthLimit);
-    if (target_.writesDepth) store(address, select(lost < 0, stored, incoming));
+  [[gnu::always_inline]] static Int testDepth(const RasterTarget& target, Float exact, uint32_t* words, Int outside) {
+    const Float depth = atMost(atLeast(exact, target.depthRange[0]), target.depthRange[1]);
+    const Int incoming =
+        target.depthSteps == 0 ? asInt(depth) : roundToInt(depth * static_cast<float>(target.depthSteps));
+    const Int stored = load(words);
+    const Int lost = outside | maskOf(incoming - stored + target.depthBias > target.depthLimit);
+    if (target.writesDepth) store(words, bySign(lost, stored, incoming));
     return lost;
   }
 
   /// Every quad is written, and only the covered ones are kept, since a branch here could not be predicted.
-  [[gnu::always_inline]] void listQuads(uint32_t first, uint32_t covered) {
+  [[gnu::always_inline]] abi::Quad* listQuads(Cell cell, uint32_t lost, abi::Quad* end) const {
+    const uint32_t first = cell.y * (abi::kQuadsPerRow / 2) + cell.x / 2;
+    const uint32_t primitive = entries_[cell.lane].primitive;
     for (uint32_t quad = 0; quad < kLanes / 4; ++quad) {
-      uint32_t coverage = covered >> 4 * quad & 0x0F0F0F0FU >> (32 - 8 * kSamples);
-      if (kSamples > 1) coverage |= coverage >> 4;
-      if (kSamples > 1) coverage = (coverage & 0xFF) | (coverage >> 8 & 0xFF00);
-      *end_ = std::bit_cast<abi::Quad>(offset_ | uint64_t{(first + quad) | coverage << 16} << 32);
-      end_ += coverage != 0 ? 1 : 0;
+      const uint16_t coverage = (~lost & kAllSamples) >> 16 * quad;
+      *end = {primitive, uint16_t(first + quad), coverage};
+      end += coverage != 0 ? 1 : 0;
     }
+    return end;
   }
 
-  const RasterTarget target_;
-  const abi::Plane plane_;
-  const uint32_t offset_;
-  abi::Quad* end_;
-  abi::Point fromOrigin_;
-  std::array<int32_t, kEdges> perX_;
-  std::array<int32_t, kEdges> perY_;
-  std::array<std::array<int32_t, kEdges>, kSamples> atCorner_;
+  [[gnu::always_inline]] Box boxOf(size_t lane) const {
+    const TileBox box = entries_[lane].box;
+    return {box.left, box.top, box.right, box.bottom};
+  }
+
+  [[gnu::always_inline]] static abi::Point cornerOfFirst(uint64_t blocks) {
+    const int32_t block = __builtin_ctzll(blocks);
+    return {block % 8 * abi::kBlockSide, block / 8 * abi::kBlockSide};
+  }
+
+  static constexpr uint32_t kAllSamples = ((1U << 4 * kSamples) - 1) * (kLanes == 8 ? 0x10001 : 1);
+
+  const RasterTarget& target_;
+  const BinEntry* entries_;
+  bool isCut_;  ///< Whether the boxes must be tested too.
+  uint32_t largeLanes_;
+  std::array<TileEdge<kSamples>, kEdges> edges_;
+  TileDepth<kSamples> depth_;
+  Column<int32_t> cellsLeft_;
+  Column<int32_t> cellsTop_;
+  Column<int32_t> columns_;
+  Column<int32_t> inverseColumns_;
+  Column<int32_t> cellCount_;
+  std::array<Cell, (kCellsPerTile + 1) * kLanes> cells_;
 };
 
 }  // namespace lanewise::raster::LANEWISE_SIMD

@@ -8,24 +8,39 @@ namespace lanewise::raster {
 
 /// The tile and the state that a primitive is rasterized with.
 struct RasterTarget {
+  const std::byte* geometry;
   uint32_t* depth;
   abi::Point corner;
   uint32_t sampleMask;
   std::array<float, 2> depthRange;
-  float depthSteps;  ///< 0 for floats.
+  int32_t depthSteps;  ///< 0 for floats.
   /// A sample passes if `incoming - stored + depthBias <= depthLimit`.
   int32_t depthBias;
   int32_t depthLimit;
   bool writesDepth;
 };
 
-struct Rasterized {
+/// The most primitives that one call rasterizes.
+inline constexpr uint32_t kRasterizedAtOnce = 8;
+
+/// What the rasterizer adds to.
+struct Fragments {
+  /// Blocks whose every sample one primitive covers, and passes. Their quads are not listed.
+  struct Whole {
+    const abi::Quad* next;  ///< The first quad that is drawn after them.
+    uint32_t primitive;
+    uint64_t blocks;
+  };
+
+  explicit Fragments(abi::Quad* quads) : begin(quads), end(quads) {}
+
+  const abi::Quad* begin;
   abi::Quad* end;
-  uint64_t blocks;  ///< Those whose every sample is covered and passes. Their quads are not listed.
+  uint32_t wholeCount = 0;
+  std::array<Whole, kRasterizedAtOnce> whole;
 };
 
-using Rasterize = Rasterized (*)(const RasterTarget& target, const abi::Primitive& primitive, BinEntry entry,
-                                 abi::Quad* quads);
+using Rasterize = void (*)(const RasterTarget& target, std::span<const BinEntry> entries, Fragments& fragments);
 
 struct Extremes {
   uint32_t least;

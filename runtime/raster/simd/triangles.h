@@ -57,6 +57,8 @@ struct Triangles {
     const BoxOf<Int> pixels = pixelsSampling(extent, piece.state->samples);
     box = {max(pixels.left, Int(bounds.left)), max(pixels.top, Int(bounds.top)), min(pixels.right, Int(bounds.right)),
            min(pixels.bottom, Int(bounds.bottom))};
+    isCut =
+        (pixels.left - box.left) | (pixels.top - box.top) | (box.right - pixels.right) | (box.bottom - pixels.bottom);
     area = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
     needsClipping = maskOf(extent.left == kNeedsClipping);
     isOutside = maskOf(extent.right == kNeedsClipping) & maskOf((a.y & b.y & c.y) != 0);
@@ -71,6 +73,7 @@ struct Triangles {
   Vertices c;
   BoxOf<Int> box;
   Int area;
+  Int isCut;
   Int needsClipping;
   Int isOutside;  ///< All three vertices are outside one plane.
   Int isLarge;
@@ -116,11 +119,7 @@ inline uint32_t cullTriangles(const Piece& piece, uint32_t* survivors) {
               (Int(piece.primitiveCount - first - 1) - laneIndex());
     if (signsOf(~culled) == 0) continue;
     if (state.samples == 1) culled |= missesEveryCenter(triangles) & ~isUnsure;
-    const uint32_t lanes = signsOf(~culled);
-    for (uint32_t lane = 0; lane < kLanes; ++lane) {
-      survivors[kept] = first + lane;
-      kept += lanes >> lane & 1;
-    }
+    kept += storeCompressed(&survivors[kept], laneIndex() + Int(first), signsOf(~culled));
   }
   return kept;
 }
@@ -142,7 +141,8 @@ inline uint32_t cullTriangles(const Piece& piece, uint32_t* survivors) {
   const Vertices c = clockwise(triangles.c, triangles.b);
   const Gradients<Float> gradients(to_float(b.x - a.x), to_float(b.y - a.y), to_float(c.x - a.x), to_float(c.y - a.y),
                                    to_float(abs(triangles.area)));
-  const Int flags = select(isClockwise, Int(state.isBackFacing(true) ? abi::Primitive::kBackFacing : 0),
+  const Int flags = (triangles.isCut >> 31 & abi::Primitive::kCut) |
+                    select(isClockwise, Int(state.isBackFacing(true) ? abi::Primitive::kBackFacing : 0),
                            Int(state.isBackFacing(false) ? abi::Primitive::kBackFacing : 0));
   const Rows places = loadRows([&](uint32_t lane) { return &piece.corners[numbers[lane] * 3]; });
 

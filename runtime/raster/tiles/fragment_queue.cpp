@@ -62,8 +62,6 @@ void FragmentQueue::beginSpan(const FragmentState& state, uint32_t primitive, ui
     if (spans_.back().blocks == 0 && spans_.back().firstQuad == size_) spans_.pop_back();
   }
   spans_.push_back({&state, primitive, blocks, size_, size_});
-  // A span takes the room of a quad, which bounds their number too.
-  if (blocks != 0) spans_.back().firstQuad = ++size_;
 }
 
 void FragmentQueue::flush() {

@@ -4,6 +4,7 @@
 
 #include "runtime/exec/workers.h"
 #include "runtime/raster/batch.h"
+#include "runtime/raster/simd/routines.h"
 
 namespace lanewise::raster {
 
@@ -16,20 +17,23 @@ class FragmentQueue {
   /// Whether a kernel that has yet to run uses depth or stencil.
   bool hasPendingTests() const { return hasPendingTests_; }
 
-  /// Where one primitive's quads can be written.
-  abi::Quad* reserve() {
-    if (size_ > kCapacity) flush();
-    return &quads_[size_];
+  /// Room for what one call of the rasterizer gives.
+  Fragments reserve() {
+    if (size_ > kCapacity || spans_.size() > kMaxSpans) flush();
+    return Fragments(&quads_[size_]);
   }
-  /// Keeps the quads up to `end`, and adds the primitive's whole blocks.
-  void add(const abi::Quad* end, uint32_t primitive, uint64_t blocks) {
-    size_ = end - quads_.data();
-    if (blocks != 0) beginSpan(*spans_.back().state, primitive, blocks);
+  void add(const Fragments& fragments) {
+    for (const auto& [next, primitive, blocks] : std::span(fragments.whole).first(fragments.wholeCount)) {
+      size_ = next - quads_.data();
+      beginSpan(*spans_.back().state, primitive, blocks);
+    }
+    size_ = fragments.end - quads_.data();
   }
   void flush();
 
  private:
   static constexpr uint32_t kCapacity = 16 * abi::kQuadsPerTile;
+  static constexpr uint32_t kMaxSpans = 4096;
   static constexpr uint32_t kMaxBatchQuads = ir::kMaxWidth / 4;
 
   /// Blocks of one primitive, then quads of any, all with one state.
@@ -56,7 +60,7 @@ class FragmentQueue {
   std::vector<Span> spans_;
   uint32_t size_ = 0;
   bool hasPendingTests_ = false;
-  std::array<abi::Quad, kCapacity + abi::kQuadsPerTile + 2 * kMaxBatchQuads> quads_;
+  std::array<abi::Quad, kCapacity + kRasterizedAtOnce * abi::kQuadsPerTile + 2 * kMaxBatchQuads> quads_;
   std::array<abi::Quad, abi::kQuadsPerTile + 2 * kMaxBatchQuads> staged_;
   std::array<uint16_t, abi::kQuadsPerTile> covered_{};  ///< A Quad's coverage for each place; all 0 between uses.
 };

@@ -46,6 +46,7 @@ FragmentPlan::FragmentPlan(const DrawState& draw, const Framebuffer& framebuffer
       state.samples > 1 && (shader.runsPerSample || multisample.minSampleShading * state.samples > 1);
   key.alphaToCoverage = multisample.alphaToCoverage;
   key.alphaToOne = multisample.alphaToOne;
+  if (rasterizesLines(draw)) planLines(draw.raster);
   state.samplesPassed = draw.queries.samplesPassed;
   if (draw.queries.statistics && draw.program->hasFragmentShader())
     state.invocations = &draw.queries.statistics[kFragmentInvocations];
@@ -58,7 +59,16 @@ FragmentPlan::FragmentPlan(const DrawState& draw, const Framebuffer& framebuffer
   const bool hasEffects = shader.hasSideEffects || state.kernelTests || state.kernelCounts || state.invocations;
   needsKernel |= hasEffects;
   state.isHideable = !hasEffects && !seesCoverage;
-  state.isOpaque &= !state.kernelTests && !stages::reducesCoverage(shader, key.alphaToCoverage);
+  state.isOpaque &= !state.kernelTests && !key.stippledLines && !stages::reducesCoverage(shader, key.alphaToCoverage);
+}
+
+void FragmentPlan::planLines(const RasterState& raster) {
+  key.smoothLines = raster.lineMode == LineMode::Smooth;
+  key.stippledLines = raster.stippleEnable;
+  if (key.smoothLines) state.constants.lineWidth = limitedSize(raster.lineWidth, kMaxLineWidth);
+  if (!key.stippledLines) return;
+  state.constants.stippleFactor = raster.stipple.repeats();
+  state.constants.stipplePattern = raster.stipple.pattern;
 }
 
 void FragmentPlan::planTests(const DrawState& draw, const Framebuffer& framebuffer, bool needsRawCoverage) {
@@ -69,7 +79,7 @@ void FragmentPlan::planTests(const DrawState& draw, const Framebuffer& framebuff
   if (tests.stencilTest) written |= 1 << kStencilAttachment;
 
   const bool mayReject = stages::mayRejectEarly(shader) && !tests.stencilTest && !needsRawCoverage;
-  const bool mayFinish = stages::mayTestEarly(shader, key.alphaToCoverage) && !tests.boundsTest;
+  const bool mayFinish = stages::mayTestEarly(shader, key.alphaToCoverage) && !tests.boundsTest && !key.stippledLines;
   if (mayReject && (mayFinish || !(tests.depthWrite || tests.boundsTest))) {
     state.earlyDepth = {tests.depthCompare, tests.depthWrite};
   } else {

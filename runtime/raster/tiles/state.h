@@ -56,6 +56,7 @@ struct FragmentPlan {
   AttachmentSet written = 0;
 
  private:
+  void planLines(const RasterState& raster);
   void planTests(const DrawState& draw, const Framebuffer& framebuffer, bool needsRawCoverage);
   void planColors(const DrawState& draw, const Framebuffer& framebuffer);
 };

@@ -64,11 +64,13 @@ void TileWorker::draw(const Segment& segment, const TilePlace& place, exec::Work
                     .tileY = place.y,
                     .viewIndex = segment.framebuffer.viewMask != 0 ? place.layer : 0},
                    worker);
+  target_.geometry = arena.base();
   target_.depth = tile_.words();
   target_.corner = {place.x * abi::kSubPixels, place.y * abi::kSubPixels};
-  target_.depthSteps = static_cast<float>(segment.framebuffer.depthSteps());
+  target_.depthSteps = static_cast<int32_t>(segment.framebuffer.depthSteps());
   state_ = nullptr;
   samplesPassed_ = 0;
+  waitingCount_ = 0;
 
   // Bins are long out of the cache, so a run's primitives are fetched while the run before it is drawn.
   const BinRun* fetched = nullptr;
@@ -82,26 +84,41 @@ void TileWorker::draw(const Segment& segment, const TilePlace& place, exec::Work
     }
   }
   drawRun(segment, *fetched);
+  rasterizeWaiting();
   queue_.flush();
   reportSamples();
 }
 
 void TileWorker::drawRun(const Segment& segment, const BinRun& run) {
+  const std::byte* geometry = target_.geometry;
+  const FragmentState* states = segment.batch.fragmentStates.data();
   for (const BinEntry& entry : std::span(run.entries).first(run.count)) {
-    const auto& primitive = segment.bins.arena().at<abi::Primitive>(entry.primitive);
-    const FragmentState& state = segment.batch.fragmentStates[primitive.state];
-    if (&state != state_) setState(state);
+    const auto& primitive = *reinterpret_cast<const abi::Primitive*>(geometry + entry.primitive);
+    const FragmentState& state = states[primitive.state];
+    const bool isParallelogram = (primitive.flags & abi::Primitive::kParallelogram) != 0;
+    if (&state != state_ || isParallelogram != areParallelograms_) {
+      rasterizeWaiting();
+      setState(state);
+      areParallelograms_ = isParallelogram;
+    }
     if (state.clear) {
       tile_.fill(segment.framebuffer.targets[state.clear->attachment], state.clear->words, entry.box);
       continue;
     }
-    abi::Quad* quads = queue_.reserve();
-    const bool isParallelogram = (primitive.flags & abi::Primitive::kParallelogram) != 0;
-    const auto [end, blocks] = rasterize_[isParallelogram ? 1 : 0](target_, primitive, entry, quads);
-    if (state.samplesPassed && !state.kernelCounts)
-      samplesPassed_ += countCovered({quads, end}, blocks, state.samples, true);
-    if (state.kernels) queue_.add(end, entry.primitive, blocks);
+    waiting_[waitingCount_++] = entry;
+    if (waitingCount_ == waiting_.size()) rasterizeWaiting();
   }
+}
+
+void TileWorker::rasterizeWaiting() {
+  if (waitingCount_ == 0) return;
+  Fragments fragments = queue_.reserve();
+  rasterize_[areParallelograms_ ? 1 : 0](target_, {waiting_.data(), std::exchange(waitingCount_, 0)}, fragments);
+  if (state_->kernels) queue_.add(fragments);
+  if (!state_->samplesPassed || state_->kernelCounts) return;
+  samplesPassed_ += countCovered({fragments.begin, fragments.end}, 0, state_->samples, true);
+  for (const Fragments::Whole& whole : std::span(fragments.whole).first(fragments.wholeCount))
+    samplesPassed_ += countCovered({}, whole.blocks, state_->samples, true);
 }
 
 void TileWorker::setState(const FragmentState& state) {

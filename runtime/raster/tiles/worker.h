@@ -30,6 +30,7 @@ class TileWorker {
  private:
   void draw(const Segment& segment, const TilePlace& place, exec::Worker& worker);
   void drawRun(const Segment& segment, const BinRun& run);
+  void rasterizeWaiting();
   void setState(const FragmentState& state);
   void reportSamples();
   void finish(const Segment& segment, const Target& target, bool isHeld, bool isWritten, bool owesClear);
@@ -41,6 +42,10 @@ class TileWorker {
   const FragmentState* state_ = nullptr;
   RasterTarget target_{};
   std::array<Rasterize, 2> rasterize_{};  ///< For triangles, and for parallelograms.
+  /// Primitives of one state and one shape, which are rasterized together.
+  std::array<BinEntry, kRasterizedAtOnce> waiting_;
+  uint32_t waitingCount_ = 0;
+  bool areParallelograms_ = false;
   uint64_t samplesPassed_ = 0;
 };
 
