@@ -25,6 +25,7 @@ function(lanewise_test name)
   target_link_libraries(test_${name} PRIVATE lanewise_test_main ${ARGN})
   lanewise_test_code(test_${name})
   add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -72,8 +72,8 @@ template <typename Result, typename... Arguments>
 Rule each(Result (*function)(Arguments...)) {
   return [function](Site& s) {
     s.giveEach([&](size_t i) {
-      size_t next = 0;
-      const std::tuple<Arguments...> arguments{Arguments(s.b, s.component(next++, i))...};
+      auto operand = [&, next = size_t{0}]() mutable { return s.component(next++, i); };
+      const std::tuple<Arguments...> arguments{Arguments(s.b, operand())...};
       return std::apply(function, arguments).value();
     });
   };

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "jit/abi/float_mode.h"
+#include "jit/compiler/kernel_cache.h"
 #include "jit/compiler/perf_map.h"
 #include "jit/compiler/report.h"
 #include "jit/ir/text.h"
@@ -62,6 +63,32 @@ class Steps {
   const Options& options_;
 };
 
+Binary widenAndGenerate(ir::Function& function, const Options& options) {
+  Steps steps(function, options);
+  steps.reached("stage");
+  steps.optimize();
+  steps.run("arrays", passes::placeArrays);
+  steps.run("hoist", passes::hoist);
+  steps.reached("scalar");
+  steps.trace("report", [&] { return reportBranches(function); });
+
+  steps.run("masks", passes::addMasks);
+  steps.tidy();
+  steps.run("barriers", passes::splitAtBarriers);
+  steps.tidy();
+  steps.reached("wide");
+  steps.trace("report", [&] { return reportAccesses(function); });
+
+  const auto generate = [&](backend::Output output) {
+    return backend::generate(function, options.isa, output, options.verify);
+  };
+  steps.trace("llvm", [&] { return generate(backend::Output::LlvmIr); });
+  steps.trace("asm", [&] { return generate(backend::Output::Assembly); });
+  return {.scratchBytes = function.scratchBytes,
+          .cost = passes::estimate(function).work,
+          .object = generate(backend::Output::Object)};
+}
+
 }  // namespace
 
 ir::Shader readShader(const frontend::Source& source, const Options& options) {
@@ -91,29 +118,11 @@ unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
 
 Kernel compile(ir::Function function, std::string_view name, const Options& options) {
   const abi::FloatMode mode;
-  Steps steps(function, options);
-  steps.reached("stage");
-  steps.optimize();
-  steps.run("arrays", passes::placeArrays);
-  steps.run("hoist", passes::hoist);
-  steps.reached("scalar");
-  steps.trace("report", [&] { return reportBranches(function); });
-
-  steps.run("masks", passes::addMasks);
-  steps.tidy();
-  steps.run("barriers", passes::splitAtBarriers);
-  steps.tidy();
-  steps.reached("wide");
-  steps.trace("report", [&] { return reportAccesses(function); });
-
-  const auto generate = [&](backend::Output output) {
-    return backend::generate(function, options.isa, output, options.verify);
-  };
-  steps.trace("llvm", [&] { return generate(backend::Output::LlvmIr); });
-  steps.trace("asm", [&] { return generate(backend::Output::Assembly); });
-  const backend::LoadedKernel loaded = backend::load(generate(backend::Output::Object), name);
+  const unsigned width = function.width;
+  const Binary binary = throughCaches(function, name, options, [&] { return widenAndGenerate(function, options); });
+  const backend::LoadedKernel loaded = backend::load(binary.object, name);
   if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
-  return {loaded.entry, function.scratchBytes, function.width, passes::estimate(function).work, loaded.memory};
+  return {loaded.entry, binary.scratchBytes, width, binary.cost, loaded.memory};
 }
 
 ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "frontend/frontend.h"
 #include "jit/abi/isa.h"
@@ -17,14 +18,19 @@ class BoundImages;
 
 namespace lanewise::compiler {
 
+class KernelCache;
+
 struct Options {
   abi::Isa isa = abi::hostIsa();
   unsigned width = 0;    ///< 8, 16, 32 or 64 lanes; 0 lets the compiler choose. A subgroup size in use overrides it.
   bool verify = false;   ///< Checks the IR after every pass.
   bool perfMap = false;  ///< Tells `perf` the name of each kernel.
-  /// Receives the text of each step that `traced` names: a pass, "report", "llvm" or "asm". "all" names every one.
+  /// Receives the text of each step that `traced` names: a pass, "report", "llvm", "asm" or "cache". "all" names every
+  /// one.
   std::function<void(std::string_view step, const std::string& text)> trace;
   std::string traced;
+  /// Asked in order, unless passes are being verified or traced. Those that lack a kernel are given it.
+  std::vector<std::shared_ptr<KernelCache>> caches;
 };
 
 /// Machine code, which is freed with the last copy.

@@ -17,6 +17,8 @@ enum class Output : uint8_t { LlvmIr, Assembly, Object };
 /// named, whatever the CPU.
 std::string generate(const ir::Function& function, abi::Isa isa, Output output, bool verify);
 
+std::string_view llvmVersion();
+
 struct LoadedKernel {
   abi::KernelEntry entry = nullptr;
   uint64_t codeBytes = 0;

@@ -1,5 +1,6 @@
 // Runs LLVM's code generator. None of its optimizer runs: the IR's own passes have done that work, on one lane's code.
 #include <llvm-c/Target.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -89,6 +90,8 @@ llvm::Function& declareKernel(llvm::Module& module) {
 }
 
 }  // namespace
+
+std::string_view llvmVersion() { return LLVM_VERSION_STRING; }
 
 std::string generate(const ir::Function& function, abi::Isa isa, Output output, bool verify) {
   const auto machine = MachinePool::instance().borrow(isa);

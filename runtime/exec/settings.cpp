@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "jit/compiler/disk_cache.h"
 #include "runtime/exec/threads.h"
 
 namespace lanewise::exec {
@@ -78,8 +79,14 @@ constexpr Variable kVariables[] = {
      [](Text value, Settings& settings) {
        return assign(settings.compiler.width, number(value, 8, 64)) && std::has_single_bit(settings.compiler.width);
      }},
-    {"LANEWISE_TRACE", "the name of a pass, report, llvm, asm or all",
-     "Prints that step of every compilation on standard error.",
+    {"LANEWISE_CACHE_DIR", "a folder",
+     "Where compiled kernels are kept. By default, lanewise in $XDG_CACHE_HOME, or else in ~/.cache.",
+     [](Text value, Settings& settings) { return !(settings.cacheFolder = value).empty(); }},
+    {"LANEWISE_CACHE_SIZE", "a number of MiB from 0 to 65536",
+     "The most that this folder may hold, of which one kernel may take 1/256. By default, 512. 0 turns it off.",
+     [](Text value, Settings& settings) { return assign(settings.cacheMiB, number(value, 0, 65536)); }},
+    {"LANEWISE_TRACE", "the name of a pass, report, llvm, asm, cache or all",
+     "Prints that step of every compilation on standard error. cache counts the kernels compiled and those found.",
      [](Text value, Settings& settings) {
        settings.compiler.traced = value;
        settings.compiler.trace = printStep;
@@ -103,10 +110,19 @@ Text trimmed(Text text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+std::string defaultCacheFolder(const Environment& environment) {
+  for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", "/lanewise"), {"HOME", "/.cache/lanewise"}}) {
+    const char* root = environment(variable);
+    if (root != nullptr && root[0] == '/') return std::string(root) + below;
+  }
+  return {};
+}
+
 }  // namespace
 
 Settings readSettings(const Environment& environment) {
   Settings settings;
+  settings.cacheFolder = defaultCacheFolder(environment);
   settings.threads = availableCpus();
   for (const Variable& variable : kVariables) {
     const char* given = environment(variable.name);
@@ -114,6 +130,10 @@ Settings readSettings(const Environment& environment) {
     if (!value.empty() && !variable.parse(value, settings)) {
       throw std::invalid_argument(fmt::format("{} is \"{}\", but it takes {}", variable.name, value, variable.takes));
     }
+  }
+  if (!settings.cacheFolder.empty() && settings.cacheMiB != 0) {
+    settings.compiler.caches = {
+        std::make_shared<compiler::DiskCache>(settings.cacheFolder, uint64_t{settings.cacheMiB} << 20)};
   }
   return settings;
 }

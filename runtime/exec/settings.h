@@ -16,6 +16,8 @@ enum class DeviceType : uint8_t { Other, Integrated, Discrete, Virtual, Cpu };
 struct Settings {
   compiler::Options compiler;
   unsigned threads = 1;
+  std::string cacheFolder;
+  unsigned cacheMiB = 512;
   DeviceType deviceType = DeviceType::Cpu;
   std::array<uint8_t, 4> conformanceVersion{};
 };

@@ -6,6 +6,7 @@
 #include "runtime/vulkan/descriptor_layout.h"
 #include "runtime/vulkan/device.h"
 #include "runtime/vulkan/failure.h"
+#include "runtime/vulkan/pipeline_cache.h"
 #include "runtime/vulkan/shader_module.h"
 
 namespace lanewise::vulkan {
@@ -35,11 +36,12 @@ void giveFeedback(const void* chain, std::chrono::nanoseconds duration) {
 }
 
 template <typename Info>
-VkResult createPipeline(Device& device, const Info& info, const VkAllocationCallbacks* allocator, VkPipeline& handle) {
+VkResult createPipeline(Device& device, PipelineCache* cache, const Info& info, const VkAllocationCallbacks* allocator,
+                        VkPipeline& handle) {
   if ((info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0) return VK_PIPELINE_COMPILE_REQUIRED;
   try {
     const auto start = std::chrono::steady_clock::now();
-    handle = handleOf(create<Pipeline>(allocator, device, info));
+    handle = handleOf(create<Pipeline>(allocator, device, info, optionsWith(cache, device)));
     giveFeedback(info.pNext, std::chrono::steady_clock::now() - start);
     return VK_SUCCESS;
   } catch (...) {
@@ -49,12 +51,12 @@ VkResult createPipeline(Device& device, const Info& info, const VkAllocationCall
 
 /// A pipeline that fails is null, and does not stop the others unless it asks to. An error outranks any other code.
 template <typename Info>
-VkResult createPipelines(Device& device, std::span<const Info> infos, const VkAllocationCallbacks* allocator,
-                         std::span<VkPipeline> handles) {
+VkResult createPipelines(Device& device, PipelineCache* cache, std::span<const Info> infos,
+                         const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
   std::ranges::fill(handles, nullptr);
   VkResult overall = VK_SUCCESS;
   for (size_t i = 0; i < infos.size(); ++i) {
-    const VkResult result = createPipeline(device, infos[i], allocator, handles[i]);
+    const VkResult result = createPipeline(device, cache, infos[i], allocator, handles[i]);
     if (result == VK_SUCCESS) continue;
     if (overall >= VK_SUCCESS) overall = result;
     if ((infos[i].flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) != 0) break;
@@ -64,21 +66,22 @@ VkResult createPipelines(Device& device, std::span<const Info> infos, const VkAl
 
 }  // namespace
 
-Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info)
-    : compute(std::in_place, ShaderStage(info.stage).source, from(info.layout)->bindings, device.settings.compiler) {}
+Pipeline::Pipeline(Device&, const VkComputePipelineCreateInfo& info, const compiler::Options& options)
+    : compute(std::in_place, ShaderStage(info.stage).source, from(info.layout)->bindings, options) {}
 
-Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info)
-    : graphics(std::make_unique<GraphicsPipeline>(info, device.settings.compiler)) {}
+Pipeline::Pipeline(Device&, const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options)
+    : graphics(std::make_unique<GraphicsPipeline>(info, options)) {}
 
-VkResult api::createComputePipelines(Device& device, PipelineCache*, std::span<const VkComputePipelineCreateInfo> infos,
+VkResult api::createComputePipelines(Device& device, PipelineCache* cache,
+                                     std::span<const VkComputePipelineCreateInfo> infos,
                                      const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
-  return createPipelines(device, infos, allocator, handles);
+  return createPipelines(device, cache, infos, allocator, handles);
 }
 
-VkResult api::createGraphicsPipelines(Device& device, PipelineCache*,
+VkResult api::createGraphicsPipelines(Device& device, PipelineCache* cache,
                                       std::span<const VkGraphicsPipelineCreateInfo> infos,
                                       const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
-  return createPipelines(device, infos, allocator, handles);
+  return createPipelines(device, cache, infos, allocator, handles);
 }
 
 void api::cmdBindPipeline(CommandBuffer& commands, VkPipelineBindPoint, Pipeline& pipeline) {

@@ -1,24 +1,44 @@
 #include "runtime/vulkan/pipeline_cache.h"
 
-#include <cstring>
-
 #include "runtime/vulkan/device.h"
 #include "runtime/vulkan/property_values.h"
 
 namespace lanewise::vulkan {
+namespace {
 
-VkResult api::getPipelineCacheData(Device& device, PipelineCache&, size_t& size, void* data) {
+std::string headerOf(const Device& device) {
   VkPipelineCacheHeaderVersionOne header{sizeof header, VK_PIPELINE_CACHE_HEADER_VERSION_ONE, kVendorId, kDeviceId};
   assign(header.pipelineCacheUUID, pipelineCacheUuid(device.settings));
-  if (data != nullptr && size < sizeof header) {
-    size = 0;
-    return VK_INCOMPLETE;
-  }
-  size = sizeof header;
-  if (data != nullptr) std::memcpy(data, &header, size);
-  return VK_SUCCESS;
+  return {reinterpret_cast<const char*>(&header), sizeof header};
 }
 
-void api::mergePipelineCaches(Device&, PipelineCache&, std::span<const VkPipelineCache>) {}
+}  // namespace
+
+PipelineCache::PipelineCache(Device& device, const VkPipelineCacheCreateInfo& info) {
+  const std::string header = headerOf(device);
+  const std::string_view data(static_cast<const char*>(info.pInitialData), info.initialDataSize);
+  if (data.starts_with(header)) kernels->restore(data.substr(header.size()));
+}
+
+compiler::Options optionsWith(const PipelineCache* cache, const Device& device) {
+  compiler::Options options = device.settings.compiler;
+  if (cache != nullptr) options.caches.insert(options.caches.begin(), cache->kernels);
+  return options;
+}
+
+/// Data that is cut short after the header is still valid, since only whole kernels are restored.
+VkResult api::getPipelineCacheData(Device& device, PipelineCache& cache, size_t& size, void* data) {
+  const std::string saved = headerOf(device) + cache.kernels->save();
+  if (data == nullptr) {
+    size = saved.size();
+    return VK_SUCCESS;
+  }
+  size = saved.copy(static_cast<char*>(data), size < sizeof(VkPipelineCacheHeaderVersionOne) ? 0 : size);
+  return size == saved.size() ? VK_SUCCESS : VK_INCOMPLETE;
+}
+
+void api::mergePipelineCaches(Device&, PipelineCache& target, std::span<const VkPipelineCache> sources) {
+  for (VkPipelineCache source : sources) target.kernels->restore(from(source)->kernels->save());
+}
 
 }  // namespace lanewise::vulkan

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+
+#include "jit/compiler/digest.h"
 
 namespace lanewise::vulkan {
 
@@ -15,8 +15,10 @@ std::string deviceName(const exec::Settings& settings) {
 
 std::string driverInfo() { return fmt::format("{} {}", kDriverName, LANEWISE_VERSION); }
 
-Uuid uuidOf(std::string_view text) { return std::bit_cast<Uuid>(XXH3_128bits(text.data(), text.size())); }
+Uuid uuidOf(std::string_view text) { return compiler::digestOf(text); }
 
-Uuid pipelineCacheUuid(const exec::Settings& settings) { return uuidOf(driverInfo() + deviceName(settings)); }
+Uuid pipelineCacheUuid(const exec::Settings& settings) {
+  return uuidOf(deviceName(settings).append(compiler::compilerVersion()));
+}
 
 }  // namespace lanewise::vulkan

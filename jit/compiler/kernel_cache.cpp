@@ -1,0 +1,89 @@
+#include "jit/compiler/kernel_cache.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cstring>
+
+namespace lanewise::compiler {
+namespace {
+
+struct Header {
+  Digest checksum;  ///< Of the rest of the header, and the object after it.
+  Digest key;
+  uint32_t scratchBytes;
+  uint32_t cost;
+  uint64_t objectBytes;
+};
+
+Digest checksumOf(std::string_view packed) { return digestOf(packed.substr(sizeof(Digest))); }
+
+void traceOrigin(std::string_view name, bool cached, const Options& options) {
+  static std::atomic<unsigned> compiled = 0;
+  static std::atomic<unsigned> found = 0;
+  ++(cached ? found : compiled);
+  options.trace("cache", fmt::format("{}: {}; so far {} compiled, {} from a cache", name,
+                                     cached ? "from a cache" : "compiled", compiled.load(), found.load()));
+}
+
+}  // namespace
+
+std::string pack(const Binary& binary) {
+  const Header header{{}, binary.key, binary.scratchBytes, binary.cost, binary.object.size()};
+  std::string packed = std::string(reinterpret_cast<const char*>(&header), sizeof header) + binary.object;
+  std::memcpy(packed.data(), checksumOf(packed).data(), sizeof(Digest));
+  return packed;
+}
+
+std::optional<Binary> unpack(std::string_view& bytes) {
+  Header header{};
+  if (bytes.size() < sizeof header) return std::nullopt;
+  std::memcpy(&header, bytes.data(), sizeof header);
+  if (header.objectBytes > bytes.size() - sizeof header) return std::nullopt;
+  const std::string_view packed = bytes.substr(0, sizeof header + header.objectBytes);
+  if (checksumOf(packed) != header.checksum) return std::nullopt;
+  bytes.remove_prefix(packed.size());
+  return Binary{header.key, header.scratchBytes, header.cost, std::string(packed.substr(sizeof header))};
+}
+
+Binary throughCaches(const ir::Function& function, std::string_view name, const Options& options,
+                     const std::function<Binary()>& generate) {
+  const bool tracesCache = options.trace && options.traced == "cache";
+  const bool watchesPasses = options.verify || (options.trace && !tracesCache);
+  const Digest key = options.caches.empty() ? Digest{} : digestOf(function, options.isa);
+  std::optional<Binary> binary;
+  std::vector<KernelCache*> lacking;
+  for (const auto& cache : options.caches) {
+    if (!watchesPasses && (binary = cache->find(key))) break;
+    lacking.push_back(cache.get());
+  }
+  if (tracesCache) traceOrigin(name, binary.has_value(), options);
+  if (!binary) binary = generate();
+  binary->key = key;
+  for (KernelCache* cache : lacking) cache->insert(*binary);
+  return std::move(*binary);
+}
+
+std::optional<Binary> MemoryCache::find(const Digest& key) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = binaries_.find(key);
+  return found != binaries_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void MemoryCache::insert(const Binary& binary) {
+  const std::scoped_lock lock(mutex_);
+  binaries_.try_emplace(binary.key, binary);
+}
+
+std::string MemoryCache::save() const {
+  const std::scoped_lock lock(mutex_);
+  std::string saved;
+  for (const auto& entry : binaries_) saved += pack(entry.second);
+  return saved;
+}
+
+void MemoryCache::restore(std::string_view saved) {
+  while (const std::optional<Binary> binary = unpack(saved)) insert(*binary);
+}
+
+}  // namespace lanewise::compiler

@@ -1,0 +1,55 @@
+// Compiled kernels at rest. A cache that is missing, damaged or from another build costs time and nothing else.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "jit/compiler/compiler.h"
+#include "jit/compiler/digest.h"
+
+namespace lanewise::compiler {
+
+/// A kernel before it is linked.
+struct Binary {
+  Digest key{};
+  uint32_t scratchBytes = 0;
+  uint32_t cost = 0;
+  std::string object;
+};
+
+/// A binary as bytes, with its length and a checksum.
+std::string pack(const Binary& binary);
+/// Takes a packed binary from the front of `bytes`, if a whole and undamaged one stands there.
+std::optional<Binary> unpack(std::string_view& bytes);
+
+/// Several threads may use one at once.
+class KernelCache {
+ public:
+  virtual ~KernelCache() = default;
+  virtual std::optional<Binary> find(const Digest& key) const = 0;
+  virtual void insert(const Binary& binary) = 0;
+};
+
+/// The function's binary from the caches of the options, or else from `generate`.
+Binary throughCaches(const ir::Function& function, std::string_view name, const Options& options,
+                     const std::function<Binary()>& generate);
+
+/// What a VkPipelineCache holds.
+class MemoryCache : public KernelCache {
+ public:
+  std::optional<Binary> find(const Digest& key) const override;
+  void insert(const Binary& binary) override;
+
+  /// All binaries, packed one after another.
+  std::string save() const;
+  /// Adds the binaries up to the first that is cut short or damaged.
+  void restore(std::string_view saved);
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<Digest, Binary> binaries_;
+};
+
+}  // namespace lanewise::compiler

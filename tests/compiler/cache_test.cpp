@@ -1,0 +1,133 @@
+#include <doctest/doctest.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "jit/compiler/disk_cache.h"
+#include "tests/compiler/run_kernel.h"
+
+namespace lanewise::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace compiler;
+
+class Folder {
+ public:
+  Folder() : path_(fs::temp_directory_path() / "lanewise-cache-XXXXXX") { REQUIRE(mkdtemp(path_.data()) != nullptr); }
+  ~Folder() { fs::remove_all(path_); }
+  std::string cache() const { return path_ + "/made/on/demand"; }
+
+  std::vector<fs::path> files() const {
+    std::vector<fs::path> found;
+    for (const auto& entry : fs::recursive_directory_iterator(path_)) {
+      if (entry.is_regular_file()) found.push_back(entry);
+    }
+    return found;
+  }
+
+ private:
+  std::string path_;
+};
+
+/// Checks a kernel that stores `number`, and says whether it had to be compiled.
+bool compiles(const std::shared_ptr<KernelCache>& cache, uint32_t number, Options options = {.width = 8}) {
+  std::string origin;
+  options.trace = [&](std::string_view, const std::string& text) { origin = text; };
+  options.traced = "cache";
+  options.caches = {cache};
+  const Kernel kernel = buildKernel(options, [&](ir::Builder& b) { b.store(trusted(b, 1), b.i32(0), b.i32(number)); });
+  uint32_t stored = 0;
+  runKernel(kernel, &stored, nullptr, nullptr);
+  CHECK(stored == number);
+  return origin.starts_with("test: compiled");
+}
+
+Binary binaryOf(uint32_t number, size_t bytes) {
+  Binary binary{.key = digestOf(std::to_string(number)), .object = std::string(bytes, static_cast<char>(number))};
+  binary.key[0] = 0;  // All on one shelf.
+  return binary;
+}
+
+TEST_CASE("a kernel is compiled once, and again for another constant, width or instruction set") {
+  const Folder folder;
+  const auto open = [&] { return std::make_shared<DiskCache>(folder.cache(), 1 << 24); };
+  CHECK(compiles(open(), 1));
+  CHECK(!compiles(open(), 1));
+  CHECK(compiles(open(), 2));
+  CHECK(compiles(open(), 1, {.width = 16}));
+  CHECK(compiles(open(), 1, {.isa = abi::Isa::Baseline, .width = 8}) == (abi::hostIsa() != abi::Isa::Baseline));
+}
+
+TEST_CASE("a file that is cut short, altered, misplaced or open to others is replaced") {
+  const Folder folder;
+  const auto cache = std::make_shared<DiskCache>(folder.cache(), 1 << 24);
+  CHECK(compiles(cache, 1));
+  const fs::path file = folder.files().at(0);
+  for (const fs::path& made : {file, file.parent_path(), fs::path(folder.cache())}) {
+    CHECK((fs::status(made).permissions() & ~fs::perms::owner_all) == fs::perms::none);
+  }
+
+  SUBCASE("empty") { fs::resize_file(file, 0); }
+  SUBCASE("cut short") { fs::resize_file(file, fs::file_size(file) - 1); }
+  SUBCASE("altered") { std::fstream(file).seekp(200) << "damage"; }
+  SUBCASE("another kernel's") { std::ofstream(file) << pack(binaryOf(7, 100)); }
+  SUBCASE("writable by others") { fs::permissions(file, fs::perms::others_write, fs::perm_options::add); }
+  CHECK(compiles(cache, 1));
+  CHECK(!compiles(cache, 1));
+}
+
+TEST_CASE("a folder that cannot be made costs only time") {
+  const auto cache = std::make_shared<DiskCache>("/dev/null/cache", 1 << 24);
+  CHECK(compiles(cache, 1));
+  CHECK(compiles(cache, 1));
+}
+
+TEST_CASE("a full cache drops what was used longest ago, and nothing that is not its own") {
+  const Folder folder;
+  DiskCache cache(folder.cache(), 256 * 3500);
+  for (uint32_t number = 0; number < 3; ++number) cache.insert(binaryOf(number, 1000));
+  std::ofstream(folder.cache() + "/00/notes.txt") << std::string(5000, 'x');
+  for (const fs::path& file : folder.files())
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+  CHECK(cache.find(binaryOf(0, 0).key));
+  CHECK(cache.find(binaryOf(2, 0).key));
+
+  cache.insert(binaryOf(3, 1000));
+  for (uint32_t number = 0; number < 4; ++number)
+    CHECK(cache.find(binaryOf(number, 0).key).has_value() == (number != 1));
+  CHECK(fs::exists(folder.cache() + "/00/notes.txt"));
+}
+
+TEST_CASE("eight users of one small folder find whole kernels or none") {
+  const Folder folder;
+  std::vector<std::jthread> users;
+  users.reserve(8);
+  for (uint32_t user = 0; user < 8; ++user) {
+    users.emplace_back([&, user] {
+      DiskCache cache(folder.cache(), 256 * 20'000);
+      for (uint32_t turn = 0; turn < 60; ++turn) {
+        const Binary binary = binaryOf((user + turn) % 6, 5000);
+        cache.insert(binary);
+        CHECK(cache.find(binary.key).value_or(binary).object == binary.object);
+      }
+    });
+  }
+}
+
+TEST_CASE("saved kernels are restored up to the first that is not whole") {
+  MemoryCache original;
+  for (uint32_t number = 0; number < 2; ++number) original.insert(binaryOf(number, 100));
+  const std::string saved = original.save();
+  for (size_t length = 0; length <= saved.size(); ++length) {
+    MemoryCache restored;
+    restored.restore(saved.substr(0, length));
+    CHECK(restored.save() == saved.substr(0, length - length % (saved.size() / 2)));
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::test
