@@ -6,3 +6,11 @@ lanewise_test_code(lanewise_test_vulkan)
 add_dependencies(lanewise_test_vulkan lanewise_driver)
 
 lanewise_test(vulkan lanewise_test_vulkan)
+
+set(manual ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/runtime/vulkan/generator/manual.py
+  ${LANEWISE_VK_XML} ${PROJECT_BINARY_DIR}/lanewise_icd.json ${PROJECT_SOURCE_DIR}/docs/vulkan.md)
+add_custom_target(vulkan_manual COMMAND ${manual} DEPENDS lanewise_driver VERBATIM)
+# vulkaninfo is not built with the sanitizers, so it cannot load a driver that is.
+if(NOT LANEWISE_SANITIZE)
+  add_test(NAME vulkan_manual COMMAND ${manual} --check)
+endif()

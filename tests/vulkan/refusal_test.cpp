@@ -1,0 +1,71 @@
+// What the driver cannot do ends in an error code and a message, and leaves the device usable.
+#include <algorithm>
+
+#include "tests/vulkan/fixture/gpu.h"
+
+namespace lanewise::test {
+namespace {
+
+struct Refusals : Gpu {
+  /// The validation layer may object too, but only the driver's own message is looked for.
+  void checkRefused(const VkPipelineShaderStageCreateInfo& shader, const std::string& naming) {
+    const VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0, shader,
+                                           empty.handle};
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline) == VK_ERROR_UNKNOWN);
+    CHECK(pipeline == VK_NULL_HANDLE);
+    CHECK(std::ranges::any_of(takeMessages(), [&](const std::string& message) { return message.starts_with(naming); }));
+    computePipeline(empty, "void main() {}");
+  }
+
+  VkPipelineShaderStageCreateInfo assembled(const std::string& body) {
+    return stage(shader::Stage::Compute, shader::assemble(R"(
+      OpCapability Shader
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main"
+      OpExecutionMode %main LocalSize 1 1 1
+      %void = OpTypeVoid  %action = OpTypeFunction %void  %uint = OpTypeInt 32 0  %three = OpConstant %uint 3
+      %main = OpFunction %void None %action  %start = OpLabel )" +
+                                                          body + " OpReturn OpFunctionEnd"));
+  }
+
+  Layout empty = layout();
+};
+
+TEST_CASE_FIXTURE(Refusals, "a malformed or unsupported module is refused with the name of the instruction") {
+  checkRefused(assembled("%sum = OpFAdd %uint %three %three"), "OpFAdd");
+  checkRefused(assembled("%ray = OpReportIntersectionKHR %uint %three %three"), "OpReportIntersection");
+}
+
+TEST_CASE_FIXTURE(Refusals, "a shader is refused if it uses a binding that its layout lacks") {
+  checkRefused(stage(shader::Stage::Compute, "layout(binding = 3) buffer B { uint word; }; void main() { word = 1; }"),
+               "the shader uses set 0, binding 3");
+}
+
+TEST_CASE_FIXTURE(Gpu, "a device is refused if it asks for a missing feature") {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
+  const VkPhysicalDeviceFeatures features{.sparseBinding = VK_TRUE};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queues,
+                                .pEnabledFeatures = &features};
+  VkDevice second = VK_NULL_HANDLE;
+  CHECK(vkCreateDevice(physicalDevice, &info, nullptr, &second) == VK_ERROR_FEATURE_NOT_PRESENT);
+  CHECK(takeMessages().at(0) == "the feature sparseBinding is not supported");
+}
+
+TEST_CASE("the device calls itself an uncertified CPU, unless the settings say otherwise") {
+  const auto identityOf = [](const Gpu& gpu) {
+    VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
+    vkGetPhysicalDeviceProperties2(gpu.physicalDevice, &properties);
+    return Words{properties.properties.deviceType, driver.conformanceVersion.major, driver.conformanceVersion.minor};
+  };
+  CHECK(identityOf(Gpu()) == Words{VK_PHYSICAL_DEVICE_TYPE_CPU, 0, 0});
+  CHECK(identityOf(Gpu({{"LANEWISE_DEVICE_TYPE", "discrete"}, {"LANEWISE_CONFORMANCE", "1.3.0.0"}})) ==
+        Words{VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, 1, 3});
+}
+
+}  // namespace
+}  // namespace lanewise::test
