@@ -1,7 +1,11 @@
 // The statements that act: RUN, CLEAR, COPY, EXPECT and REPEAT.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "tools/amber/parser.h"
+#include "tools/spirv/reflection.h"
 
 namespace lanewise::amber {
 namespace {
@@ -124,12 +128,30 @@ Draw parseDrawArray(Parser& parser, size_t pipeline) {
   return draw;
 }
 
+// A driver may crash on a resource that is used but not bound. A pipeline that only clears may leave them out.
+void checkResources(Parser& parser, Pipeline& pipeline) {
+  for (const ShaderStage& stage : pipeline.stages) {
+    const spirv::Module module(parser.workload.shaders[stage.shader].words);
+    const spirv::Reflection shader(module, *module.findEntryPoint(stage.entryPoint, stage.stage));
+    const auto failLacking = [&](const std::string& what) {
+      parser.in.fail(fmt::format("the {} shader uses {}, which pipeline {} does not bind", shader::stageName(stage.stage), what, pipeline.name));
+    };
+    for (const spirv::Id variable : shader.descriptorVariables()) {
+      const Pipeline::Slot slot = shader.slot(variable);
+      if (!pipeline.bindings.contains(slot)) failLacking(fmt::format("set {} binding {}", slot.first, slot.second));
+    }
+    if (!pipeline.pushConstants && !shader.variables(spv::StorageClassPushConstant).empty()) failLacking("push constants");
+    if (!pipeline.graphics && stage.specialization.empty()) pipeline.workgroupSize = shader.workgroupSize();
+  }
+}
+
 void parseRun(Parser& parser) {
   constexpr Choice<Draw (*)(Parser&, size_t)> kDraws[] = {
       {"DRAW_RECT", parseDrawRect}, {"DRAW_GRID", parseDrawGrid}, {"DRAW_ARRAY", parseDrawArray}};
   Tokens& in = parser.in;
   const bool timed = in.accept("TIMED_EXECUTION");
   const size_t pipeline = parser.pipelines.use(in);
+  if (!std::exchange(parser.extras[pipeline].checked, true)) checkResources(parser, parser.workload.pipelines[pipeline]);
   if (parser.workload.pipelines[pipeline].graphics) {
     add(parser, in.oneOf(kDraws)(parser, pipeline), timed);
   } else {

@@ -31,6 +31,7 @@ struct PipelineExtras {
   std::optional<size_t> indices;
   std::vector<size_t> resolves;
   workload::Clear clear;
+  bool checked = false;
 };
 
 struct Parser {

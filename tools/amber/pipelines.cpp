@@ -70,11 +70,7 @@ class PipelineReader {
       const Field field{.numeric = in_.oneOf(kTypes)};
       stage.specialization[id] = static_cast<uint32_t>(field.encode(in_.number()));
     }
-    const auto entries = spirv::Module(parser_.workload.shaders[stage.shader].words).entryPoints();
-    const auto matches = [&](const auto& entry) {
-      return entry.name == stage.entryPoint && int{entry.model} == int(*type);
-    };
-    if (std::ranges::none_of(entries, matches)) {
+    if (!spirv::Module(parser_.workload.shaders[stage.shader].words).findEntryPoint(stage.entryPoint, *type)) {
       in_.fail(fmt::format("the shader has no {} entry point named '{}'", shader::stageName(*type), stage.entryPoint));
     }
     std::erase_if(pipeline_.stages, [&](const ShaderStage& other) { return other.stage == stage.stage; });
@@ -311,6 +307,7 @@ void parseDerivedPipeline(Parser& parser) {
   pipeline.name = name;
   PipelineExtras extras = parser.extras[parent];
   extras.clear = {};
+  extras.checked = false;
   PipelineReader(parser, std::move(pipeline), std::move(extras)).read();
 }
 

@@ -20,7 +20,7 @@ constexpr Choice<Language> kLanguages[] = {{"GLSL", Language::Glsl},
 constexpr std::string_view kRayStages[] = {"ray_generation", "any_hit",      "closest_hit",
                                            "miss",           "intersection", "callable"};
 
-constexpr const char* kPassthrough = R"(#version 450
+constexpr const char* kPassthrough = R"(#version 430
 layout(location = 0) in vec4 position;
 void main() { gl_Position = position; })";
 
@@ -87,9 +87,9 @@ void parseShader(Parser& parser) {
     if (in.accept("TARGET_ENV")) source.target = in.word("a target, such as spv1.3");
     readText(parser, source);
   }
-  parser.workload.addToIdentity(source.text);
   try {
     parser.workload.addShader(source.target.empty() ? compileForOldestVersion(source) : shader::compile(source));
+    parser.workload.addToIdentity(source, parser.workload.shaders.back().words);
   } catch (const spirv::Malformed& error) {
     in.fail(error.what());
   }

@@ -1,90 +1,115 @@
 #include "tools/cli/batch.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <utility>
 
-#include "tools/amber/amber.h"
-
 namespace lanewise::cli {
+namespace {
 
 namespace fs = std::filesystem;
 using workload::Workload;
 
-std::vector<Option> Batch::options(const std::vector<Option>& own) {
-  std::vector<Option> all = {{"workloads", &paths_, "AmberScript files, or folders of them", true},
-                             {"--driver", &driver_, "A name from `lanewise devices`, or a manifest's path"}};
-  all.insert(all.end(), own.begin(), own.end());
-  all.insert(all.end(), {{"--timeout", &runOptions.timeout, "Seconds after which a workload counts as hung"},
-                         {"--validate", &runOptions.validate, "Fail on any error of the Khronos validation layer"},
-                         {"-v,--verbose", &verbose_, "Show all that the driver prints"}});
-  return all;
+void showStatus(std::string_view text) {
+  if (isatty(STDERR_FILENO)) fmt::print(stderr, "\r\033[K{}", text);
 }
 
-vk::Driver Batch::usableDriver(const std::string& name) {
-  vk::Driver driver = vk::resolveDriver(name);
-  if (driver.device >= vk::listDevices(driver).size()) {
-    throw std::runtime_error(
-        fmt::format("{} ({}) does not load, or finds no such device; `lanewise devices` lists those that work", name,
-                    driver.manifest));
+}  // namespace
+
+UsableDriver openDriver(const std::string& name) {
+  const vk::Driver driver = vk::resolveDriver(name);
+  const std::vector<vk::DeviceInfo> devices = vk::listDevices(driver);
+  if (driver.device >= devices.size()) {
+    throw std::runtime_error(fmt::format("{} ({}) does not load, or finds no such device; `lanewise devices` lists those that work",
+                                         name, driver.manifest));
   }
-  return driver;
-}
-
-vk::Outcome Batch::run(const Workload& workload, const vk::Driver& driver) const {
-  vk::Outcome outcome = vk::run(workload, driver, runOptions);
-  if (verbose_) fmt::print(stderr, "{}", std::exchange(outcome.log, {}));
-  return outcome;
-}
-
-std::vector<std::string> Batch::files() const {
-  std::vector<std::string> all;
-  for (const std::string& path : paths_) {
-    if (!fs::is_directory(path)) {
-      all.push_back(path);
-      continue;
-    }
-    std::vector<std::string> found;
-    for (const fs::path& file : fs::recursive_directory_iterator(path)) {
-      if (file.extension() == ".amber") found.push_back(file);
-    }
-    if (found.empty()) throw std::runtime_error(fmt::format("there is no workload under {}", path));
-    std::ranges::sort(found);
-    all.insert(all.end(), found.begin(), found.end());
-  }
-  return all;
-}
-
-std::vector<Workload> Batch::load(const std::string& path) const {
-  return {amber::parse(shader::readFile(path), path)};
-}
-
-void Batch::forEach(const std::function<Finding(const Workload&)>& visit) {
-  for (const std::string& path : files()) {
-    std::vector<Workload> workloads;
-    try {
-      workloads = load(path);
-    } catch (const workload::Unsupported& missing) {
-      tally.add(path, {Verdict::Skipped, fmt::format("this command does not support {}", missing.what())});
-    } catch (const std::exception& error) {
-      tally.add(path, {Verdict::Failed, "", {error.what()}});
-    }
-    for (const Workload& workload : workloads) tally.add(workload.name, visit(workload));
-  }
+  return {driver, devices[driver.device]};
 }
 
 void writeFile(const std::string& path, std::string_view content) {
   fs::create_directories(fs::absolute(path).parent_path());
-  const std::string draft = path + ".part";
+  // A pipe or a device, such as /dev/stdout, must be written into and not replaced.
+  const bool replace = !fs::exists(path) || fs::is_regular_file(fs::symlink_status(path));
+  const std::string draft = replace ? path + ".part" : path;
   std::ofstream file(draft, std::ios::binary);
   file << content;
   file.close();
   if (!file) throw std::runtime_error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
-  fs::rename(draft, path);
+  if (replace) fs::rename(draft, path);
+}
+
+std::vector<Option> Batch::options(const std::vector<Option>& own) {
+  std::vector<Option> all = {loader_.pathsOption(), {"--driver", &driver_, "A name from `lanewise devices`, or a manifest's path"}};
+  all.insert(all.end(), own.begin(), own.end());
+  all.insert(all.end(), {{"--timeout", &runOptions.timeout, "Seconds after which a workload counts as hung"},
+                         {"--validate", &runOptions.validate, "Fail on any error of the Khronos validation layer"},
+                         {"-v,--verbose", &verbose_, "Show all that the driver prints"}});
+  for (const Option& option : loader_.shaderOptions()) all.push_back(option);
+  return all;
+}
+
+vk::Outcome Batch::run(const Workload& workload, const vk::Driver& driver) const {
+  showProgress(fmt::format("{} on {}", fs::path(workload.name).filename().string(), driver.name));
+  vk::Outcome outcome = vk::run(workload, driver, runOptions);
+  if (verbose_) {
+    showStatus("");
+    fmt::print(stderr, "{}", std::exchange(outcome.log, {}));
+  }
+  return outcome;
+}
+
+void Batch::showProgress(std::string_view activity) const {
+  constexpr size_t kBarWidth = 20;
+  showStatus(fmt::format("[{:<{}}] {}/{} {:.44}", std::string(filesDone_ * kBarWidth / fileCount_, '#'), kBarWidth, filesDone_, fileCount_, activity));
+}
+
+void Batch::forEach(const std::function<Finding(const Workload&)>& visit) {
+  const std::vector<std::string> files = loader_.files();
+  fileCount_ = files.size();
+  for (const std::string& path : files) {
+    std::vector<PendingWorkload> workloads;
+    attempt(path, [&] { workloads = loader_.open(path); });
+    for (const PendingWorkload& pending : workloads) attempt(pending.name, [&] { add(pending.name, visit(pending.build())); });
+    ++filesDone_;
+  }
+}
+
+void Batch::attempt(const std::string& name, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const workload::Unsupported& missing) {
+    add(name, {Verdict::Skipped, fmt::format("this command does not support {}", missing.what())});
+  } catch (const std::exception& error) {
+    add(name, {Verdict::Failed, "", {error.what()}});
+  }
+}
+
+void Batch::add(const std::string& name, Finding finding) {
+  constexpr std::string_view kWords[] = {"passed", "FAILED", "skipped"};
+  showStatus("");
+  fmt::print("{:<8}{}{}{}\n", kWords[static_cast<size_t>(finding.verdict)], name, finding.summary.empty() ? "" : ": ", finding.summary);
+  for (const std::string& detail : finding.details) fmt::print("        {}\n", detail);
+  if (!finding.timings.empty()) {
+    fmt::print("        {:<14}{:>10}{:>11}{:>10}{:>10}{:>11}{:>8}{:>9}\n", "driver", "pipelines", "first run", "upload", "download", "execution", "spread", "ratio");
+  }
+  for (const compare::Timing& timing : finding.timings) {
+    using compare::printSeconds;
+    fmt::print("        {:<14}{:>10}{:>11}{:>10}{:>10}{:>11}{:>7.0f}%{:>8.3g}x\n", timing.driver, printSeconds(timing.pipeline),
+               printSeconds(timing.first), printSeconds(timing.upload), printSeconds(timing.download),
+               printSeconds(timing.median), timing.spread() * 100, timing.median / finding.timings[0].median);
+  }
+  std::fflush(stdout);
+  finding.workload = name;
+  report.findings.push_back(std::move(finding));
+}
+
+int Batch::finish() const {
+  fmt::print("{}\n", report.totals());
+  return report.count(Verdict::Failed) == 0 ? 0 : kExitFailed;
 }
 
 }  // namespace lanewise::cli

@@ -1,39 +1,49 @@
-// What the subcommands that run workloads share: their options, and the walk over files and folders.
+// What the subcommands that run workloads share: their options, the walk over the workloads, and its printed account.
 #pragma once
 
-#include "tools/cli/command.h"
-#include "tools/cli/tally.h"
-#include "tools/vk/runner.h"
+#include "tools/cli/workloads.h"
+#include "tools/compare/report.h"
 
 namespace lanewise::cli {
 
-class Batch {
- public:
-  // The shared options, followed by the subcommand's own.
-  std::vector<Option> options(const std::vector<Option>& own);
+using compare::Finding;
+using compare::Verdict;
 
-  vk::Driver driver() const { return usableDriver(driver_); }
-  // Throws if there is no such driver, or it has no such device.
-  static vk::Driver usableDriver(const std::string& name);
-
-  vk::Outcome run(const workload::Workload& workload, const vk::Driver& driver) const;
-
-  // Visits each workload and prints what was found. A file that cannot be loaded is a finding too.
-  void forEach(const std::function<Finding(const workload::Workload&)>& visit);
-
-  vk::RunOptions runOptions;
-  Tally tally;
-
- private:
-  std::vector<std::string> files() const;
-  std::vector<workload::Workload> load(const std::string& path) const;
-
-  std::vector<std::string> paths_;
-  std::string driver_ = "lanewise";
-  bool verbose_ = false;
+struct UsableDriver : vk::Driver {
+  vk::DeviceInfo info;
 };
+
+// Throws if there is no such driver, or it has no such device.
+UsableDriver openDriver(const std::string& name);
 
 // Replaces the file only once all of the new content is written. Makes its folder if need be.
 void writeFile(const std::string& path, std::string_view content);
+
+class Batch {
+ public:
+  // The shared options, with the subcommand's own among them.
+  std::vector<Option> options(const std::vector<Option>& own);
+
+  UsableDriver driver() const { return openDriver(driver_); }
+  vk::Outcome run(const workload::Workload& workload, const vk::Driver& driver) const;
+
+  // Visits each workload, and prints and keeps what was found. One that cannot be loaded is a finding too.
+  void forEach(const std::function<Finding(const workload::Workload&)>& visit);
+  // Prints "N passed, N failed, N skipped", and returns the exit status.
+  int finish() const;
+
+  vk::RunOptions runOptions;
+  compare::Report report;
+
+ private:
+  void attempt(const std::string& name, const std::function<void()>& step);
+  void add(const std::string& name, Finding finding);
+  void showProgress(std::string_view activity) const;
+
+  WorkloadLoader loader_;
+  std::string driver_ = "lanewise";
+  bool verbose_ = false;
+  size_t filesDone_ = 0, fileCount_ = 0;
+};
 
 }  // namespace lanewise::cli

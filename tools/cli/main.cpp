@@ -6,19 +6,26 @@
 namespace lanewise::cli {
 namespace {
 
+CLI::Option* add(CLI::App& app, const Option& option, bool& flag) { return app.add_flag(option.name, flag, option.help); }
+
+// An option that may be repeated takes one value each time, unless it is a list by nature.
+CLI::Option* add(CLI::App& app, const Option& option, std::vector<std::string>& values) {
+  return app.add_option(option.name, values, option.help)->allow_extra_args(!option.repeated);
+}
+
+CLI::Option* add(CLI::App& app, const Option& option, std::string& text) {
+  return app.add_option(option.name, text, option.help)->default_str(text);
+}
+
+template <class Number>
+CLI::Option* add(CLI::App& app, const Option& option, Number& number) {
+  CLI::Option* added = app.add_option(option.name, number, option.help)->check(CLI::Range(0.0, 4e9).description(""));
+  if constexpr (std::is_arithmetic_v<Number>) added->default_str(number > 0 ? fmt::format("{}", number) : "");
+  return added;
+}
+
 void declare(CLI::App& app, const Option& option) {
-  const auto add = [&]<class Value>(Value* target) {
-    if constexpr (std::is_same_v<Value, bool>) {
-      return app.add_flag(option.name, *target, option.help);
-    } else if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
-      return app.add_option(option.name, *target, option.help);
-    } else {
-      CLI::Option* added = app.add_option(option.name, *target, option.help);
-      if constexpr (std::is_arithmetic_v<Value>) added->check(CLI::Range(0.0, 4e9).description(""));
-      return *target > Value{} ? added->capture_default_str() : added;
-    }
-  };
-  std::visit(add, option.target)->required(option.required);
+  std::visit([&](auto* target) { return add(app, option, *target); }, option.target)->required(option.required)->group(option.group);
 }
 
 int run(int argc, char** argv) {

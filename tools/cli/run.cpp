@@ -9,35 +9,63 @@
 namespace lanewise::cli {
 namespace {
 
+using workload::Output;
 using workload::Workload;
+
+constexpr uint32_t kShownOfShaders = 4, kMostFieldsShown = 16;
+
+// "3", or "(1, 2.5, -)" with a dash for a channel that the shader does not write.
+std::string printElement(const Output& output, const uint8_t* element) {
+  const std::vector<workload::Field>& fields = output.type.fields;
+  std::string text;
+  for (size_t i = 0; i < fields.size() && i <= kMostFieldsShown; ++i) {
+    const bool unwritten = (output.undefinedChannels >> fields[i].channel & 1) != 0;
+    text += (i > 0 ? ", " : "") + (i == kMostFieldsShown ? "..." : unwritten ? "-" : fields[i].print(fields[i].load(element)));
+  }
+  return fields.size() == 1 ? text : "(" + text + ")";
+}
+
+std::string printOutput(const Output& output, std::span<const uint8_t> bytes, uint32_t shown) {
+  std::string text = output.name;
+  if (output.count > 1) text += output.width > 0 ? fmt::format(", {}x{}", output.width, output.count / output.width) : fmt::format(", {} elements", output.count);
+  text += ":";
+  for (uint64_t i = 0; i < std::min<uint64_t>(output.count, shown); ++i) text += " " + printElement(output, &bytes[i * output.type.stride]);
+  return output.count > shown ? text + " ..." : text;
+}
 
 class Run : public Command {
  public:
   std::vector<Option> options() override {
-    return batch_.options({{"--images", &imageFolder_, "Write each output image into this folder as PNG"}});
+    return batch_.options({{"--images", &imageFolder_, "Write each output image into this folder as PNG"},
+                           {"--show", &shown_, "Elements of each output to print (4 for a bare shader, 0 for a script)"}});
   }
 
   int run() override {
-    const vk::Driver driver = batch_.driver();
-    batch_.forEach([&](const Workload& workload) {
-      batch_.runOptions.keepOutputs = !imageFolder_.empty();
-      const vk::Outcome outcome = batch_.run(workload, driver);
-      Finding finding = judge(outcome, driver.name);
-      for (size_t i = 0; i < outcome.outputs.size(); ++i) {
-        const workload::Output& output = workload.outputs[i];
-        if (output.width == 0) continue;
-        const std::string path = imagePath(workload, output);
-        writeFile(path, encodePng(toPicture(output, outcome.outputs[i])));
-        finding.details.push_back("wrote " + path);
-      }
-      return finding;
-    });
-    return batch_.tally.finish();
+    const UsableDriver driver = batch_.driver();
+    batch_.forEach([&](const Workload& workload) { return runOne(workload, driver); });
+    return batch_.finish();
   }
 
  private:
+  Finding runOne(const Workload& workload, const vk::Driver& driver) {
+    const uint32_t shown = shown_.value_or(shader::isShaderFile(workload.path) ? kShownOfShaders : 0);
+    batch_.runOptions.keepOutputs = shown > 0 || !imageFolder_.empty();
+    const vk::Outcome outcome = batch_.run(workload, driver);
+    Finding finding = compare::judge(outcome, driver.name);
+    if (shown > 0 && finding.verdict == Verdict::Passed && workload.outputs.empty()) finding.summary = "it has no output";
+    for (size_t i = 0; i < outcome.outputs.size(); ++i) {
+      const Output& output = workload.outputs[i];
+      if (shown > 0) finding.details.push_back(printOutput(output, outcome.outputs[i], shown));
+      if (imageFolder_.empty() || output.width == 0) continue;
+      const std::string path = imagePath(workload, output);
+      writeFile(path, encodePng(toPicture(output, outcome.outputs[i])));
+      finding.details.push_back("wrote " + path);
+    }
+    return finding;
+  }
+
   // "scene.amber" and its "framebuffer" give "scene.framebuffer.png", with a number if this run has used that name.
-  std::string imagePath(const Workload& workload, const workload::Output& output) {
+  std::string imagePath(const Workload& workload, const Output& output) {
     std::string name = fmt::format("{}.{}", std::filesystem::path(workload.path).stem().string(), output.name);
     std::erase_if(name, [](char c) { return c == '(' || c == ')'; });
     std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '/'; }, '_');
@@ -47,10 +75,11 @@ class Run : public Command {
 
   Batch batch_;
   std::string imageFolder_;
+  std::optional<uint32_t> shown_;
   std::map<std::string, int> imageNames_;
 };
 
-const Registration<Run> kRun("run", "Run AmberScript files and check their expectations");
+const Registration<Run> kRun("run", "Run scripts and check their expectations, or run bare shaders and show their outputs");
 
 }  // namespace
 }  // namespace lanewise::cli

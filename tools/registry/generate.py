@@ -22,13 +22,20 @@ def portable_extensions(root: Element) -> list[Element]:
             if item.get("supported") != "disabled" and not item.get("platform")]
 
 
-def formats(root: Element) -> Iterator[str]:
+def enumerants(grammar: Path, kind: str) -> dict[str, int]:
+    kinds = json.loads(grammar.read_text())["operand_kinds"]
+    return {item["enumerant"]: item["value"] for row in kinds if row["kind"] == kind for item in row["enumerants"]}
+
+
+def formats(root: Element, grammar: Path) -> Iterator[str]:
+    numbers = enumerants(grammar, "ImageFormat")
     for item in root.iterfind("formats/format"):
         if item.get("chroma") or item.find("plane") is not None:
             continue
         name = item.attrib["name"]
         width, height, _ = item.get("blockExtent", "1,1,1").split(",")
-        yield f'"{name.removeprefix("VK_FORMAT_")}", {name}, {item.get("blockSize")}, {width}, {height}'
+        spirv = sum(numbers[tag.attrib["name"]] for tag in item.iterfind("spirvimageformat"))
+        yield f'"{name.removeprefix("VK_FORMAT_")}", {name}, {item.get("blockSize")}, {width}, {height}, {spirv}'
 
 
 def device_extensions(root: Element) -> Iterator[str]:
@@ -56,7 +63,7 @@ def flag_structs(root: Element, base: str) -> Iterator[str]:
 
     def row(name: str, members: str, since: str) -> str:
         tag = structs[name].findall("member")[0].get("values")
-        return f'{tag}, sizeof({name}), {version(since)}, "{extension.get(name, "") if name != base else ""}", {{{members}}}'
+        return f'{tag}, sizeof({name}), {version(since)}, "{extension.get(name, "")}", {{{members}}}'
 
     first = flags("VkPhysicalDeviceFeatures", base, "features.") if "Features" in base else ""
     yield row(base, first, "VK_VERSION_1_0")
@@ -76,12 +83,10 @@ def alternatives(item: Element) -> str:
 
 
 def capabilities(root: Element, grammar: Path) -> Iterator[str]:
-    kinds = json.loads(grammar.read_text())["operand_kinds"]
-    numbers = {item["enumerant"]: item["value"]
-               for kind in kinds if kind["kind"] == "Capability" for item in kind["enumerants"]}
+    numbers = enumerants(grammar, "Capability")
     for item in root.iterfind("spirvcapabilities/spirvcapability"):
         if item.get("name") in numbers:
-            yield f'"{item.get("name")}", {numbers.pop(item.get("name"))}, {alternatives(item)}'
+            yield f'"{item.get("name")}", {numbers.pop(item.attrib["name"])}, {alternatives(item)}'
     for name, number in numbers.items():
         yield f'"{name}", {number}, {{}}'
 
@@ -105,7 +110,7 @@ def main() -> None:
                   for item in root.iterfind("spirvextensions/spirvextension"))
     output.write_text("\n".join([
         '#include "tools/registry/registry.h"\n\nnamespace lanewise::registry {\n',
-        table("Format", "formats", formats(root)),
+        table("Format", "formats", formats(root, grammar)),
         table("Extension", "deviceExtensions", device_extensions(root)),
         table("FlagStruct", "featureStructs", flag_structs(root, "VkPhysicalDeviceFeatures2")),
         table("FlagStruct", "propertyStructs", flag_structs(root, "VkPhysicalDeviceProperties2")),

@@ -16,6 +16,7 @@ struct Format {
   std::string_view name;  // Without "VK_FORMAT_".
   VkFormat format;
   uint32_t blockBytes, blockWidth, blockHeight;
+  uint32_t spirvFormat;  // 0, which is Unknown, if a shader cannot name it.
 };
 
 struct Extension {

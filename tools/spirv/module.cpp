@@ -100,6 +100,13 @@ std::vector<EntryPoint> Module::entryPoints() const {
   return entries;
 }
 
+std::optional<EntryPoint> Module::findEntryPoint(std::string_view name, shader::Stage stage) const {
+  for (EntryPoint& entry : entryPoints()) {
+    if (entry.name == name && int{entry.model} == int(stage)) return std::move(entry);
+  }
+  return std::nullopt;
+}
+
 std::optional<uint32_t> Module::decoration(Id id, spv::Decoration kind, uint32_t member) const {
   const auto found = decorations_.find(id);
   if (found == decorations_.end()) return std::nullopt;

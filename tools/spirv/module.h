@@ -47,6 +47,7 @@ class Module {
   const Instruction* find(Id id) const;
   const Instruction& definition(Id id) const;
   std::vector<EntryPoint> entryPoints() const;
+  std::optional<EntryPoint> findEntryPoint(std::string_view name, shader::Stage stage) const;
 
   // The first literal of a decoration, or 0 for one that has none.
   std::optional<uint32_t> decoration(Id id, spv::Decoration kind, uint32_t member = kWhole) const;

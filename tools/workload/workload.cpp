@@ -80,6 +80,9 @@ size_t Workload::addShader(shader::Spirv words) {
   for (const spirv::Instruction* in : module.all(spv::OpExtension)) {
     requirements.push_back(requirementOf(registry::find(registry::spirvExtensions(), in->text(0)), in->text(0)));
   }
+  for (const spirv::Instruction* in : module.all(spv::OpExecutionMode)) {
+    if ((*in)[1] == spv::ExecutionModeSubgroupUniformControlFlowKHR) require("shaderSubgroupUniformControlFlow");
+  }
   shaders.push_back({std::move(words), usesSubgroups});
   return shaders.size() - 1;
 }
@@ -96,6 +99,15 @@ void Workload::require(std::string feature, std::string reason) {
 void Workload::addToIdentity(std::string_view text) {
   std::istringstream words{std::string(shader::withoutByteOrderMark(text))};
   for (std::string word; words >> word;) identity += word + ' ';
+}
+
+// Text is preferred, since it stays the same when glslang changes. It is not the whole source if it includes files.
+void Workload::addToIdentity(const shader::Source& source, const shader::Spirv& words) {
+  if (source.language != shader::Language::Binary && source.text.find("#include") == std::string::npos) {
+    addToIdentity(source.text + " " + source.target + " " + source.entryPoint);
+  } else {
+    identity.append(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));
+  }
 }
 
 std::vector<Output> imageOutputs(const Workload& workload, size_t index, const std::string& name) {

@@ -130,6 +130,9 @@ struct Pipeline {
   std::optional<size_t> pushConstants;
   Targets targets;
   GraphicsState state;
+  // What the shaders need of the device's limits, where that is known.
+  std::array<uint32_t, 3> workgroupSize{};
+  uint32_t varyingLocations = 0;
 };
 
 struct Dispatch {
@@ -250,6 +253,7 @@ struct Workload {
   std::vector<Output> outputs;
   std::vector<Probe> probes;
   double secondsAllowed = 0;  // Lengthens the time limit.
+  bool followsSubgroupSize = false;  // Its results may rightly differ between subgroup sizes.
 
   // Each returns the index of what it added. A shader brings the requirements of its version, capabilities and
   // extensions with it.
@@ -257,6 +261,7 @@ struct Workload {
   size_t addResource(Resource resource);
   void require(std::string feature, std::string reason = {});
   void addToIdentity(std::string_view text);
+  void addToIdentity(const shader::Source& source, const shader::Spirv& words);
 };
 
 // One output for each level and aspect of an image.

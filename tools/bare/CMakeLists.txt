@@ -1,0 +1,1 @@
+lanewise_layer(bare USES workload)

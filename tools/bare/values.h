@@ -1,0 +1,34 @@
+// The content of a bare shader's inputs: seeded by default, or as an option says.
+#pragma once
+
+#include "tools/workload/random.h"
+#include "tools/workload/workload.h"
+
+namespace lanewise::bare {
+
+// A run of equal elements within a resource.
+struct Part {
+  std::string label;
+  workload::ElementType type;
+  uint64_t byteOffset = 0, count = 1;
+};
+
+// "7" for every value, "1,2.5,3" for the first ones, "LOW..HIGH" for seeded ones in a range, or "@FILE" for raw bytes.
+struct Values {
+  std::vector<workload::Number> list;
+  std::optional<std::pair<workload::Number, workload::Number>> range;
+  std::optional<std::string> bytes;
+
+  static Values parse(const std::string& text);
+};
+
+// Splits at each separator, and throws unless there are one to `most` integers.
+std::vector<uint32_t> parseIntegers(const std::string& text, char separator, size_t most, std::string_view option);
+
+// The default values keep clear of what Vulkan leaves undefined. Integers run from 1 to `largestInteger`, which is fit
+// to divide, shift and index by. Floats are odd multiples of 1/128 below 1: inside every function's domain, exact in
+// half precision, and never on the border between two texels.
+void fill(workload::Bytes& data, std::span<const Part> parts, const Values& values, workload::Random random,
+          uint32_t largestInteger);
+
+}  // namespace lanewise::bare

@@ -1,0 +1,80 @@
+#include "tools/cli/workloads.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "tools/amber/amber.h"
+
+namespace lanewise::cli {
+
+namespace fs = std::filesystem;
+
+std::vector<Option> WorkloadLoader::shaderOptions() {
+  std::vector<Option> options = {
+      {"--entry", &entry_, "The only entry point to run; in HLSL, the function to compile"},
+      {"--stage", &stage_, "compute, vertex or fragment, for source whose file name does not say"},
+      {"--target", &target_, "What to compile source for: vulkan1.1 (the default), spv1.6 and so on"},
+      {"--seed", &bare_.seed, "Chooses the inputs"},
+      {"--buffer", &bare_.buffers, "[SET.]BINDING=VALUES, where VALUES is 7 (all), 1,2,3 (the first), LOW..HIGH or @FILE"},
+      {"--push", &bare_.push, "VALUES for the push constants"},
+      {"--input", &bare_.inputs, "LOCATION=VALUES for a vertex attribute or a fragment input"},
+      {"--constant", &bare_.constants, "ID=VALUE for a specialization constant"},
+      {"--groups", &bare_.groups, "X[,Y[,Z]] workgroups to dispatch"},
+      {"--elements", &bare_.elements, "The length of each runtime array"},
+      {"--vertices", &bare_.vertices, "How many vertices to shade"},
+      {"--size", &bare_.size, "WxH of the framebuffer and of images"}};
+  for (Option& option : options) {
+ option.group = "Options for bare shaders";
+ option.repeated = true;
+ }
+  return options;
+}
+
+std::vector<std::string> WorkloadLoader::files() const {
+  std::vector<std::string> all;
+  for (const std::string& path : paths_) {
+    if (!fs::is_directory(path)) {
+      all.push_back(path);
+      continue;
+    }
+    std::vector<std::string> scripts, shaders;
+    for (const fs::path& file : fs::recursive_directory_iterator(path)) {
+      if (file.extension() == ".amber") scripts.push_back(file);
+      if (shader::isShaderFile(file)) shaders.push_back(file);
+    }
+    std::vector<std::string>& found = scripts.empty() ? shaders : scripts;
+    if (found.empty()) throw std::runtime_error(fmt::format("there is no script or shader under {}", path));
+    std::ranges::sort(found);
+    all.insert(all.end(), found.begin(), found.end());
+  }
+  return all;
+}
+
+shader::Source WorkloadLoader::readShader(const std::string& path) const {
+  shader::Source source = shader::readSource(path);
+  source.target = target_;
+  if (!entry_.empty() && source.language == shader::Language::Hlsl) source.entryPoint = entry_;
+  if (!stage_.empty()) {
+    source.stage = shader::parseStage(stage_);
+    if (!source.stage) throw shader::InputError(fmt::format("--stage takes compute, vertex or fragment, not '{}'", stage_));
+  }
+  return source;
+}
+
+std::vector<PendingWorkload> WorkloadLoader::open(const std::string& path) const {
+  if (!shader::isShaderFile(path)) return {{path, [path] { return amber::parse(shader::readFile(path), path); }}};
+  const auto module = std::make_shared<bare::BareShader>(readShader(path), bare_);
+  const std::vector<bare::BareShader::Entry> entries = module->entries();
+  std::vector<PendingWorkload> pending;
+  std::string known;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (entry_.empty() || entry_ == entries[i].entryPoint) pending.push_back({entries[i].workloadName, [module, i] { return module->lower(i); }});
+    known += " " + entries[i].entryPoint;
+  }
+  if (pending.empty()) throw shader::InputError(fmt::format("{}: it has no entry point '{}', only:{}", path, entry_, known));
+  return pending;
+}
+
+}  // namespace lanewise::cli

@@ -1,0 +1,18 @@
+// The side that a driver is compared against: its outputs, and how far the workload lets each value move.
+#pragma once
+
+#include "tools/compare/difference.h"
+#include "tools/vk/runner.h"
+
+namespace lanewise::compare {
+
+struct Reference {
+  vk::Outcome outcome;
+  std::vector<Slack> slack;  // By output. Empty until the probes have run.
+};
+
+// Runs the workload's probes on the driver that gave the reference. The driver under test has no part in this, so no
+// fault of its own can excuse it.
+void measureSlack(Reference& reference, const workload::Workload& workload, const vk::Driver& driver, vk::RunOptions options);
+
+}  // namespace lanewise::compare

@@ -1,0 +1,51 @@
+// What one entry point uses: its variables, which of them it writes, and its workgroup.
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+
+#include "tools/spirv/types.h"
+
+namespace lanewise::spirv {
+
+class Reflection {
+ public:
+  Reflection(const Module& module, EntryPoint entry);
+
+  const Module& module;
+  const Types types;
+  const EntryPoint entry;
+
+  // The instructions of the functions that the entry point reaches.
+  const std::vector<const Instruction*>& code() const { return code_; }
+  // Inputs and outputs are those of the interface. Other variables are those that the code names.
+  std::vector<Id> variables(spv::StorageClass storage) const;
+  std::vector<Id> descriptorVariables() const;
+  std::pair<uint32_t, uint32_t> slot(Id variable) const;  // Descriptor set and binding.
+
+  std::optional<spv::BuiltIn> builtIn(Id variable) const;
+  bool reads(spv::BuiltIn builtIn) const;
+  bool isBuiltInBlock(Id variable) const;
+  // The scalars of an output, without the members of a built-in block that the code never names.
+  std::vector<Leaf> outputLeaves(Id variable) const;
+
+  // The variables that a pointer, an image or a sampler may come from.
+  std::set<Id> origins(Id value) const;
+  bool isWritten(Id variable) const { return written_.contains(variable); }
+  bool isUsedForDepthComparison(Id variable) const { return comparing_.contains(variable); }
+  std::array<uint32_t, 3> workgroupSize() const;
+
+ private:
+  void findCode();
+  void noteUses(const Instruction& instruction);
+
+  std::vector<const Instruction*> code_;
+  std::multimap<Id, Id> sources_;  // From a parameter to its arguments, and from a variable to the handles stored in it.
+  std::set<Id> used_, written_, comparing_;
+};
+
+bool isAtomic(spv::Op op);
+bool isAccessChain(spv::Op op);
+
+}  // namespace lanewise::spirv
