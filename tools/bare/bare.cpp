@@ -76,19 +76,6 @@ void lowerComputeShader(Lowering& lowering) {
   lowering.workload.commands.push_back({Dispatch{0, groups}});
 }
 
-// An index past the end of a descriptor array can crash a driver, and robust access does not cover it.
-uint32_t largestSafeInteger(const spirv::Reflection& shader, uint32_t largest) {
-  const std::vector<Id> descriptors = shader.descriptorVariables();
-  for (const spirv::Instruction* in : shader.code()) {
-    if (!spirv::isAccessChain(in->op) || in->operands.size() < 2 || std::ranges::count(descriptors, (*in)[0]) == 0) continue;
-    const Id type = shader.types.valueType((*in)[0]);
-    if (shader.types.kind(type) == spv::OpTypeArray && !shader.types.constant((*in)[1])) {
-      largest = std::min(largest, shader.types.length(type) - 1);
-    }
-  }
-  return largest;
-}
-
 std::string stageOf(spv::ExecutionModel model) {
   if (model <= spv::ExecutionModelGLCompute) return std::string(shader::stageName(static_cast<shader::Stage>(model)));
   return model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR ? "ray tracing" : "mesh and task";
@@ -97,8 +84,7 @@ std::string stageOf(spv::ExecutionModel model) {
 }  // namespace
 
 Lowering::Lowering(const spirv::Module& module, const spirv::EntryPoint& entry, const Options& given)
-    : shader(module, entry), options(given), editor(module) {
-  largestInteger = largestSafeInteger(shader, largestInteger);
+    : shader(module, entry), integers(shader), options(given), editor(module) {
   for (const std::string& assignment : options.buffers) {
     constexpr std::string_view kForm = "--buffer [SET.]BINDING=VALUES";
     const auto [key, values] = splitAssignment(assignment, kForm);
@@ -128,8 +114,8 @@ Lowering::Lowering(const spirv::Module& module, const spirv::EntryPoint& entry, 
   if (std::min(width, height) == 0 || std::max(width, height) > 16384) throw InputError("--size takes 1 to 16384 pixels a side");
 }
 
-size_t Lowering::add(Resource resource, std::span<const Part> parts, const Values& values) {
-  fill(resource.data, parts, values, Random(uint64_t{options.seed} << 32 | workload.resources.size()), largestInteger);
+size_t Lowering::add(Resource resource, std::span<const Part> parts, const Values& values, IntegerRange range) {
+  fill(resource.data, parts, values, Random(uint64_t{options.seed} << 32 | workload.resources.size()), range);
   return workload.addResource(std::move(resource));
 }
 

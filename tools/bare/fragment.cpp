@@ -116,17 +116,19 @@ class VertexShaderWriter {
 
 size_t addVaryingValues(Lowering& lowering, std::span<const Varying> varyings, uint32_t cells) {
   std::map<uint32_t, ElementType> locations;
+  std::map<uint32_t, IntegerRange> ranges;
   for (uint32_t i = 0; i < varyings.size(); ++i) {
     const spirv::Leaf& leaf = varyings[i].leaf;
     ElementType& type = locations[leaf.location];
     type.stride = 4;
+    lowering.integers.narrow(ranges, leaf.location, varyings[i].variable);
     type.fields.push_back({i * cells * 32, 32, lowering.fieldOf(leaf.type).numeric});
   }
   Resource resource{.name = "fragment inputs", .type = *parseType("uint32"), .data = Bytes(varyings.size() * cells * 4)};
   for (const auto& [location, type] : locations) {
     const Part part{"", type, 0, cells};
     fill(resource.data, {&part, 1}, lowering.inputValues[location], Random(~(uint64_t{lowering.options.seed} << 32 | location)),
-         lowering.largestInteger);
+         ranges[location]);
   }
   lowering.pipeline.varyingLocations = locations.rbegin()->first + 1;
   return lowering.workload.addResource(std::move(resource));

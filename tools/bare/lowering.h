@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/bare/bare.h"
-#include "tools/bare/values.h"
+#include "tools/bare/integer_ranges.h"
 #include "tools/spirv/editor.h"
 #include "tools/spirv/reflection.h"
 
@@ -14,6 +14,7 @@ struct Lowering {
   Lowering(const spirv::Module& module, const spirv::EntryPoint& entry, const Options& options);
 
   const spirv::Reflection shader;
+  const IntegerRanges integers;
   const Options& options;
   spirv::Editor editor;  // The shader as the driver will get it.
   workload::Workload workload;
@@ -21,12 +22,12 @@ struct Lowering {
 
   std::map<Slot, Values> bufferValues;
   std::map<uint32_t, Values> inputValues;
-  uint32_t largestInteger = 15;
+  
   uint32_t width = 32, height = 32;  // Of the framebuffer and of images.
   uint64_t invocations = 0;
 
   // Fills the resource, and adds it.
-  size_t add(workload::Resource resource, std::span<const Part> parts, const Values& values = {});
+  size_t add(workload::Resource resource, std::span<const Part> parts, const Values& values, IntegerRange range);
   size_t addImage(const std::string& name, const workload::ElementType& type, const workload::ImageShape& shape);
   // A binding of set 0 that neither the module nor the pipeline has.
   Slot freeSlot() const;

@@ -39,7 +39,7 @@ class Binder {
     refuseComputedAddresses();
     for (const Id variable : shader_.descriptorVariables()) bind(variable);
     for (const Id variable : shader_.variables(spv::StorageClassPushConstant)) {
-      lowering_.pipeline.pushConstants = addBlock(types_.valueType(variable), "push constants", "", false, Values::parse(lowering_.options.push));
+      lowering_.pipeline.pushConstants = addBlock(types_.valueType(variable), "push constants", "", variable, Values::parse(lowering_.options.push));
     }
     while (!unresolved_.empty()) {
       const auto [resource, offset, pointee] = unresolved_.back();
@@ -47,7 +47,7 @@ class Binder {
       // Every address of one type leads to the same buffer, so a linked structure ends.
       if (!pointees_.contains(pointee)) {
         const std::string name = shader_.module.name(pointee);
-        pointees_[pointee] = addBlock(pointee, name.empty() ? fmt::format("%{}", pointee) : name, " (by address)", true, {});
+        pointees_[pointee] = addBlock(pointee, name.empty() ? fmt::format("%{}", pointee) : name, " (by address)", 0, {});
       }
       workload_.resources[resource].pointers.push_back({offset, pointees_[pointee]});
     }
@@ -118,7 +118,7 @@ class Binder {
       Descriptor& descriptor = binding.descriptors.emplace_back();
       if (binding.type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) descriptor.sampler = addSampler(variable);
       if (types_.kind(type) == spv::OpTypeStruct) {
-        descriptor.resource = addBlock(type, name, place, shader_.isWritten(variable), values);
+        descriptor.resource = addBlock(type, name, place, variable, values);
       } else if (binding.type != VK_DESCRIPTOR_TYPE_SAMPLER) {
         descriptor.resource = addTexels(variable, imageType(type), name + place, values);
       }
@@ -186,7 +186,7 @@ class Binder {
     if (!buffer) resource.shape = imageShape(image);
     resource.data = allocate(buffer ? runtimeLength(type.stride) * type.stride : resource.imageBytes(), name);
     const Part all{"", type, 0, resource.elementCount()};
-    const size_t index = lowering_.add(std::move(resource), {&all, 1}, values);
+    const size_t index = lowering_.add(std::move(resource), {&all, 1}, values, lowering_.integers.of(variable));
     if (!shader_.isWritten(variable)) return index;
     if (buffer) {
       workload_.outputs.push_back({name, index, type, 0, all.count});
@@ -237,10 +237,12 @@ class Binder {
     return layout;
   }
 
-  size_t addBlock(Id block, const std::string& name, const std::string& place, bool written, const Values& values) {
+  // A block that is reached by its address has no variable, and may be used in any way.
+  size_t addBlock(Id block, const std::string& name, const std::string& place, Id variable, const Values& values) {
+ const bool written = variable == 0 || shader_.isWritten(variable);
     const BlockLayout layout = layOutBlock(block, values);
     const Resource resource{.name = name + place, .type = *parseType("uint8"), .data = allocate(layout.bytes, name)};
-    const size_t index = lowering_.add(resource, layout.parts, values);
+    const size_t index = lowering_.add(resource, layout.parts, values, variable == 0 ? lowering_.integers.small() : lowering_.integers.of(variable));
     for (const auto& [offset, pointee] : layout.addresses) unresolved_.push_back({index, offset, pointee});
     for (const Part& part : layout.parts) {
       if (written && !part.type.fields.empty()) {

@@ -16,9 +16,9 @@ Number parseNumber(const std::string& text) {
   return *number;
 }
 
-uint64_t defaultValue(const Field& field, Random& random, uint32_t largestInteger) {
+uint64_t defaultValue(const Field& field, Random& random, IntegerRange integers) {
   if (field.isFloat()) return field.encode({static_cast<double>(random.integer(0, 63) * 2 + 1) / 128});
-  if (field.isInteger()) return random.integer(std::min(1u, largestInteger), largestInteger);
+  if (field.isInteger()) return random.integer(integers.low, integers.high);
   return random.integer(0, UINT32_MAX);
 }
 
@@ -49,11 +49,11 @@ std::vector<uint32_t> parseIntegers(const std::string& text, char separator, siz
   return integers;
 }
 
-void fill(Bytes& data, std::span<const Part> parts, const Values& values, Random random, uint32_t largestInteger) {
+void fill(Bytes& data, std::span<const Part> parts, const Values& values, Random random, IntegerRange integers) {
   size_t index = 0;
   const auto next = [&](const Field& field) {
     const uint64_t seeded = values.range ? random.between(field, values.range->first, values.range->second)
-                                         : defaultValue(field, random, largestInteger);
+                                         : defaultValue(field, random, integers);
     const size_t listed = values.list.size() == 1 ? 0 : index;
     ++index;
     return listed < values.list.size() ? field.encode(values.list[listed]) : seeded;

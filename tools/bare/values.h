@@ -25,10 +25,13 @@ struct Values {
 // Splits at each separator, and throws unless there are one to `most` integers.
 std::vector<uint32_t> parseIntegers(const std::string& text, char separator, size_t most, std::string_view option);
 
-// The default values keep clear of what Vulkan leaves undefined. Integers run from 1 to `largestInteger`, which is fit
-// to divide, shift and index by. Floats are odd multiples of 1/128 below 1: inside every function's domain, exact in
-// half precision, and never on the border between two texels.
+struct IntegerRange {
+  uint32_t low, high;
+};
+
+// Unless `values` says otherwise, integers come from the range, and floats are odd multiples of 1/128 below 1: inside
+// nearly every function's domain, exact in half precision, and never on the border between two texels.
 void fill(workload::Bytes& data, std::span<const Part> parts, const Values& values, workload::Random random,
-          uint32_t largestInteger);
+          IntegerRange integers);
 
 }  // namespace lanewise::bare

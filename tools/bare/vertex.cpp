@@ -22,6 +22,7 @@ void main() { color = vec4(1); })";
 std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
   const spirv::Reflection& shader = lowering.shader;
   std::map<uint32_t, ShaderType> shapes;
+  std::map<uint32_t, IntegerRange> ranges;
   for (const Id variable : shader.variables(spv::StorageClassInput)) {
     if (shader.builtIn(variable) || shader.isBuiltInBlock(variable)) continue;
     for (const spirv::Leaf& leaf : shader.types.interfaceLeaves(variable)) {
@@ -30,6 +31,7 @@ std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
       const uint32_t index = leaf.path.empty() ? 0 : leaf.path.back();
       const bool overflow = field.bits == 64 && index >= 2 && (leaf.label.ends_with(".z") || leaf.label.ends_with(".w"));
       ShaderType& shape = shapes[leaf.location - overflow];
+      lowering.integers.narrow(ranges, leaf.location - overflow, variable);
       const uint32_t row = field.bits == 64 ? leaf.component / 2 + 2 * overflow : leaf.component;
       shape = {field.numeric, std::max(field.bits, 32u), std::max(shape.rows, row + 1)};
     }
@@ -38,7 +40,7 @@ std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
   for (const auto& [location, shape] : shapes) {
     const Part all{"", layOut(shape), 0, vertices};
     const Resource buffer{.name = fmt::format("location {}", location), .type = all.type, .data = Bytes(all.count * all.type.stride)};
-    inputs.push_back({lowering.add(buffer, {&all, 1}, lowering.inputValues[location]), location, all.type.format, all.type.stride});
+    inputs.push_back({lowering.add(buffer, {&all, 1}, lowering.inputValues[location], ranges[location]), location, all.type.format, all.type.stride});
   }
   return inputs;
 }

@@ -88,13 +88,19 @@ void Reflection::noteUses(const Instruction& in) {
   if (comparesDepth(in.op)) comparing_.merge(origins(in[0]));
 }
 
+std::vector<Id> Reflection::sources(Id id) const {
+  std::vector<Id> found;
+  for (auto [source, end] = sources_.equal_range(id); source != end; ++source) found.push_back(source->second);
+  return found;
+}
+
 std::set<Id> Reflection::origins(Id value) const {
   std::set<Id> found, seen;
   for (std::vector<Id> waiting = {value}; !waiting.empty();) {
     const Instruction* in = module.find(waiting.back());
     waiting.pop_back();
     if (!in || !seen.insert(in->result).second) continue;
-    for (auto [source, end] = sources_.equal_range(in->result); source != end; ++source) waiting.push_back(source->second);
+    std::ranges::copy(sources(in->result), std::back_inserter(waiting));
     // What is stored through a buffer address does not touch the variable that held the address.
     const bool address = in->type != 0 && types.kind(in->type) == spv::OpTypePointer &&
                          module.definition(in->type)[0] == spv::StorageClassPhysicalStorageBuffer;

@@ -30,6 +30,8 @@ class Reflection {
   // The scalars of an output, without the members of a built-in block that the code never names.
   std::vector<Leaf> outputLeaves(Id variable) const;
 
+  // The arguments of a parameter, the values that a function returns, or the pointers stored in a variable.
+  std::vector<Id> sources(Id id) const;
   // The variables that a pointer, an image or a sampler may come from.
   std::set<Id> origins(Id value) const;
   bool isWritten(Id variable) const { return written_.contains(variable); }
@@ -41,7 +43,7 @@ class Reflection {
   void noteUses(const Instruction& instruction);
 
   std::vector<const Instruction*> code_;
-  std::multimap<Id, Id> sources_;  // From a parameter to its arguments, and from a variable to the handles stored in it.
+  std::multimap<Id, Id> sources_;  
   std::set<Id> used_, written_, comparing_;
 };
 
