@@ -1,9 +1,10 @@
+#include "tools/amber/amber.h"
+
 #include <doctest/doctest.h>
 
 #include <cstring>
 
 #include "tests/tools/command.h"
-#include "tools/amber/amber.h"
 
 namespace lanewise::tests {
 namespace {
@@ -28,10 +29,13 @@ std::string errorOf(const std::string& script) {
 }
 
 TEST_CASE("Buffer data is padded by the std430 and std140 rules") {
-  CHECK(valuesOf<float>("BUFFER b DATA_TYPE vec3<float> DATA 1 2 3 4 5 6 END") == std::vector<float>{1, 2, 3, 0, 4, 5, 6, 0});
+  CHECK(valuesOf<float>("BUFFER b DATA_TYPE vec3<float> DATA 1 2 3 4 5 6 END") ==
+        std::vector<float>{1, 2, 3, 0, 4, 5, 6, 0});
   CHECK(valuesOf<float>("BUFFER b DATA_TYPE mat2x2<float> DATA 1 2 3 4 END") == std::vector<float>{1, 2, 3, 4});
-  CHECK(valuesOf<float>("BUFFER b DATA_TYPE mat2x2<float> STD140 DATA 1 2 3 4 END") == std::vector<float>{1, 2, 0, 0, 3, 4, 0, 0});
-  CHECK(valuesOf<int32_t>("BUFFER b DATA_TYPE int32[] STD140 DATA -1 0x10 END") == std::vector{-1, 0, 0, 0, 16, 0, 0, 0});
+  CHECK(valuesOf<float>("BUFFER b DATA_TYPE mat2x2<float> STD140 DATA 1 2 3 4 END") ==
+        std::vector<float>{1, 2, 0, 0, 3, 4, 0, 0});
+  CHECK(valuesOf<int32_t>("BUFFER b DATA_TYPE int32[] STD140 DATA -1 0x10 END") ==
+        std::vector{-1, 0, 0, 0, 16, 0, 0, 0});
 }
 
 TEST_CASE("Integers keep all 64 bits, and halves round towards zero") {
@@ -40,7 +44,8 @@ TEST_CASE("Integers keep all 64 bits, and halves round towards zero") {
 }
 
 TEST_CASE("Series and random data stay within what was asked") {
-  CHECK(valuesOf<int16_t>("BUFFER b DATA_TYPE int16 SIZE 3 SERIES_FROM 2 INC_BY -3") == std::vector<int16_t>{2, -1, -4});
+  CHECK(valuesOf<int16_t>("BUFFER b DATA_TYPE int16 SIZE 3 SERIES_FROM 2 INC_BY -3") ==
+        std::vector<int16_t>{2, -1, -4});
   const std::vector<int8_t> random = valuesOf<int8_t>("BUFFER b DATA_TYPE int8 SIZE 200 RANDOM -1 1");
   CHECK(std::set(random.begin(), random.end()) == std::set<int8_t>{-1, 0, 1});
 }
@@ -49,24 +54,30 @@ TEST_CASE("The first component of a packed format is the most significant") {
   const ElementType type = *formatType("A2R10G10B10_SNORM_PACK32");
   const uint32_t texel = 1u << 30 | 511u << 20 | 512u << 10 | 0;
   std::array<double, 4> color{};
-  for (const Field& field : type.fields) color[field.channel] = field.shaderValue(field.load(reinterpret_cast<const uint8_t*>(&texel)));
+  for (const Field& field : type.fields)
+    color[field.channel] = field.shaderValue(field.load(reinterpret_cast<const uint8_t*>(&texel)));
   CHECK(color == std::array<double, 4>{1, -1, 0, 1});
 }
 
 TEST_CASE("A typo gets the file, the line and the cause") {
   const auto typo = [](std::string_view from, std::string_view to) { return errorOf(replaced(kDoubling, from, to)); };
   CHECK(typo("ATTACH twice", "ATTACH twise") == "a.amber:10: no shader named 'twise' has been declared");
-  CHECK(typo("RUN main 1 1 1", "RUN main 1 1") == "a.amber:13: expected an integer from 0 to 4294967295, but the line ends");
-  CHECK(typo("BINDING 0", "BINDING 1") == "a.amber:13: the compute shader uses set 0 binding 0, which pipeline main does not bind");
+  CHECK(typo("RUN main 1 1 1", "RUN main 1 1") ==
+        "a.amber:13: expected an integer from 0 to 4294967295, but the line ends");
+  CHECK(typo("BINDING 0", "BINDING 1") ==
+        "a.amber:13: the compute shader uses set 0 binding 0, which pipeline main does not bind");
   CHECK(typo("END\nRUN main 1 1 1\n", "") == "a.amber:9: the block that starts here has no END");
   CHECK(typo("uint32", "uint23").starts_with("a.amber:8: expected a data type"));
   CHECK(typo("*= 2", "*= two").starts_with("a.amber:6: 'two' : undeclared identifier"));
-  CHECK(typo("#!amber", "#!amber\nDEVICE_FEATURE shaderFloat46") == "a.amber:2: Vulkan has no feature or property named 'shaderFloat46'");
+  CHECK(typo("#!amber", "#!amber\nDEVICE_FEATURE shaderFloat46") ==
+        "a.amber:2: Vulkan has no feature or property named 'shaderFloat46'");
 }
 
 TEST_CASE("A resource past the size limit is refused") {
-  CHECK(errorOf("#!amber\nIMAGE big FORMAT R8G8B8A8_UNORM DIM_2D WIDTH 65536 HEIGHT 65536") == "a.amber:2: big is larger than 2 GiB");
-  CHECK(errorOf("#!amber\nBUFFER big DATA_TYPE double SIZE 4000000000 FILL 0").starts_with("a.amber:2: expected an integer from 1 to 268435456"));
+  CHECK(errorOf("#!amber\nIMAGE big FORMAT R8G8B8A8_UNORM DIM_2D WIDTH 65536 HEIGHT 65536") ==
+        "a.amber:2: big is larger than 2 GiB");
+  CHECK(errorOf("#!amber\nBUFFER big DATA_TYPE double SIZE 4000000000 FILL 0")
+            .starts_with("a.amber:2: expected an integer from 1 to 268435456"));
 }
 
 TEST_CASE("OpenCL and ray tracing are unsupported, not mistakes") {
@@ -85,7 +96,8 @@ TEST_CASE("A comment sets the tolerance of the buffer that it names") {
   const Workload workload = amber::parse(std::string(kDoubling) + "# compare: data ulps 3 outliers 0.5\n", "a");
   CHECK(workload.outputs.at(0).tolerance.ulps == 3);
   CHECK(workload.outputs.at(0).tolerance.outliers == 0.5);
-  CHECK(errorOf(std::string(kDoubling) + "# compare: date ignore\n") == "a.amber:14: no buffer named 'date' has been declared");
+  CHECK(errorOf(std::string(kDoubling) + "# compare: date ignore\n") ==
+        "a.amber:14: no buffer named 'date' has been declared");
 }
 
 }  // namespace

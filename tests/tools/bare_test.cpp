@@ -1,7 +1,8 @@
+#include "tools/bare/bare.h"
+
 #include <doctest/doctest.h>
 
 #include "tests/tools/command.h"
-#include "tools/bare/bare.h"
 
 namespace lanewise::tests {
 namespace {
@@ -20,14 +21,16 @@ layout(location = 1) flat in uint count;
 layout(location = 0) out uvec3 result;
 void main() { result.xy = uvec2(value << count, value); })";
 
-Output runShader(const std::string& name, std::string_view source, const std::string& options, const std::string& subcommand = "run") {
+Output runShader(const std::string& name, std::string_view source, const std::string& options,
+                 const std::string& subcommand = "run") {
   const Scratch scratch;
   scratch.write(name, source);
   return scratch.onLavapipe(subcommand + " " + name + " " + options);
 }
 
 TEST_CASE("Options set a bare shader's buffers, push constants, constants and sizes") {
-  const std::string options = "--buffer 1.2=1,-2,3,4 --buffer 0=7 --push 10 --constant 3=5 --groups 1 --elements 5 --show 9";
+  const std::string options =
+      "--buffer 1.2=1,-2,3,4 --buffer 0=7 --push 10 --constant 3=5 --groups 1 --elements 5 --show 9";
   CHECK_PRINTS(runShader("a.comp", kScale, options), "Out.results (set 0 binding 0), 5 elements: 15 -15 35 45 7\n");
   CHECK_PRINTS(runShader("a.comp", kScale, "--buffer 9=1"), "the shader has nothing at set 0 binding 9");
   CHECK_PRINTS(runShader("a.comp", kScale, "--groups 1x1"), "expected --groups X[,Y[,Z]], but found '1x1'");
@@ -42,7 +45,8 @@ TEST_CASE("Values fill a block in the order of its members, whatever their layou
   const Output output = runShader("a.comp", R"(#version 450
 layout(binding = 0) uniform In { layout(row_major) mat2x3 m; float list[2]; };
 layout(binding = 1) buffer Out { vec3 column; float last; };
-void main() { column = m[1]; last = list[1]; })", "--buffer 0=1,2,3,4,5,6,7,8");
+void main() { column = m[1]; last = list[1]; })",
+                                  "--buffer 0=1,2,3,4,5,6,7,8");
   CHECK_PRINTS(output, "Out.column (set 0 binding 1): (4, 5, 6)");
   CHECK_PRINTS(output, "Out.last (set 0 binding 1): 8");
 }
@@ -51,7 +55,8 @@ TEST_CASE("A bare vertex shader shows its outputs vertex by vertex") {
   const Output output = runShader("a.vert", R"(#version 450
 layout(location = 2) in vec2 p;
 layout(location = 0) out Block { flat int index; flat double wide; } block;
-void main() { gl_Position = vec4(p, 0, 1); block.index = -gl_VertexIndex; block.wide = p.y * 0.5lf; })", "--vertices 3 --input 2=1,2,3,4,5,6");
+void main() { gl_Position = vec4(p, 0, 1); block.index = -gl_VertexIndex; block.wide = p.y * 0.5lf; })",
+                                  "--vertices 3 --input 2=1,2,3,4,5,6");
   CHECK_PRINTS(output, "gl_PerVertex, 3 elements: (1, 2, 0, 1) (3, 4, 0, 1) (5, 6, 0, 1)");
   CHECK_PRINTS(output, "block (location 0), 3 elements: (0, 1) (-1, 2) (-2, 3)");
 }
@@ -61,13 +66,15 @@ TEST_CASE("A bare fragment shader gets matrix inputs, textures and a vertex shad
 layout(location = 1) in mat2x3 m;
 layout(binding = 0) uniform sampler2D image;
 layout(location = 1) out vec4 color;
-void main() { color = vec4(m[1], texture(image, m[0].xy).g); })", "--size 1x1 --input 2=4,5,6 --buffer 0=9 --target spv1.6");
+void main() { color = vec4(m[1], texture(image, m[0].xy).g); })",
+                                  "--size 1x1 --input 2=4,5,6 --buffer 0=9 --target spv1.6");
   CHECK_PRINTS(output, "color (location 1): (4, 5, 6, 9)");
 }
 
 TEST_CASE("Seeded inputs avoid long shifts, and what is never written is excluded") {
   // Each of the 16 pixels has two defined channels, one that is never written, and one that does not exist.
-  CHECK_PRINTS(runShader("a.frag", kShift, "--size 4x4 --against lavapipe", "compare"), "32 values agree; 32 undefined values excluded");
+  CHECK_PRINTS(runShader("a.frag", kShift, "--size 4x4 --against lavapipe", "compare"),
+               "32 values agree; 32 undefined values excluded");
 }
 
 TEST_CASE("The results of shifts by 32 or more are excluded, and only those") {
@@ -93,7 +100,8 @@ OpFunctionEnd
 OpReturn
 OpFunctionEnd)";
   CHECK(runShader("a.spvasm", module, "").lastLine() == "2 passed, 0 failed, 0 skipped");
-  CHECK(runShader("a.spvasm", module, "--entry second").text == "passed  a.spvasm:second: it has no output\n1 passed, 0 failed, 0 skipped\n");
+  CHECK(runShader("a.spvasm", module, "--entry second").text ==
+        "passed  a.spvasm:second: it has no output\n1 passed, 0 failed, 0 skipped\n");
   CHECK_PRINTS(runShader("a.spvasm", module, "--entry third"), "no entry point 'third', only: first second");
   CHECK_PRINTS(runShader("a.spvasm", replaced(module, "OpReturn\n", ""), ""), "a.spvasm: not valid SPIR-V for Vulkan");
 }
@@ -109,7 +117,8 @@ void main() {
   uint i = atomicAdd(counter, 1);
   v[i] = normalize(pow(v[n.x], sin(v[1]))) / cache[i] + pair.m[n.y].x + round(clamp(v[2], v[3], v[4]));
   n = bitfieldExtract(n % n.yx, n.x, n.y) >> ivec2(v[0].xy);
-})", .stage = shader::Stage::Compute};
+})",
+                              .stage = shader::Stage::Compute};
   const workload::Workload workload = bare::BareShader(source, {}).lower(0);
   CHECK(workload.probes.size() == 6);
   for (const workload::Probe& probe : workload.probes) CHECK(shader::findViolation(probe.words).value_or("") == "");

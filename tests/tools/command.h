@@ -27,7 +27,9 @@ class Scratch {
 
   // The arguments are shell words.
   Output lanewise(const std::string& arguments) const;
-  Output onLavapipe(const std::string& arguments) const { return lanewise(arguments + " --driver lavapipe --validate"); }
+  Output onLavapipe(const std::string& arguments) const {
+    return lanewise(arguments + " --driver lavapipe --validate");
+  }
 
  private:
   std::string folder_;

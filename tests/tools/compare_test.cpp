@@ -33,7 +33,8 @@ TEST_CASE("A deliberately wrong result is caught, and named by binding and eleme
 TEST_CASE("The report shows a wrong image, and text stays text in it") {
   const Scratch scratch;
   recordByHand(scratch, kHalfRed, workload::toBytes(std::vector<uint32_t>(64, 0xffff0000)));
-  CHECK_PRINTS(scratch.onLavapipe("compare a.amber --against a.lwrec --report a.html"), "frame: 32 of 64 pixels differ");
+  CHECK_PRINTS(scratch.onLavapipe("compare a.amber --against a.lwrec --report a.html"),
+               "frame: 32 of 64 pixels differ");
   const std::string page = scratch.read("a.html");
   CHECK(page.find("src='data:image/png;base64,iVBORw0KGgo") != std::string::npos);
   CHECK(page.find("&#60;b&#62;device") != std::string::npos);

@@ -1,8 +1,8 @@
+#include "tools/compare/difference.h"
+
 #include <doctest/doctest.h>
 
 #include <cmath>
-
-#include "tools/compare/difference.h"
 
 namespace lanewise::compare {
 namespace {
@@ -12,7 +12,8 @@ using namespace workload;
 template <class T>
 Difference compareValues(std::string_view type, const std::vector<T>& got, const std::vector<T>& expected,
                          const Slack& slack = {}, const Tolerance& tolerance = {}) {
-  return compareOutput({.type = *parseType(type), .count = got.size()}, toBytes(got), toBytes(expected), slack, tolerance);
+  return compareOutput({.type = *parseType(type), .count = got.size()}, toBytes(got), toBytes(expected), slack,
+                       tolerance);
 }
 
 constexpr uint32_t kSide = 64;
@@ -24,7 +25,8 @@ Bytes triangle(uint32_t shift) {
   return image;
 }
 
-Difference compareImages(const Bytes& got, const Bytes& expected, bool rasterized = true, const Tolerance& tolerance = {}) {
+Difference compareImages(const Bytes& got, const Bytes& expected, bool rasterized = true,
+                         const Tolerance& tolerance = {}) {
   const Output output{.type = *formatType("R8_UNORM"), .count = got.size(), .width = kSide, .rasterized = rasterized};
   return compareOutput(output, got, expected, {}, tolerance);
 }
@@ -75,7 +77,8 @@ TEST_CASE("One wrong pixel is caught, whichever side has it") {
   wrong[5 * kSide + 40] = 252;
   const Difference difference = compareImages(wrong, triangle(0));
   CHECK_FALSE(difference.acceptable);
-  CHECK(describe({.type = *formatType("R8_UNORM"), .width = kSide}, difference.first) == "pixel (40, 5).r: got 252, expected 255");
+  CHECK(describe({.type = *formatType("R8_UNORM"), .width = kSide}, difference.first) ==
+        "pixel (40, 5).r: got 252, expected 255");
   CHECK_FALSE(compareImages(triangle(0), wrong).acceptable);
   CHECK(compareImages(wrong, triangle(0), true, {.steps = 3}).acceptable);
 }

@@ -104,7 +104,8 @@ TEST_CASE("A skip names what is missing, and is no failure") {
   CHECK_PRINTS(output, "lavapipe lacks 64 samples in format B8G8R8A8_UNORM");
   CHECK(output.lastLine() == "0 passed, 0 failed, 1 skipped");
   CHECK(output.status == 0);
-  CHECK_PRINTS(runScript(std::string(kDoubling) + "DEVICE_EXTENSION VK_NV_fill_rectangle\n"), "lacks VK_NV_fill_rectangle");
+  CHECK_PRINTS(runScript(std::string(kDoubling) + "DEVICE_EXTENSION VK_NV_fill_rectangle\n"),
+               "lacks VK_NV_fill_rectangle");
 }
 
 TEST_CASE("A validation error fails a script") {

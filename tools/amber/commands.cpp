@@ -130,19 +130,24 @@ Draw parseDrawArray(Parser& parser, size_t pipeline) {
 
 // A driver may crash on a resource that is used but not bound. A pipeline that only clears may leave them out.
 void checkResources(Parser& parser, Pipeline& pipeline) {
+  std::map<Pipeline::Slot, bool> readOnly;
   for (const ShaderStage& stage : pipeline.stages) {
     const spirv::Module module(parser.workload.shaders[stage.shader].words);
     const spirv::Reflection shader(module, *module.findEntryPoint(stage.entryPoint, stage.stage));
     const auto failLacking = [&](const std::string& what) {
-      parser.in.fail(fmt::format("the {} shader uses {}, which pipeline {} does not bind", shader::stageName(stage.stage), what, pipeline.name));
+      parser.in.fail(fmt::format("the {} shader uses {}, which pipeline {} does not bind",
+                                 shader::stageName(stage.stage), what, pipeline.name));
     };
     for (const spirv::Id variable : shader.descriptorVariables()) {
       const Pipeline::Slot slot = shader.slot(variable);
       if (!pipeline.bindings.contains(slot)) failLacking(fmt::format("set {} binding {}", slot.first, slot.second));
+      readOnly.try_emplace(slot, true).first->second &= shader.isDeclaredReadOnly(variable);
     }
-    if (!pipeline.pushConstants && !shader.variables(spv::StorageClassPushConstant).empty()) failLacking("push constants");
+    if (!pipeline.pushConstants && !shader.variables(spv::StorageClassPushConstant).empty())
+      failLacking("push constants");
     if (!pipeline.graphics && stage.specialization.empty()) pipeline.workgroupSize = shader.workgroupSize();
   }
+  for (auto& [slot, binding] : pipeline.bindings) binding.readOnly = readOnly[slot];
 }
 
 void parseRun(Parser& parser) {
@@ -151,7 +156,8 @@ void parseRun(Parser& parser) {
   Tokens& in = parser.in;
   const bool timed = in.accept("TIMED_EXECUTION");
   const size_t pipeline = parser.pipelines.use(in);
-  if (!std::exchange(parser.extras[pipeline].checked, true)) checkResources(parser, parser.workload.pipelines[pipeline]);
+  if (!std::exchange(parser.extras[pipeline].checked, true))
+    checkResources(parser, parser.workload.pipelines[pipeline]);
   if (parser.workload.pipelines[pipeline].graphics) {
     add(parser, in.oneOf(kDraws)(parser, pipeline), timed);
   } else {

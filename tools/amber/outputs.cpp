@@ -1,5 +1,6 @@
 // Finds a script's outputs, and reads the comments that say how to compare them:
 //   # compare: BUFFER|* [ulps N] [absolute X] [steps N] [edges SHARE] [outliers SHARE] [ignore]
+//   # peer-fault: DRIVER REASON...
 #include <fmt/core.h>
 
 #include <sstream>
@@ -18,7 +19,7 @@ struct Written {
 
 void noteWrites(const Pipeline& pipeline, bool runsShaders, std::map<size_t, Written>& written) {
   for (const auto& [slot, binding] : pipeline.bindings) {
-    if (!runsShaders || !binding.isWritable()) continue;
+    if (!runsShaders || !binding.mayBeWritten()) continue;
     for (const Descriptor& descriptor : binding.descriptors) {
       written.try_emplace(*descriptor.resource, fmt::format(" (set {} binding {})", slot.first, slot.second),
                           binding.isImage());
@@ -47,7 +48,7 @@ std::map<size_t, Written> findWrites(const Workload& workload) {
   return written;
 }
 
-void applyComment(Parser& parser, Tokens in) {
+void applyTolerance(Parser& parser, Tokens& in) {
   constexpr Choice<std::optional<double> Tolerance::*> kLimits[] = {
       {"ulps", &Tolerance::ulps},   {"absolute", &Tolerance::absolute}, {"steps", &Tolerance::steps},
       {"edges", &Tolerance::edges}, {"outliers", &Tolerance::outliers}, {"ignore", nullptr}};
@@ -67,6 +68,13 @@ void applyComment(Parser& parser, Tokens in) {
   } while (!in.atLineEnd());
 }
 
+void notePeerFault(Workload& workload, Tokens& in) {
+  std::string& reason = workload.peerFaults[in.word("a driver's name")];
+  do {
+    reason += (reason.empty() ? "" : " ") + in.word("what the driver does wrong");
+  } while (!in.atLineEnd());
+}
+
 }  // namespace
 
 void declareOutputs(Parser& parser, std::string_view text) {
@@ -83,12 +91,17 @@ void declareOutputs(Parser& parser, std::string_view text) {
       workload.outputs.push_back(std::move(output));
     }
   }
-  constexpr std::string_view kMarker = "# compare:";
   std::istringstream lines{std::string(text)};
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
-    if (line.starts_with(kMarker))
-      applyComment(parser, Tokens(std::string_view(line).substr(kMarker.size()), workload.path, number));
+    const size_t start = line.find_first_not_of(" \t");
+    if (start == std::string::npos || line[start] != '#') continue;
+    Tokens comment(std::string_view(line).substr(start + 1), workload.path, number);
+    if (comment.accept("compare:")) {
+      applyTolerance(parser, comment);
+    } else if (comment.accept("peer-fault:")) {
+      notePeerFault(workload, comment);
+    }
   }
 }
 

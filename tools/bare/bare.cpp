@@ -32,7 +32,8 @@ shader::Spirv specialize(const spirv::Module& module, const std::vector<std::str
     const auto constant = std::ranges::find_if(
         editor.globals, [&](const auto& in) { return module.decoration(in.result, spv::DecorationSpecId) == id; });
     if (!value) throw InputError(fmt::format("expected {}, but found '{}'", kForm, assignment));
-    if (constant == editor.globals.end()) throw InputError(fmt::format("the shader has no specialization constant {}", id));
+    if (constant == editor.globals.end())
+      throw InputError(fmt::format("the shader has no specialization constant {}", id));
     if (constant->op != spv::OpSpecConstant) {
       constant->op = value->real != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse;
     } else {
@@ -78,7 +79,8 @@ void lowerComputeShader(Lowering& lowering) {
 
 std::string stageOf(spv::ExecutionModel model) {
   if (model <= spv::ExecutionModelGLCompute) return std::string(shader::stageName(static_cast<shader::Stage>(model)));
-  return model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR ? "ray tracing" : "mesh and task";
+  return model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR ? "ray tracing"
+                                                                                                 : "mesh and task";
 }
 
 }  // namespace
@@ -100,7 +102,9 @@ Lowering::Lowering(const spirv::Module& module, const spirv::EntryPoint& entry, 
   const auto declares = [&](auto matches) { return std::ranges::any_of(module.all(spv::OpVariable), matches); };
   for (const auto& [slot, values] : bufferValues) {
     const Slot wanted = slot;
-    if (!declares([&](auto* in) { return module.decoration(in->result, spv::DecorationBinding) && shader.slot(in->result) == wanted; })) {
+    if (!declares([&](auto* in) {
+          return module.decoration(in->result, spv::DecorationBinding) && shader.slot(in->result) == wanted;
+        })) {
       throw InputError(fmt::format("the shader has nothing at set {} binding {}", slot.first, slot.second));
     }
   }
@@ -111,7 +115,8 @@ Lowering::Lowering(const spirv::Module& module, const spirv::EntryPoint& entry, 
   const std::vector<uint32_t> size = parseIntegers(options.size, 'x', 2, "--size WxH");
   width = size[0];
   height = size.back();
-  if (std::min(width, height) == 0 || std::max(width, height) > 16384) throw InputError("--size takes 1 to 16384 pixels a side");
+  if (std::min(width, height) == 0 || std::max(width, height) > 16384)
+    throw InputError("--size takes 1 to 16384 pixels a side");
 }
 
 size_t Lowering::add(Resource resource, std::span<const Part> parts, const Values& values, IntegerRange range) {
@@ -128,7 +133,8 @@ size_t Lowering::addImage(const std::string& name, const ElementType& type, cons
 
 Slot Lowering::freeSlot() const {
   std::set<Slot> taken;
-  for (const spirv::Instruction* variable : shader.module.all(spv::OpVariable)) taken.insert(shader.slot(variable->result));
+  for (const spirv::Instruction* variable : shader.module.all(spv::OpVariable))
+    taken.insert(shader.slot(variable->result));
   Slot slot;
   while (taken.contains(slot) || pipeline.bindings.contains(slot)) ++slot.second;
   return slot;
@@ -138,7 +144,9 @@ Field Lowering::fieldOf(Id scalarType) const { return bare::fieldOf(shader.modul
 
 ElementType Lowering::texelTypeOf(Id scalarType) const {
   const Numeric numeric = fieldOf(scalarType).numeric;
-  return *formatType(numeric == Numeric::Float ? "R32G32B32A32_SFLOAT" : numeric == Numeric::Sint ? "R32G32B32A32_SINT" : "R32G32B32A32_UINT");
+  return *formatType(numeric == Numeric::Float  ? "R32G32B32A32_SFLOAT"
+                     : numeric == Numeric::Sint ? "R32G32B32A32_SINT"
+                                                : "R32G32B32A32_UINT");
 }
 
 std::string Lowering::nameOf(Id variable) const {
@@ -168,7 +176,8 @@ std::vector<BareShader::Entry> BareShader::entries() const {
   std::vector<Entry> all;
   for (const spirv::EntryPoint& point : points) {
     std::string name = points.size() == 1 ? source_.path : fmt::format("{}:{}", source_.path, point.name);
-    if (std::ranges::count(points, point.name, &spirv::EntryPoint::name) > 1) name += fmt::format(" ({})", stageOf(point.model));
+    if (std::ranges::count(points, point.name, &spirv::EntryPoint::name) > 1)
+      name += fmt::format(" ({})", stageOf(point.model));
     all.push_back({point.name, name});
   }
   return all;
@@ -190,10 +199,12 @@ Workload BareShader::lower(size_t index) const {
   lowering.pipeline.stages.push_back({shaderIndex, static_cast<shader::Stage>(entry.model), entry.name});
   workload.pipelines.push_back(std::move(lowering.pipeline));
   workload.probes = makeProbes(words, index, shaderIndex);
-  workload.followsSubgroupSize = entry.model == spv::ExecutionModelGLCompute && workload.shaders[shaderIndex].usesSubgroups;
+  workload.followsSubgroupSize =
+      entry.model == spv::ExecutionModelGLCompute && workload.shaders[shaderIndex].usesSubgroups;
   // Seeded indices may overrun a resource. These features say what happens then.
   workload.requirements.push_back(
-      {.anyOf = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess", "robustImageAccess2"}, .optional = true});
+      {.anyOf = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess", "robustImageAccess2"},
+       .optional = true});
 
   workload.path = source_.path;
   workload.name = entries()[index].workloadName;

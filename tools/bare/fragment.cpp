@@ -24,7 +24,8 @@ std::vector<Varying> findVaryings(const spirv::Reflection& shader) {
   std::vector<Varying> varyings;
   for (const Id variable : shader.variables(spv::StorageClassInput)) {
     if (shader.builtIn(variable) || shader.isBuiltInBlock(variable)) continue;
-    if (shader.module.decoration(variable, spv::DecorationPerVertexKHR)) throw Unsupported("per-vertex fragment inputs");
+    if (shader.module.decoration(variable, spv::DecorationPerVertexKHR))
+      throw Unsupported("per-vertex fragment inputs");
     for (spirv::Leaf& leaf : shader.types.interfaceLeaves(variable)) varyings.push_back({variable, std::move(leaf)});
   }
   return varyings;
@@ -42,21 +43,27 @@ class VertexShaderWriter {
     keepOnlyVaryings();
     const Id word = editor_.uintType(), vec4 = editor_.vectorType(editor_.floatType(), 4);
     const Id corner = addInterfaceVariable(spv::StorageClassInput, vec4, spv::DecorationLocation, 0);
-    const Id vertex = addInterfaceVariable(spv::StorageClassInput, word, spv::DecorationBuiltIn, spv::BuiltInVertexIndex);
-    const Id position = addInterfaceVariable(spv::StorageClassOutput, vec4, spv::DecorationBuiltIn, spv::BuiltInPosition);
+    const Id vertex =
+        addInterfaceVariable(spv::StorageClassInput, word, spv::DecorationBuiltIn, spv::BuiltInVertexIndex);
+    const Id position =
+        addInterfaceVariable(spv::StorageClassOutput, vec4, spv::DecorationBuiltIn, spv::BuiltInPosition);
     const Id buffer = varyings_.empty() ? 0 : editor_.addWordBuffer(slot.first, slot.second, false);
     if (buffer != 0 && editor_.listsAllGlobals()) interface_.push_back(buffer);
 
     Code& code = editor_.functions;
     const Id none = editor_.declare(spv::OpTypeVoid, 0, {});
-    const Id main = editor_.emit(code, spv::OpFunction, none, {spv::FunctionControlMaskNone, editor_.declare(spv::OpTypeFunction, 0, {none})});
+    const Id main = editor_.emit(code, spv::OpFunction, none,
+                                 {spv::FunctionControlMaskNone, editor_.declare(spv::OpTypeFunction, 0, {none})});
     editor_.emit(code, spv::OpLabel, 0, {});
     store(position, editor_.emit(code, spv::OpLoad, vec4, {corner}));
-    const Id cell = editor_.emit(code, spv::OpUDiv, word, {editor_.emit(code, spv::OpLoad, word, {vertex}), editor_.uintConstant(kCornersPerCell)});
+    const Id cell =
+        editor_.emit(code, spv::OpUDiv, word,
+                     {editor_.emit(code, spv::OpLoad, word, {vertex}), editor_.uintConstant(kCornersPerCell)});
     for (uint32_t i = 0; i < varyings_.size(); ++i) {
       const auto& [variable, leaf] = varyings_[i];
       const Id index = editor_.emit(code, spv::OpIAdd, word, {cell, editor_.uintConstant(cells * i)});
-      const Id value = convert(editor_.emit(code, spv::OpLoad, word, {editor_.emitWordPointer(code, buffer, index)}), leaf.type);
+      const Id value =
+          convert(editor_.emit(code, spv::OpLoad, word, {editor_.emitWordPointer(code, buffer, index)}), leaf.type);
       store(editor_.emitAccess(code, spv::StorageClassOutput, variable, leaf.type, leaf.path), value);
     }
     code.insert(code.end(), {{spv::OpReturn}, {spv::OpFunctionEnd}});
@@ -73,10 +80,13 @@ class VertexShaderWriter {
     std::erase_if(editor_.preamble, [](const auto& in) {
       return in.op != spv::OpCapability && in.op != spv::OpExtension && in.op != spv::OpMemoryModel;
     });
-    std::erase_if(editor_.globals, [](const auto& in) { return in.op == spv::OpVariable || in.op == spv::OpExtInst || in.op == spv::OpLine; });
+    std::erase_if(editor_.globals, [](const auto& in) {
+      return in.op == spv::OpVariable || in.op == spv::OpExtInst || in.op == spv::OpLine;
+    });
     for (const Varying& varying : varyings_) {
       if (!interface_.empty() && interface_.back() == varying.variable) continue;
-      const Id pointer = editor_.pointerType(spv::StorageClassOutput, lowering_.shader.types.valueType(varying.variable));
+      const Id pointer =
+          editor_.pointerType(spv::StorageClassOutput, lowering_.shader.types.valueType(varying.variable));
       editor_.globals.push_back({spv::OpVariable, pointer, varying.variable, {spv::StorageClassOutput}});
       interface_.push_back(varying.variable);
     }
@@ -124,11 +134,12 @@ size_t addVaryingValues(Lowering& lowering, std::span<const Varying> varyings, u
     lowering.integers.narrow(ranges, leaf.location, varyings[i].variable);
     type.fields.push_back({i * cells * 32, 32, lowering.fieldOf(leaf.type).numeric});
   }
-  Resource resource{.name = "fragment inputs", .type = *parseType("uint32"), .data = Bytes(varyings.size() * cells * 4)};
+  Resource resource{
+      .name = "fragment inputs", .type = *parseType("uint32"), .data = Bytes(varyings.size() * cells * 4)};
   for (const auto& [location, type] : locations) {
     const Part part{"", type, 0, cells};
-    fill(resource.data, {&part, 1}, lowering.inputValues[location], Random(~(uint64_t{lowering.options.seed} << 32 | location)),
-         ranges[location]);
+    fill(resource.data, {&part, 1}, lowering.inputValues[location],
+         Random(~(uint64_t{lowering.options.seed} << 32 | location)), ranges[location]);
   }
   lowering.pipeline.varyingLocations = locations.rbegin()->first + 1;
   return lowering.workload.addResource(std::move(resource));
@@ -145,13 +156,15 @@ Draw drawCells(Lowering& lowering, uint32_t columns, uint32_t rows) {
   for (uint32_t row = 0; row < rows; ++row) {
     for (uint32_t column = 0; column < columns; ++column) {
       for (const auto& [right, down] : {std::pair{0, 0}, {0, 1}, {1, 0}, {1, 0}, {0, 1}, {1, 1}}) {
-        corners.insert(corners.end(), {edge(column + right, columns, targets.width), edge(row + down, rows, targets.height), 0.5f, 1});
+        corners.insert(corners.end(),
+                       {edge(column + right, columns, targets.width), edge(row + down, rows, targets.height), 0.5f, 1});
       }
     }
   }
   const ElementType type = layOut({.rows = 4});
   const size_t buffer = lowering.workload.addResource({.name = "corners", .type = type, .data = toBytes(corners)});
-  return {0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, {{buffer, 0, type.format, type.stride}}, {}, 0, columns * rows * kCornersPerCell};
+  return {0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, {{buffer, 0, type.format, type.stride}}, {},
+          0, columns * rows * kCornersPerCell};
 }
 
 void addAttachments(Lowering& lowering) {
@@ -179,7 +192,8 @@ void addAttachments(Lowering& lowering) {
         pipeline.targets.colors[leaf.location] = attach(name, lowering.texelTypeOf(leaf.type));
         workload.outputs.back().undefinedChannels = 0xf;
       }
-      const auto output = std::ranges::find(workload.outputs, pipeline.targets.colors[leaf.location].resource, &Output::resource);
+      const auto output =
+          std::ranges::find(workload.outputs, pipeline.targets.colors[leaf.location].resource, &Output::resource);
       output->undefinedChannels &= ~(1u << leaf.component);
     }
   }
@@ -191,7 +205,8 @@ void lowerFragmentShader(Lowering& lowering) {
   Pipeline& pipeline = lowering.pipeline;
   Workload& workload = lowering.workload;
   // Fragments that store, but cannot tell each other apart, would only race.
-  const bool single = lowering.options.size.empty() && lowering.writesDescriptors() && !lowering.shader.reads(spv::BuiltInFragCoord);
+  const bool single =
+      lowering.options.size.empty() && lowering.writesDescriptors() && !lowering.shader.reads(spv::BuiltInFragCoord);
   pipeline.graphics = true;
   pipeline.targets = {single ? 1 : lowering.width, single ? 1 : lowering.height};
   lowering.invocations = uint64_t{pipeline.targets.width} * pipeline.targets.height;
@@ -199,13 +214,17 @@ void lowerFragmentShader(Lowering& lowering) {
   bindResources(lowering);
   if (lowering.writesDescriptors()) workload.require("fragmentStoresAndAtomics");
   for (const auto& [index, input] : pipeline.targets.inputs) {
-    if (workload.resources[input.resource].shape.samples > 1) throw Unsupported("multisampled input attachments without a script");
+    if (workload.resources[input.resource].shape.samples > 1)
+      throw Unsupported("multisampled input attachments without a script");
   }
 
-  const uint32_t columns = std::min(kCellsPerSide, pipeline.targets.width), rows = std::min(kCellsPerSide, pipeline.targets.height);
+  const uint32_t columns = std::min(kCellsPerSide, pipeline.targets.width),
+                 rows = std::min(kCellsPerSide, pipeline.targets.height);
   const std::vector<Varying> varyings = findVaryings(lowering.shader);
   const Slot slot = lowering.freeSlot();
-  if (!varyings.empty()) pipeline.bindings[slot] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {{addVaryingValues(lowering, varyings, columns * rows)}}};
+  if (!varyings.empty())
+    pipeline.bindings[slot] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                               {{addVaryingValues(lowering, varyings, columns * rows)}}};
   workload.commands.push_back({drawCells(lowering, columns, rows)});
   const size_t vertexShader = workload.addShader(VertexShaderWriter(lowering, varyings).write(slot, columns * rows));
   workload.shaders[vertexShader].usesSubgroups = false;

@@ -11,7 +11,8 @@ using spirv::Instruction;
 // The operands that only small values suit.
 std::span<const Id> delicateOperands(const Instruction& in) {
   const std::span<const Id> all = in.operands;
-  const bool imageAccess = in.op >= spv::OpImageSampleImplicitLod && in.op <= spv::OpImageQueryLod && in.op != spv::OpImageWrite;
+  const bool imageAccess =
+      in.op >= spv::OpImageSampleImplicitLod && in.op <= spv::OpImageQueryLod && in.op != spv::OpImageWrite;
   if (spirv::isAccessChain(in.op) || imageAccess) return all.subspan(1);
   switch (in.op) {
     case spv::OpBranchConditional:

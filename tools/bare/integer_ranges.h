@@ -12,10 +12,12 @@ class IntegerRanges {
  public:
   explicit IntegerRanges(const spirv::Reflection& shader);
 
-  IntegerRange of(spirv::Id variable) const { return delicate_.contains(variable) ? small_ : IntegerRange{1, UINT16_MAX}; }
+  IntegerRange of(spirv::Id variable) const {
+    return delicate_.contains(variable) ? small_ : IntegerRange{1, UINT16_MAX};
+  }
   IntegerRange small() const { return small_; }
 
- // Variables may share a location, and the narrowest of their ranges then holds for it.
+  // Variables may share a location, and the narrowest of their ranges then holds for it.
   void narrow(std::map<uint32_t, IntegerRange>& ranges, uint32_t location, spirv::Id variable) const {
     if (!ranges.contains(location) || delicate_.contains(variable)) ranges[location] = of(variable);
   }

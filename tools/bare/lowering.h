@@ -22,7 +22,7 @@ struct Lowering {
 
   std::map<Slot, Values> bufferValues;
   std::map<uint32_t, Values> inputValues;
-  
+
   uint32_t width = 32, height = 32;  // Of the framebuffer and of images.
   uint64_t invocations = 0;
 

@@ -27,9 +27,11 @@ const Inexact kGlslErrors[] = {
     {{GLSLstd450Asin, GLSLstd450Acos, GLSLstd450Atan, GLSLstd450Atan2}, {4096, 0x1p-21}},
     {{GLSLstd450Log, GLSLstd450Log2}, {3, 0x1p-21}},
     {{GLSLstd450Exp, GLSLstd450Exp2, GLSLstd450Pow}, {32}},
-    {{GLSLstd450Sinh, GLSLstd450Cosh, GLSLstd450Tanh, GLSLstd450Asinh, GLSLstd450Acosh, GLSLstd450Atanh}, {32, 0x1p-20}},
+    {{GLSLstd450Sinh, GLSLstd450Cosh, GLSLstd450Tanh, GLSLstd450Asinh, GLSLstd450Acosh, GLSLstd450Atanh},
+     {32, 0x1p-20}},
     {{GLSLstd450Sqrt, GLSLstd450InverseSqrt, GLSLstd450Length, GLSLstd450Distance, GLSLstd450Normalize,
-      GLSLstd450SmoothStep, GLSLstd450Refract, GLSLstd450Radians, GLSLstd450Degrees}, {4}}};
+      GLSLstd450SmoothStep, GLSLstd450Refract, GLSLstd450Radians, GLSLstd450Degrees},
+     {4}}};
 constexpr Error kDivision{2.5};
 
 Error allowedError(const ProbeWriter& writer, const spirv::Instruction& in) {
@@ -46,19 +48,22 @@ Error allowedError(const ProbeWriter& writer, const spirv::Instruction& in) {
 std::optional<shader::Spirv> probeRounding(const spirv::Reflection& shader, int choice) {
   ProbeWriter writer(shader);
   writer.rewriteFunctions([&](spirv::Instruction in) {
-    const bool real = writer.isArithmetic(in.type) && writer.types.kind(writer.types.scalar(in.type)) == spv::OpTypeFloat;
+    const bool real =
+        writer.isArithmetic(in.type) && writer.types.kind(writer.types.scalar(in.type)) == spv::OpTypeFloat;
     const bool computes = in.op == spv::OpExtInst || (in.op >= spv::OpFNegate && in.op <= spv::OpDot);
     if (!real || !computes) return writer.code.push_back(std::move(in));
     Error error = allowedError(writer, in);
     double relative = error.ulps * 0x1p-23;
     // Half precision, whether stated or allowed, may be rounded to at any step.
-    if (writer.types.bits(writer.types.scalar(in.type)) == 16 || shader.module.decoration(in.result, spv::DecorationRelaxedPrecision)) {
+    if (writer.types.bits(writer.types.scalar(in.type)) == 16 ||
+        shader.module.decoration(in.result, spv::DecorationRelaxedPrecision)) {
       relative = std::clamp(error.ulps, 1.0, 5.0) * 0x1p-10;
       if (error.absolute > 0) error.absolute = 0x1p-7;
     }
     if (relative == 0 && error.absolute == 0) return writer.code.push_back(std::move(in));
     const double sign = choice == 1 || (choice == 2 && writer.sites % 2 == 1) ? -1 : 1;
-    const Id scaled = writer.emit(spv::OpFMul, in.type, {writer.emitRenamed(in), writer.splat(in.type, 1 + sign * relative)});
+    const Id scaled =
+        writer.emit(spv::OpFMul, in.type, {writer.emitRenamed(in), writer.splat(in.type, 1 + sign * relative)});
     writer.code.push_back({spv::OpFAdd, in.type, in.result, {scaled, writer.splat(in.type, sign * error.absolute)}});
   });
   return writer.finish();

@@ -37,10 +37,12 @@ class UndefinedProbe : ProbeWriter {
   Id standIn(Id type) {
     if (isArithmetic(type)) return splat(type, kStandIns[choice_]);
     const uint32_t length = types.length(type);
-    const bool fixed = types.kind(type) != spv::OpTypeArray || shader.module.definition(shader.module.definition(type)[1]).op == spv::OpConstant;
+    const bool fixed = types.kind(type) != spv::OpTypeArray ||
+                       shader.module.definition(shader.module.definition(type)[1]).op == spv::OpConstant;
     if (length == 0 || length > kLongestFilledArray || !fixed) return 0;
     std::vector<Id> parts;
-    for (uint32_t i = 0; i < length; ++i) parts.push_back(i == 0 || types.kind(type) == spv::OpTypeStruct ? standIn(types.part(type, i)) : parts[0]);
+    for (uint32_t i = 0; i < length; ++i)
+      parts.push_back(i == 0 || types.kind(type) == spv::OpTypeStruct ? standIn(types.part(type, i)) : parts[0]);
     return std::ranges::count(parts, 0) > 0 ? 0 : editor.declare(spv::OpConstantComposite, type, parts);
   }
 
@@ -78,7 +80,8 @@ class UndefinedProbe : ProbeWriter {
     }
     if (!shared) return;
     const Id scope = editor.uintConstant(spv::ScopeWorkgroup);
-    const Id order = editor.uintConstant(spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask);
+    const Id order =
+        editor.uintConstant(spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask);
     code.push_back({spv::OpControlBarrier, 0, 0, {scope, scope, order}});
   }
 
@@ -90,7 +93,8 @@ class UndefinedProbe : ProbeWriter {
     } else if (in.op == spv::OpVariable && !hasInitializer(in.result)) {
       locals_.push_back(in.result);
     }
-    constexpr spv::Op kPrologue[] = {spv::OpFunction, spv::OpFunctionParameter, spv::OpLabel, spv::OpVariable, spv::OpLine, spv::OpNoLine};
+    constexpr spv::Op kPrologue[] = {
+        spv::OpFunction, spv::OpFunctionParameter, spv::OpLabel, spv::OpVariable, spv::OpLine, spv::OpNoLine};
     const bool debugInfo = in.op == spv::OpExtInst && glslInstruction(in) == 0;
     if (!inPrologue_ || debugInfo || std::ranges::count(kPrologue, in.op) > 0) return;
     inPrologue_ = false;
@@ -121,7 +125,8 @@ class UndefinedProbe : ProbeWriter {
     const Id type = types.typeOf(index);
     const uint32_t elsewhere[kChoices] = {0, length - 1, length / 2};
     ++sites;
-    return emit(spv::OpSelect, type, {test(spv::OpUGreaterThanEqual, index, length), splat(type, elsewhere[choice_]), index});
+    return emit(spv::OpSelect, type,
+                {test(spv::OpUGreaterThanEqual, index, length), splat(type, elsewhere[choice_]), index});
   }
 
   void moveStrayIndices(Instruction& chain) {
@@ -231,7 +236,8 @@ class UndefinedProbe : ProbeWriter {
         return emit(spv::OpFOrdEqual, boolsLike(in.type), {fraction, splat(in.type, 0.5)});
       }
       case GLSLstd450Normalize: {
-        const Id scalar = types.scalar(in.type), length = emit(spv::OpExtInst, scalar, {in[0], GLSLstd450Length, in[2]});
+        const Id scalar = types.scalar(in.type),
+                 length = emit(spv::OpExtInst, scalar, {in[0], GLSLstd450Length, in[2]});
         return spread(emit(spv::OpFUnordEqual, boolsLike(scalar), {length, splat(scalar, 0)}), in.type);
       }
       default: return 0;

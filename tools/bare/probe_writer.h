@@ -31,7 +31,9 @@ class ProbeWriter {
   // A constant of a scalar or vector type.
   spirv::Id splat(spirv::Id type, double value);
   spirv::Id boolsLike(spirv::Id type);
-  spirv::Id emit(spv::Op op, spirv::Id type, std::vector<uint32_t> operands) { return editor.emit(code, op, type, std::move(operands)); }
+  spirv::Id emit(spv::Op op, spirv::Id type, std::vector<uint32_t> operands) {
+    return editor.emit(code, op, type, std::move(operands));
+  }
   // Appends the instruction under a new result id, so that another can take over the old one.
   spirv::Id emitRenamed(spirv::Instruction in);
 };

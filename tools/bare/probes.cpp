@@ -37,9 +37,11 @@ bool ProbeWriter::isArithmetic(Id type) const {
   const spv::Op kind = types.kind(scalar);
   if (kind != spv::OpTypeInt && kind != spv::OpTypeFloat) return kind == spv::OpTypeBool;
   if (types.bits(scalar) >= 32) return true;
-  const spv::Capability needed = kind == spv::OpTypeFloat ? spv::CapabilityFloat16
-                                 : types.bits(scalar) == 16 ? spv::CapabilityInt16 : spv::CapabilityInt8;
-  return std::ranges::any_of(editor.preamble, [&](const auto& in) { return in.op == spv::OpCapability && in[0] == needed; });
+  const spv::Capability needed = kind == spv::OpTypeFloat   ? spv::CapabilityFloat16
+                                 : types.bits(scalar) == 16 ? spv::CapabilityInt16
+                                                            : spv::CapabilityInt8;
+  return std::ranges::any_of(editor.preamble,
+                             [&](const auto& in) { return in.op == spv::OpCapability && in[0] == needed; });
 }
 
 Id ProbeWriter::splat(Id type, double value) {
@@ -50,7 +52,9 @@ Id ProbeWriter::splat(Id type, double value) {
   return scalar == type ? one : editor.declare(spv::OpConstantComposite, type, std::vector(types.length(type), one));
 }
 
-Id ProbeWriter::boolsLike(Id type) { return editor.vectorType(editor.declare(spv::OpTypeBool, 0, {}), types.length(type)); }
+Id ProbeWriter::boolsLike(Id type) {
+  return editor.vectorType(editor.declare(spv::OpTypeBool, 0, {}), types.length(type));
+}
 
 Id ProbeWriter::emitRenamed(spirv::Instruction in) {
   ++sites;
@@ -62,8 +66,10 @@ std::vector<Probe> makeProbes(const shader::Spirv& words, size_t entryPoint, siz
   const spirv::Reflection reflection(module, module.entryPoints().at(entryPoint));
   std::vector<Probe> probes;
   for (int choice = 0; choice < kChoices; ++choice) {
-    if (auto variant = probeUndefinedValues(reflection, choice)) probes.push_back({Probe::Kind::Undefined, shader, std::move(*variant)});
-    if (auto variant = probeRounding(reflection, choice)) probes.push_back({Probe::Kind::Rounding, shader, std::move(*variant)});
+    if (auto variant = probeUndefinedValues(reflection, choice))
+      probes.push_back({Probe::Kind::Undefined, shader, std::move(*variant)});
+    if (auto variant = probeRounding(reflection, choice))
+      probes.push_back({Probe::Kind::Rounding, shader, std::move(*variant)});
   }
   return probes;
 }

@@ -39,7 +39,8 @@ class Binder {
     refuseComputedAddresses();
     for (const Id variable : shader_.descriptorVariables()) bind(variable);
     for (const Id variable : shader_.variables(spv::StorageClassPushConstant)) {
-      lowering_.pipeline.pushConstants = addBlock(types_.valueType(variable), "push constants", "", variable, Values::parse(lowering_.options.push));
+      lowering_.pipeline.pushConstants =
+          addBlock(types_.valueType(variable), "push constants", "", variable, Values::parse(lowering_.options.push));
     }
     while (!unresolved_.empty()) {
       const auto [resource, offset, pointee] = unresolved_.back();
@@ -47,7 +48,8 @@ class Binder {
       // Every address of one type leads to the same buffer, so a linked structure ends.
       if (!pointees_.contains(pointee)) {
         const std::string name = shader_.module.name(pointee);
-        pointees_[pointee] = addBlock(pointee, name.empty() ? fmt::format("%{}", pointee) : name, " (by address)", 0, {});
+        pointees_[pointee] =
+            addBlock(pointee, name.empty() ? fmt::format("%{}", pointee) : name, " (by address)", 0, {});
       }
       workload_.resources[resource].pointers.push_back({offset, pointees_[pointee]});
     }
@@ -85,7 +87,8 @@ class Binder {
   }
 
   ImageType imageType(Id type) const {
-    const spirv::Instruction& in = shader_.module.definition(types_.kind(type) == spv::OpTypeSampledImage ? types_.part(type, 0) : type);
+    const spirv::Instruction& in =
+        shader_.module.definition(types_.kind(type) == spv::OpTypeSampledImage ? types_.part(type, 0) : type);
     return {in[0], in[1], in[2], in[3], in[4], in[5], in[6]};
   }
 
@@ -108,7 +111,8 @@ class Binder {
     for (; types_.isArray(type) && count <= kMostDescriptors; type = types_.part(type, 0)) {
       count *= types_.length(type) > 0 ? types_.length(type) : kRuntimeDescriptors;
     }
-    if (count > kMostDescriptors) throw Unsupported(fmt::format("arrays of more than {} descriptors", kMostDescriptors));
+    if (count > kMostDescriptors)
+      throw Unsupported(fmt::format("arrays of more than {} descriptors", kMostDescriptors));
     Binding binding{descriptorType(variable, type)};
     const Slot slot = claimSlot(variable);
     const std::string place = fmt::format(" (set {} binding {})", slot.first, slot.second);
@@ -125,7 +129,8 @@ class Binder {
       if (binding.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT) {
         const uint32_t index = shader_.module.decoration(variable, spv::DecorationInputAttachmentIndex).value_or(0) + i;
         if (index >= kMostDescriptors) throw Unsupported(fmt::format("input attachment index {}", index));
-        descriptor.resource = lowering_.pipeline.targets.inputs.try_emplace(index, Attachment{*descriptor.resource}).first->second.resource;
+        descriptor.resource = lowering_.pipeline.targets.inputs.try_emplace(index, Attachment{*descriptor.resource})
+                                  .first->second.resource;
       }
     }
     lowering_.pipeline.bindings[slot] = std::move(binding);
@@ -211,15 +216,19 @@ class Binder {
       field.bitOffset = static_cast<uint32_t>(leaf.byteOffset * 8);
       field.label = leaf.label;
     }
-    if (array) part.type.stride = std::max(part.type.stride, shader_.module.decoration(type, spv::DecorationArrayStride).value_or(0));
+    if (array)
+      part.type.stride =
+          std::max(part.type.stride, shader_.module.decoration(type, spv::DecorationArrayStride).value_or(0));
     if (part.type.stride == 0) return;
     if (array) part.count = types_.length(type);
     if (part.count == 0) {
       const bool fileFillsIt = values.bytes && values.bytes->size() > part.byteOffset;
-      part.count = fileFillsIt ? (values.bytes->size() - part.byteOffset - 1) / part.type.stride + 1 : runtimeLength(part.type.stride);
+      part.count = fileFillsIt ? (values.bytes->size() - part.byteOffset - 1) / part.type.stride + 1
+                               : runtimeLength(part.type.stride);
     }
     for (const auto& [offset, pointee] : addresses) {
-      for (uint64_t i = 0; i < part.count; ++i) layout.addresses.emplace_back(part.byteOffset + i * part.type.stride + offset, pointee);
+      for (uint64_t i = 0; i < part.count; ++i)
+        layout.addresses.emplace_back(part.byteOffset + i * part.type.stride + offset, pointee);
     }
     layout.bytes = std::max(layout.bytes, part.byteOffset + part.count * part.type.stride);
     layout.parts.push_back(std::move(part));
@@ -239,10 +248,11 @@ class Binder {
 
   // A block that is reached by its address has no variable, and may be used in any way.
   size_t addBlock(Id block, const std::string& name, const std::string& place, Id variable, const Values& values) {
- const bool written = variable == 0 || shader_.isWritten(variable);
+    const bool written = variable == 0 || shader_.isWritten(variable);
     const BlockLayout layout = layOutBlock(block, values);
     const Resource resource{.name = name + place, .type = *parseType("uint8"), .data = allocate(layout.bytes, name)};
-    const size_t index = lowering_.add(resource, layout.parts, values, variable == 0 ? lowering_.integers.small() : lowering_.integers.of(variable));
+    const size_t index = lowering_.add(resource, layout.parts, values,
+                                       variable == 0 ? lowering_.integers.small() : lowering_.integers.of(variable));
     for (const auto& [offset, pointee] : layout.addresses) unresolved_.push_back({index, offset, pointee});
     for (const Part& part : layout.parts) {
       if (written && !part.type.fields.empty()) {
@@ -254,7 +264,8 @@ class Binder {
 
   Bytes allocate(uint64_t size, const std::string& name) {
     allocated_ += size;
-    if (allocated_ > kMaxResourceBytes) throw Unsupported(fmt::format("resources of more than 2 GiB in all, as with {}", name));
+    if (allocated_ > kMaxResourceBytes)
+      throw Unsupported(fmt::format("resources of more than 2 GiB in all, as with {}", name));
     return Bytes(size);
   }
 

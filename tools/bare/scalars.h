@@ -18,7 +18,8 @@ inline std::vector<uint32_t> literalWords(const spirv::Instruction& type, const 
   const workload::Field field = fieldOf(type);
   const uint64_t raw = field.encode(number);
   if (field.bits == 64) return {static_cast<uint32_t>(raw), static_cast<uint32_t>(raw >> 32)};
-  return {field.isSigned() ? static_cast<uint32_t>(static_cast<int32_t>(field.decode(raw))) : static_cast<uint32_t>(raw)};
+  return {field.isSigned() ? static_cast<uint32_t>(static_cast<int32_t>(field.decode(raw)))
+                           : static_cast<uint32_t>(raw)};
 }
 
 }  // namespace lanewise::bare

@@ -12,7 +12,8 @@ using namespace workload;
 
 Number parseNumber(const std::string& text) {
   const std::optional<Number> number = Number::parse(text);
-  if (!number) throw shader::InputError(fmt::format("'{}' is not a number; values are 7, 1,2,3, LOW..HIGH or @FILE", text));
+  if (!number)
+    throw shader::InputError(fmt::format("'{}' is not a number; values are 7, 1,2,3, LOW..HIGH or @FILE", text));
   return *number;
 }
 
@@ -30,7 +31,8 @@ Values Values::parse(const std::string& text) {
     values.bytes = shader::readFile(text.substr(1));
   } else if (const size_t dots = text.find(".."); dots != std::string::npos) {
     values.range = {parseNumber(text.substr(0, dots)), parseNumber(text.substr(dots + 2))};
-    if (values.range->second.real < values.range->first.real) throw shader::InputError(fmt::format("the range {} is empty", text));
+    if (values.range->second.real < values.range->first.real)
+      throw shader::InputError(fmt::format("the range {} is empty", text));
   } else {
     std::istringstream items(text);
     for (std::string item; std::getline(items, item, ',');) values.list.push_back(parseNumber(item));
@@ -43,7 +45,8 @@ std::vector<uint32_t> parseIntegers(const std::string& text, char separator, siz
   std::istringstream items(text + separator);
   for (std::string item; std::getline(items, item, separator);) {
     const bool digits = !item.empty() && item.size() < 10 && item.find_first_not_of("0123456789") == std::string::npos;
-    if (!digits || integers.size() == most) throw shader::InputError(fmt::format("expected {}, but found '{}'", option, text));
+    if (!digits || integers.size() == most)
+      throw shader::InputError(fmt::format("expected {}, but found '{}'", option, text));
     integers.push_back(std::stoul(item));
   }
   return integers;
@@ -60,7 +63,8 @@ void fill(Bytes& data, std::span<const Part> parts, const Values& values, Random
   };
   for (const Part& part : parts) {
     for (uint64_t i = 0; i < part.count; ++i) {
-      for (const Field& field : part.type.fields) field.store(&data[part.byteOffset + i * part.type.stride], next(field));
+      for (const Field& field : part.type.fields)
+        field.store(&data[part.byteOffset + i * part.type.stride], next(field));
     }
   }
   if (values.list.size() > index) {
@@ -68,7 +72,8 @@ void fill(Bytes& data, std::span<const Part> parts, const Values& values, Random
   }
   if (!values.bytes) return;
   if (values.bytes->size() > data.size()) {
-    throw shader::InputError(fmt::format("a file has {} bytes, but there is room for {}", values.bytes->size(), data.size()));
+    throw shader::InputError(
+        fmt::format("a file has {} bytes, but there is room for {}", values.bytes->size(), data.size()));
   }
   std::ranges::copy(*values.bytes, data.begin());
 }

@@ -29,7 +29,8 @@ std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
       const Field field = lowering.fieldOf(leaf.type);
       // A 64-bit vector of three or four runs over into a second location, but is one attribute.
       const uint32_t index = leaf.path.empty() ? 0 : leaf.path.back();
-      const bool overflow = field.bits == 64 && index >= 2 && (leaf.label.ends_with(".z") || leaf.label.ends_with(".w"));
+      const bool overflow =
+          field.bits == 64 && index >= 2 && (leaf.label.ends_with(".z") || leaf.label.ends_with(".w"));
       ShaderType& shape = shapes[leaf.location - overflow];
       lowering.integers.narrow(ranges, leaf.location - overflow, variable);
       const uint32_t row = field.bits == 64 ? leaf.component / 2 + 2 * overflow : leaf.component;
@@ -39,8 +40,10 @@ std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
   std::vector<VertexInput> inputs;
   for (const auto& [location, shape] : shapes) {
     const Part all{"", layOut(shape), 0, vertices};
-    const Resource buffer{.name = fmt::format("location {}", location), .type = all.type, .data = Bytes(all.count * all.type.stride)};
-    inputs.push_back({lowering.add(buffer, {&all, 1}, lowering.inputValues[location], ranges[location]), location, all.type.format, all.type.stride});
+    const Resource buffer{
+        .name = fmt::format("location {}", location), .type = all.type, .data = Bytes(all.count * all.type.stride)};
+    inputs.push_back({lowering.add(buffer, {&all, 1}, lowering.inputValues[location], ranges[location]), location,
+                      all.type.format, all.type.stride});
   }
   return inputs;
 }
@@ -48,14 +51,19 @@ std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
 class Capture {
  public:
   Capture(Lowering& lowering, uint32_t vertices)
-      : lowering_(lowering), shader_(lowering.shader), editor_(lowering.editor), vertices_(vertices), slot_(lowering.freeSlot()) {}
+      : lowering_(lowering),
+        shader_(lowering.shader),
+        editor_(lowering.editor),
+        vertices_(vertices),
+        slot_(lowering.freeSlot()) {}
 
   void addToShader() {
     Resource resource{.name = "vertex outputs", .type = *parseType("uint32")};
     for (const Id variable : shader_.variables(spv::StorageClassOutput)) layOutVariable(variable);
     if (stores_.empty()) return;
     resource.data.resize(words_ * 4);
-    lowering_.pipeline.bindings[slot_] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {{lowering_.workload.addResource(std::move(resource))}}};
+    lowering_.pipeline.bindings[slot_] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                          {{lowering_.workload.addResource(std::move(resource))}}};
     lowering_.workload.require("vertexPipelineStoresAndAtomics", "reading a vertex shader's outputs");
 
     buffer_ = editor_.addWordBuffer(slot_.first, slot_.second, true);
@@ -81,7 +89,10 @@ class Capture {
   void layOutVariable(Id variable) {
     const std::vector<spirv::Leaf> leaves = shader_.outputLeaves(variable);
     if (leaves.empty()) return;
-    Output output{.name = lowering_.nameOf(variable), .resource = lowering_.workload.resources.size(), .byteOffset = words_ * 4, .count = vertices_};
+    Output output{.name = lowering_.nameOf(variable),
+                  .resource = lowering_.workload.resources.size(),
+                  .byteOffset = words_ * 4,
+                  .count = vertices_};
     if (!shader_.builtIn(variable) && !shader_.isBuiltInBlock(variable)) {
       output.name += fmt::format(" (location {})", leaves[0].location);
       lowering_.pipeline.varyingLocations = std::max(lowering_.pipeline.varyingLocations, leaves.back().location + 1);
@@ -92,7 +103,8 @@ class Capture {
       output.type.stride += field.bits / 8;
     }
     for (size_t i = 0; i < leaves.size(); ++i) {
-      stores_.push_back({variable, leaves[i], static_cast<uint32_t>(words_) + output.type.fields[i].bitOffset / 32, output.type.stride / 4});
+      stores_.push_back({variable, leaves[i], static_cast<uint32_t>(words_) + output.type.fields[i].bitOffset / 32,
+                         output.type.stride / 4});
     }
     words_ += output.byteSize() / 4;
     if (words_ * 4 > kMaxResourceBytes) throw Unsupported("more than 2 GiB of vertex outputs");
@@ -123,9 +135,11 @@ class Capture {
     const Id word = editor_.uintType();
     if (field.bits == 64) {
       const Id pair = editor_.emit(code, spv::OpBitcast, editor_.vectorType(word, 2), {value});
-      return {editor_.emit(code, spv::OpCompositeExtract, word, {pair, 0}), editor_.emit(code, spv::OpCompositeExtract, word, {pair, 1})};
+      return {editor_.emit(code, spv::OpCompositeExtract, word, {pair, 0}),
+              editor_.emit(code, spv::OpCompositeExtract, word, {pair, 1})};
     }
-    if (field.bits < 32 && !field.isFloat()) return {editor_.emit(code, field.isSigned() ? spv::OpSConvert : spv::OpUConvert, word, {value})};
+    if (field.bits < 32 && !field.isFloat())
+      return {editor_.emit(code, field.isSigned() ? spv::OpSConvert : spv::OpUConvert, word, {value})};
     if (field.bits < 32) value = editor_.emit(code, spv::OpFConvert, editor_.floatType(), {value});
     return {type == word ? value : editor_.emit(code, spv::OpBitcast, word, {value})};
   }
@@ -133,7 +147,8 @@ class Capture {
   void emitStores(Code& code, Id vertexIndex) {
     const Id word = editor_.uintType(), vertex = editor_.emit(code, spv::OpLoad, indexType_, {vertexIndex});
     for (const Store& store : stores_) {
-      const Id pointer = editor_.emitAccess(code, spv::StorageClassOutput, store.variable, store.leaf.type, store.leaf.path);
+      const Id pointer =
+          editor_.emitAccess(code, spv::StorageClassOutput, store.variable, store.leaf.type, store.leaf.path);
       const Id value = editor_.emit(code, spv::OpLoad, store.leaf.type, {pointer});
       const Id start = editor_.emit(code, spv::OpIMul, word, {vertex, editor_.uintConstant(store.stride)});
       uint32_t offset = store.firstWord;
@@ -168,9 +183,11 @@ void lowerVertexShader(Lowering& lowering) {
   pipeline.targets = {1, 1, {{0, {lowering.addImage("color", *formatType("R8G8B8A8_UNORM"), {.width = 1})}}}};
   bindResources(lowering);
   if (lowering.writesDescriptors()) workload.require("vertexPipelineStoresAndAtomics");
-  workload.commands.push_back({Draw{0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, makeAttributes(lowering, vertices), {}, 0, vertices}});
+  workload.commands.push_back(
+      {Draw{0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, makeAttributes(lowering, vertices), {}, 0, vertices}});
   Capture(lowering, vertices).addToShader();
-  pipeline.stages.push_back({workload.addShader(shader::compileGlsl(shader::Stage::Fragment, kFragmentShader)), shader::Stage::Fragment});
+  pipeline.stages.push_back(
+      {workload.addShader(shader::compileGlsl(shader::Stage::Fragment, kFragmentShader)), shader::Stage::Fragment});
 }
 
 }  // namespace lanewise::bare

@@ -18,14 +18,32 @@ void showStatus(std::string_view text) {
   if (isatty(STDERR_FILENO)) fmt::print(stderr, "\r\033[K{}", text);
 }
 
+void printTimings(std::span<const compare::Timing> timings) {
+  size_t width = std::strlen("driver");
+  for (const compare::Timing& timing : timings) width = std::max(width, timing.driver.size());
+  fmt::print("        {:<{}}", "driver", width);
+  for (const char* heading : {"pipelines", "first run", "upload", "download", "on device", "execution"})
+    fmt::print("{:>11}", heading);
+  fmt::print("{:>8}{:>8}\n", "spread", "ratio");
+  for (const compare::Timing& timing : timings) {
+    fmt::print("        {:<{}}", timing.driver, width);
+    for (const double seconds :
+         {timing.pipeline, timing.first, timing.upload, timing.download, timing.onDevice, timing.median}) {
+      fmt::print("{:>11}", compare::printSeconds(seconds));
+    }
+    fmt::print("{:>7.0f}%{:>7.3g}x\n", timing.spread * 100, timing.median / timings[0].median);
+  }
+}
+
 }  // namespace
 
 UsableDriver openDriver(const std::string& name) {
   const vk::Driver driver = vk::resolveDriver(name);
   const std::vector<vk::DeviceInfo> devices = vk::listDevices(driver);
   if (driver.device >= devices.size()) {
-    throw std::runtime_error(fmt::format("{} ({}) does not load, or finds no such device; `lanewise devices` lists those that work",
-                                         name, driver.manifest));
+    throw std::runtime_error(
+        fmt::format("{} ({}) does not load, or finds no such device; `lanewise devices` lists those that work", name,
+                    driver.manifest));
   }
   return {driver, devices[driver.device]};
 }
@@ -43,7 +61,8 @@ void writeFile(const std::string& path, std::string_view content) {
 }
 
 std::vector<Option> Batch::options(const std::vector<Option>& own) {
-  std::vector<Option> all = {loader_.pathsOption(), {"--driver", &driver_, "A name from `lanewise devices`, or a manifest's path"}};
+  std::vector<Option> all = {loader_.pathsOption(),
+                             {"--driver", &driver_, "A name from `lanewise devices`, or a manifest's path"}};
   all.insert(all.end(), own.begin(), own.end());
   all.insert(all.end(), {{"--timeout", &runOptions.timeout, "Seconds after which a workload counts as hung"},
                          {"--validate", &runOptions.validate, "Fail on any error of the Khronos validation layer"},
@@ -64,7 +83,8 @@ vk::Outcome Batch::run(const Workload& workload, const vk::Driver& driver) const
 
 void Batch::showProgress(std::string_view activity) const {
   constexpr size_t kBarWidth = 20;
-  showStatus(fmt::format("[{:<{}}] {}/{} {:.44}", std::string(filesDone_ * kBarWidth / fileCount_, '#'), kBarWidth, filesDone_, fileCount_, activity));
+  showStatus(fmt::format("[{:<{}}] {}/{} {:.44}", std::string(filesDone_ * kBarWidth / fileCount_, '#'), kBarWidth,
+                         filesDone_, fileCount_, activity));
 }
 
 void Batch::forEach(const std::function<Finding(const Workload&)>& visit) {
@@ -73,7 +93,8 @@ void Batch::forEach(const std::function<Finding(const Workload&)>& visit) {
   for (const std::string& path : files) {
     std::vector<PendingWorkload> workloads;
     attempt(path, [&] { workloads = loader_.open(path); });
-    for (const PendingWorkload& pending : workloads) attempt(pending.name, [&] { add(pending.name, visit(pending.build())); });
+    for (const PendingWorkload& pending : workloads)
+      attempt(pending.name, [&] { add(pending.name, visit(pending.build())); });
     ++filesDone_;
   }
 }
@@ -91,17 +112,10 @@ void Batch::attempt(const std::string& name, const std::function<void()>& step) 
 void Batch::add(const std::string& name, Finding finding) {
   constexpr std::string_view kWords[] = {"passed", "FAILED", "skipped"};
   showStatus("");
-  fmt::print("{:<8}{}{}{}\n", kWords[static_cast<size_t>(finding.verdict)], name, finding.summary.empty() ? "" : ": ", finding.summary);
+  fmt::print("{:<8}{}{}{}\n", kWords[static_cast<size_t>(finding.verdict)], name, finding.summary.empty() ? "" : ": ",
+             finding.summary);
   for (const std::string& detail : finding.details) fmt::print("        {}\n", detail);
-  if (!finding.timings.empty()) {
-    fmt::print("        {:<14}{:>10}{:>11}{:>10}{:>10}{:>11}{:>8}{:>9}\n", "driver", "pipelines", "first run", "upload", "download", "execution", "spread", "ratio");
-  }
-  for (const compare::Timing& timing : finding.timings) {
-    using compare::printSeconds;
-    fmt::print("        {:<14}{:>10}{:>11}{:>10}{:>10}{:>11}{:>7.0f}%{:>8.3g}x\n", timing.driver, printSeconds(timing.pipeline),
-               printSeconds(timing.first), printSeconds(timing.upload), printSeconds(timing.download),
-               printSeconds(timing.median), timing.spread() * 100, timing.median / finding.timings[0].median);
-  }
+  if (!finding.timings.empty()) printTimings(finding.timings);
   std::fflush(stdout);
   finding.workload = name;
   report.findings.push_back(std::move(finding));

@@ -28,6 +28,7 @@ class Bench : public Command {
     return batch_.options(comparison_.options(
         {{"--against", &against_, "Drivers' names or manifests (by default, every other driver found)"},
          {"--repetitions", &batch_.runOptions.repetitions, "Timed runs after the first"},
+         {"--warm-up", &batch_.runOptions.warmUp, "Seconds of runs that are not counted"},
          {"--budget", &batch_.runOptions.budget, "Seconds after which to stop repeating, once there are three runs"}}));
   }
 
@@ -38,7 +39,8 @@ class Bench : public Command {
     disableShaderCaches();
     batch_.forEach([this](const Workload& workload) { return measure(workload); });
     for (const compare::Speedup& speedup : batch_.report.speedups()) {
-      fmt::print("{} takes {:.3g}x the time of {} (geometric mean of {})\n", speedup.driver, speedup.geometricMean, tested_.name, speedup.workloads);
+      fmt::print("{} takes {:.3g}x the time of {} (geometric mean of {})\n", speedup.driver, speedup.geometricMean,
+                 tested_.name, speedup.workloads);
     }
     comparison_.writeReports(batch_.report);
     return batch_.finish();
@@ -55,11 +57,13 @@ class Bench : public Command {
     }
     if (peers_.empty()) throw std::runtime_error("there is no other driver here; name one with --against");
     for (UsableDriver& peer : peers_) peer.name = enroll(batch_.report, peer.name, peer.info);
-    for (const auto& [name, device] : batch_.report.participants) fmt::print("{}: {}, driver {}\n", name, device.name, device.driverVersion);
+    for (const auto& [name, device] : batch_.report.participants)
+      fmt::print("{}: {}, driver {}\n", name, device.name, device.driverVersion);
   }
 
   // Probes take as long as the workload, so they run only when there is a difference to explain.
-  Finding check(const Workload& workload, compare::Side tested, const UsableDriver& peer, compare::Reference& reference) const {
+  Finding check(const Workload& workload, compare::Side tested, const UsableDriver& peer,
+                compare::Reference& reference) const {
     Finding finding = compareOutcomes(workload, tested, peer.name, reference, comparison_.compareOptions());
     if (finding.differing == 0 || workload.probes.empty()) return finding;
     measureSlack(reference, workload, peer, batch_.runOptions);
@@ -78,7 +82,8 @@ class Bench : public Command {
         if (result.timings.empty()) result.timings.push_back(summarizeTimes(tested));
         result.timings.push_back(compare::summarizeTimes({peer.name, reference.outcome}));
       } else {
-        result.summary += fmt::format("{}{} is not timed: {}", result.summary.empty() ? "" : "; ", peer.name, finding.summary);
+        result.summary +=
+            fmt::format("{}{} is not timed: {}", result.summary.empty() ? "" : "; ", peer.name, finding.summary);
       }
       if (finding.verdict == Verdict::Failed) result.verdict = Verdict::Failed;
       result.compared += finding.compared;

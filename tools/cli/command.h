@@ -13,14 +13,15 @@ namespace lanewise::cli {
 
 // One option, such as "--driver" or "-j,--jobs", or with a name that has no dash, the positional arguments.
 struct Option {
-  using Target = std::variant<bool*, uint32_t*, double*, std::optional<uint32_t>*, std::optional<double>*, std::string*, std::vector<std::string>*>;
+  using Target = std::variant<bool*, uint32_t*, double*, std::optional<uint32_t>*, std::optional<double>*, std::string*,
+                              std::vector<std::string>*>;
 
   std::string name;
   Target target;
   std::string help;
   bool required = false;
   std::string group = "Options";  // Its heading in the help.
-  bool repeated = false;  // A list is filled by repeating the option, with one value each time.
+  bool repeated = false;          // A list is filled by repeating the option, with one value each time.
 };
 
 constexpr int kExitFailed = 1, kExitUsage = 2;

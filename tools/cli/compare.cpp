@@ -13,7 +13,8 @@ using workload::Workload;
 class Compare : public Command {
  public:
   std::vector<Option> options() override {
-    return batch_.options(comparison_.options({{"--against", &against_, "A driver's name or manifest, or a recording", true}}));
+    return batch_.options(
+        comparison_.options({{"--against", &against_, "A driver's name or manifest, or a recording", true}}));
   }
 
   int run() override {
@@ -23,7 +24,8 @@ class Compare : public Command {
     openReference();
     batch_.forEach([this](const Workload& workload) { return compare(workload); });
     comparison_.writeReports(batch_.report);
-    if (missing_ == batch_.report.findings.size()) throw std::runtime_error(fmt::format("{} holds none of these workloads", against_));
+    if (missing_ == batch_.report.findings.size())
+      throw std::runtime_error(fmt::format("{} holds none of these workloads", against_));
     return batch_.finish();
   }
 
@@ -37,7 +39,8 @@ class Compare : public Command {
       peer_ = openDriver(against_);
     }
     peer_.name = enroll(batch_.report, peer_.name, peer_.info);
-    for (const auto& [name, device] : batch_.report.participants) fmt::print("{}: {}, driver {}\n", name, device.name, device.driverVersion);
+    for (const auto& [name, device] : batch_.report.participants)
+      fmt::print("{}: {}, driver {}\n", name, device.name, device.driverVersion);
   }
 
   std::optional<compare::Reference> findReference(const Workload& workload) const {
@@ -54,14 +57,17 @@ class Compare : public Command {
       return {Verdict::Skipped, "it is not in the recording"};
     }
     const auto compareWith = [&](const Workload& variant) {
-      return compareOutcomes(workload, {tested_.name, batch_.run(variant, tested_)}, peer_.name, *reference, comparison_.compareOptions());
+      return compareOutcomes(workload, {tested_.name, batch_.run(variant, tested_)}, peer_.name, *reference,
+                             comparison_.compareOptions());
     };
     Finding finding = compareWith(workload);
-    if (finding.differing == 0 || !workload.followsSubgroupSize || tested_.info.subgroupSize == peer_.info.subgroupSize) return finding;
+    if (finding.differing == 0 || !workload.followsSubgroupSize || tested_.info.subgroupSize == peer_.info.subgroupSize)
+      return finding;
     Workload resized = workload;
     resized.pipelines[0].stages[0].subgroupSize = peer_.info.subgroupSize;
     finding = compareWith(resized);
-    finding.summary += fmt::format("; its results depend on the subgroup size, so both were given {}", peer_.info.subgroupSize);
+    finding.summary +=
+        fmt::format("; its results depend on the subgroup size, so both were given {}", peer_.info.subgroupSize);
     return finding;
   }
 

@@ -8,14 +8,15 @@ namespace lanewise::cli {
 
 std::vector<Option> Comparison::options(std::vector<Option> own) {
   const std::string group = "Tolerances, which override those that scripts state";
-  own.insert(own.end(), {
-      {"--report", &htmlPath_, "Write a self-contained HTML page"},
-      {"--json", &jsonPath_, "Write the results as JSON"},
-      {"--ulps", &tolerance_.ulps, "Floats agree within this many units in the last place (16)", false, group},
-      {"--absolute", &tolerance_.absolute, "Or within this much of each other (0.000001)", false, group},
-      {"--steps", &tolerance_.steps, "Normalized channels agree within this many steps (2)", false, group},
-      {"--edges", &tolerance_.edges, "Share of an image's pixels at which an edge may have moved (0.02)", false, group},
-      {"--outliers", &tolerance_.outliers, "Share of an output that may differ in any way (0)", false, group}});
+  own.insert(own.end(),
+             {{"--report", &htmlPath_, "Write a self-contained HTML page"},
+              {"--json", &jsonPath_, "Write the results as JSON"},
+              {"--ulps", &tolerance_.ulps, "Floats agree within this many units in the last place (16)", false, group},
+              {"--absolute", &tolerance_.absolute, "Or within this much of each other (0.000001)", false, group},
+              {"--steps", &tolerance_.steps, "Normalized channels agree within this many steps (2)", false, group},
+              {"--edges", &tolerance_.edges, "Share of an image's pixels at which an edge may have moved (0.02)", false,
+               group},
+              {"--outliers", &tolerance_.outliers, "Share of an output that may differ in any way (0)", false, group}});
   return own;
 }
 

@@ -6,7 +6,9 @@
 namespace lanewise::cli {
 namespace {
 
-CLI::Option* add(CLI::App& app, const Option& option, bool& flag) { return app.add_flag(option.name, flag, option.help); }
+CLI::Option* add(CLI::App& app, const Option& option, bool& flag) {
+  return app.add_flag(option.name, flag, option.help);
+}
 
 // An option that may be repeated takes one value each time, unless it is a list by nature.
 CLI::Option* add(CLI::App& app, const Option& option, std::vector<std::string>& values) {
@@ -25,7 +27,9 @@ CLI::Option* add(CLI::App& app, const Option& option, Number& number) {
 }
 
 void declare(CLI::App& app, const Option& option) {
-  std::visit([&](auto* target) { return add(app, option, *target); }, option.target)->required(option.required)->group(option.group);
+  std::visit([&](auto* target) { return add(app, option, *target); }, option.target)
+      ->required(option.required)
+      ->group(option.group);
 }
 
 int run(int argc, char** argv) {

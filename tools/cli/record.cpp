@@ -8,7 +8,9 @@ namespace {
 
 class Record : public Command {
  public:
-  std::vector<Option> options() override { return batch_.options({{"-o,--output", &path_, "The recording to write (by default DRIVER.lwrec)"}}); }
+  std::vector<Option> options() override {
+    return batch_.options({{"-o,--output", &path_, "The recording to write (by default DRIVER.lwrec)"}});
+  }
 
   int run() override {
     const UsableDriver driver = batch_.driver();
@@ -24,7 +26,8 @@ class Record : public Command {
     if (recorded) {
       const std::string bytes = recording.encode(), path = path_.empty() ? driver.name + ".lwrec" : path_;
       writeFile(path, bytes);
-      fmt::print("wrote {} ({} bytes): {}, driver {}\n", path, bytes.size(), driver.info.name, driver.info.driverVersion);
+      fmt::print("wrote {} ({} bytes): {}, driver {}\n", path, bytes.size(), driver.info.name,
+                 driver.info.driverVersion);
     }
     return batch_.finish();
   }

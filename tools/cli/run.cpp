@@ -20,24 +20,30 @@ std::string printElement(const Output& output, const uint8_t* element) {
   std::string text;
   for (size_t i = 0; i < fields.size() && i <= kMostFieldsShown; ++i) {
     const bool unwritten = (output.undefinedChannels >> fields[i].channel & 1) != 0;
-    text += (i > 0 ? ", " : "") + (i == kMostFieldsShown ? "..." : unwritten ? "-" : fields[i].print(fields[i].load(element)));
+    text += (i > 0 ? ", " : "") + (i == kMostFieldsShown ? "..."
+                                   : unwritten           ? "-"
+                                                         : fields[i].print(fields[i].load(element)));
   }
   return fields.size() == 1 ? text : "(" + text + ")";
 }
 
 std::string printOutput(const Output& output, std::span<const uint8_t> bytes, uint32_t shown) {
   std::string text = output.name;
-  if (output.count > 1) text += output.width > 0 ? fmt::format(", {}x{}", output.width, output.count / output.width) : fmt::format(", {} elements", output.count);
+  if (output.count > 1)
+    text += output.width > 0 ? fmt::format(", {}x{}", output.width, output.count / output.width)
+                             : fmt::format(", {} elements", output.count);
   text += ":";
-  for (uint64_t i = 0; i < std::min<uint64_t>(output.count, shown); ++i) text += " " + printElement(output, &bytes[i * output.type.stride]);
+  for (uint64_t i = 0; i < std::min<uint64_t>(output.count, shown); ++i)
+    text += " " + printElement(output, &bytes[i * output.type.stride]);
   return output.count > shown ? text + " ..." : text;
 }
 
 class Run : public Command {
  public:
   std::vector<Option> options() override {
-    return batch_.options({{"--images", &imageFolder_, "Write each output image into this folder as PNG"},
-                           {"--show", &shown_, "Elements of each output to print (4 for a bare shader, 0 for a script)"}});
+    return batch_.options(
+        {{"--images", &imageFolder_, "Write each output image into this folder as PNG"},
+         {"--show", &shown_, "Elements of each output to print (4 for a bare shader, 0 for a script)"}});
   }
 
   int run() override {
@@ -52,7 +58,8 @@ class Run : public Command {
     batch_.runOptions.keepOutputs = shown > 0 || !imageFolder_.empty();
     const vk::Outcome outcome = batch_.run(workload, driver);
     Finding finding = compare::judge(outcome, driver.name);
-    if (shown > 0 && finding.verdict == Verdict::Passed && workload.outputs.empty()) finding.summary = "it has no output";
+    if (shown > 0 && finding.verdict == Verdict::Passed && workload.outputs.empty())
+      finding.summary = "it has no output";
     for (size_t i = 0; i < outcome.outputs.size(); ++i) {
       const Output& output = workload.outputs[i];
       if (shown > 0) finding.details.push_back(printOutput(output, outcome.outputs[i], shown));
@@ -79,7 +86,8 @@ class Run : public Command {
   std::map<std::string, int> imageNames_;
 };
 
-const Registration<Run> kRun("run", "Run scripts and check their expectations, or run bare shaders and show their outputs");
+const Registration<Run> kRun("run",
+                             "Run scripts and check their expectations, or run bare shaders and show their outputs");
 
 }  // namespace
 }  // namespace lanewise::cli

@@ -17,7 +17,8 @@ std::vector<Option> WorkloadLoader::shaderOptions() {
       {"--stage", &stage_, "compute, vertex or fragment, for source whose file name does not say"},
       {"--target", &target_, "What to compile source for: vulkan1.1 (the default), spv1.6 and so on"},
       {"--seed", &bare_.seed, "Chooses the inputs"},
-      {"--buffer", &bare_.buffers, "[SET.]BINDING=VALUES, where VALUES is 7 (all), 1,2,3 (the first), LOW..HIGH or @FILE"},
+      {"--buffer", &bare_.buffers,
+       "[SET.]BINDING=VALUES, where VALUES is 7 (all), 1,2,3 (the first), LOW..HIGH or @FILE"},
       {"--push", &bare_.push, "VALUES for the push constants"},
       {"--input", &bare_.inputs, "LOCATION=VALUES for a vertex attribute or a fragment input"},
       {"--constant", &bare_.constants, "ID=VALUE for a specialization constant"},
@@ -26,9 +27,9 @@ std::vector<Option> WorkloadLoader::shaderOptions() {
       {"--vertices", &bare_.vertices, "How many vertices to shade"},
       {"--size", &bare_.size, "WxH of the framebuffer and of images"}};
   for (Option& option : options) {
- option.group = "Options for bare shaders";
- option.repeated = true;
- }
+    option.group = "Options for bare shaders";
+    option.repeated = true;
+  }
   return options;
 }
 
@@ -58,7 +59,8 @@ shader::Source WorkloadLoader::readShader(const std::string& path) const {
   if (!entry_.empty() && source.language == shader::Language::Hlsl) source.entryPoint = entry_;
   if (!stage_.empty()) {
     source.stage = shader::parseStage(stage_);
-    if (!source.stage) throw shader::InputError(fmt::format("--stage takes compute, vertex or fragment, not '{}'", stage_));
+    if (!source.stage)
+      throw shader::InputError(fmt::format("--stage takes compute, vertex or fragment, not '{}'", stage_));
   }
   return source;
 }
@@ -70,10 +72,12 @@ std::vector<PendingWorkload> WorkloadLoader::open(const std::string& path) const
   std::vector<PendingWorkload> pending;
   std::string known;
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (entry_.empty() || entry_ == entries[i].entryPoint) pending.push_back({entries[i].workloadName, [module, i] { return module->lower(i); }});
+    if (entry_.empty() || entry_ == entries[i].entryPoint)
+      pending.push_back({entries[i].workloadName, [module, i] { return module->lower(i); }});
     known += " " + entries[i].entryPoint;
   }
-  if (pending.empty()) throw shader::InputError(fmt::format("{}: it has no entry point '{}', only:{}", path, entry_, known));
+  if (pending.empty())
+    throw shader::InputError(fmt::format("{}: it has no entry point '{}', only:{}", path, entry_, known));
   return pending;
 }
 

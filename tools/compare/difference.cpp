@@ -17,7 +17,8 @@ struct Limits {
   double absolute = 0;
 };
 
-double choose(std::optional<double> Tolerance::*limit, const Output& output, const Tolerance& overrides, double fallback) {
+double choose(std::optional<double> Tolerance::* limit, const Output& output, const Tolerance& overrides,
+              double fallback) {
   return (overrides.*limit).value_or((output.tolerance.*limit).value_or(fallback));
 }
 
@@ -25,7 +26,7 @@ Limits limitsOf(const Field& field, const Output& output, const Tolerance& overr
   if (field.isInteger()) return {};
   if (field.isFloat()) {
     // Interpolation depends on how finely a driver snaps vertices, which moves results by far more than rounding does.
-    const double absolute = !output.rasterized ? 1e-6 : output.type.hasDepth ? 1e-4 : 1e-3;
+    const double absolute = field.bits == 64 ? 1e-12 : !output.rasterized ? 1e-6 : output.type.hasDepth ? 1e-4 : 1e-3;
     return {choose(&Tolerance::ulps, output, overrides, field.bits >= 32 ? 16 : 4),
             choose(&Tolerance::absolute, output, overrides, absolute)};
   }
@@ -57,25 +58,33 @@ class Comparer {
  public:
   Comparer(const Output& output, std::span<const uint8_t> got, std::span<const uint8_t> expected, const Slack& slack,
            const Tolerance& overrides)
-      : output_(output), fields_(output.type.fields), got_(got), expected_(expected), slack_(slack), overrides_(overrides) {
+      : output_(output),
+        fields_(output.type.fields),
+        got_(got),
+        expected_(expected),
+        slack_(slack),
+        overrides_(overrides) {
     for (const Field& field : fields_) limits_.push_back(limitsOf(field, output, overrides));
   }
 
   Difference run() {
     const uint64_t values = output_.count * fields_.size();
-    if (slack_.empty() && output_.undefinedChannels == 0 && std::ranges::equal(got_, expected_)) return {.compared = values};
+    if (slack_.empty() && output_.undefinedChannels == 0 && std::ranges::equal(got_, expected_))
+      return {.compared = values};
     result_.marks.resize(output_.count);
     for (uint64_t element = 0; element < output_.count; ++element) result_.marks[element] = compareElement(element);
     result_.compared = values - result_.excluded;
 
     const auto whole = static_cast<double>(output_.width > 0 ? output_.count : result_.compared);
-    const bool edgesAllowed = static_cast<double>(result_.atEdges) <= whole * choose(&Tolerance::edges, output_, overrides_, 0.02);
+    const bool edgesAllowed =
+        static_cast<double>(result_.atEdges) <= whole * choose(&Tolerance::edges, output_, overrides_, 0.02);
     if (!edgesAllowed) {
       if (result_.differing == 0) result_.first = result_.worst = firstAtEdge_;
       result_.differing += std::exchange(result_.atEdges, 0);
       std::ranges::replace(result_.marks, Mark::Edge, Mark::Differs);
     }
-    result_.acceptable = static_cast<double>(result_.differing) <= whole * choose(&Tolerance::outliers, output_, overrides_, 0);
+    result_.acceptable =
+        static_cast<double>(result_.differing) <= whole * choose(&Tolerance::outliers, output_, overrides_, 0);
     return std::move(result_);
   }
 
@@ -106,13 +115,15 @@ class Comparer {
     }
     const uint64_t got = load(got_, element, index), expected = load(expected_, element, index);
     const Mismatch mismatch{element, index, got, expected, distanceBetween(field, got, expected)};
-    if (field.isFloat() && mismatch.distance <= limits_[index].distance) result_.largestUlps = std::max(result_.largestUlps, mismatch.distance);
+    if (field.isFloat() && mismatch.distance <= limits_[index].distance)
+      result_.largestUlps = std::max(result_.largestUlps, mismatch.distance);
     if (agree(field, limits_[index], got, expected)) return Mark::Agrees;
     if (slack > 0 && std::abs(field.decode(got) - field.decode(expected)) <= slack) {
       ++result_.withinSlack;
       return Mark::Agrees;
     }
-    if (output_.rasterized && isAmongNeighbours(got, expected_, element, index) && isAmongNeighbours(expected, got_, element, index)) {
+    if (output_.rasterized && isAmongNeighbours(got, expected_, element, index) &&
+        isAmongNeighbours(expected, got_, element, index)) {
       if (firstAtEdge_.distance == 0) firstAtEdge_ = mismatch;
       return Mark::Edge;
     }
@@ -154,13 +165,15 @@ Difference compareOutput(const Output& output, std::span<const uint8_t> got, std
   return Comparer(output, got, expected, slack, overrides).run();
 }
 
-void widen(Slack& slack, const Output& output, std::span<const uint8_t> original, std::span<const uint8_t> probed, Probe::Kind kind) {
+void widen(Slack& slack, const Output& output, std::span<const uint8_t> original, std::span<const uint8_t> probed,
+           Probe::Kind kind) {
   if (std::ranges::equal(original, probed)) return;
   const std::vector<Field>& fields = output.type.fields;
   slack.resize(output.count * fields.size());
   for (uint64_t i = 0; i < slack.size(); ++i) {
     const Field& field = fields[i % fields.size()];
-    const uint64_t offset = i / fields.size() * output.type.stride, a = field.load(&original[offset]), b = field.load(&probed[offset]);
+    const uint64_t offset = i / fields.size() * output.type.stride, a = field.load(&original[offset]),
+                   b = field.load(&probed[offset]);
     if (distanceBetween(field, a, b) == 0) continue;
     // The two drivers may each be off by the allowed error, in opposite directions.
     const auto spread = static_cast<float>(2 * std::abs(field.decode(a) - field.decode(b)));
@@ -174,11 +187,13 @@ void widen(Slack& slack, const Output& output, std::span<const uint8_t> original
 
 std::string describe(const Output& output, const Mismatch& mismatch) {
   const Field& field = output.type.fields[mismatch.field];
-  const std::string place = output.width > 0
-                                ? fmt::format("pixel ({}, {})", mismatch.element % output.width, mismatch.element / output.width)
-                                : fmt::format("element [{}]", mismatch.element);
-  const std::string ulps = field.isFloat() && std::isfinite(mismatch.distance) ? fmt::format(" ({:.0f} ULPs)", mismatch.distance) : "";
-  return fmt::format("{}{}: got {}, expected {}{}", place, field.label, field.print(mismatch.got), field.print(mismatch.expected), ulps);
+  const std::string place =
+      output.width > 0 ? fmt::format("pixel ({}, {})", mismatch.element % output.width, mismatch.element / output.width)
+                       : fmt::format("element [{}]", mismatch.element);
+  const std::string ulps =
+      field.isFloat() && std::isfinite(mismatch.distance) ? fmt::format(" ({:.0f} ULPs)", mismatch.distance) : "";
+  return fmt::format("{}{}: got {}, expected {}{}", place, field.label, field.print(mismatch.got),
+                     field.print(mismatch.expected), ulps);
 }
 
 }  // namespace lanewise::compare

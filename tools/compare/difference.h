@@ -30,8 +30,9 @@ struct Difference {
 };
 
 // `overrides` take precedence over the output's own tolerance, and that over the defaults.
-Difference compareOutput(const workload::Output& output, std::span<const uint8_t> got, std::span<const uint8_t> expected,
-                         const Slack& slack = {}, const workload::Tolerance& overrides = {});
+Difference compareOutput(const workload::Output& output, std::span<const uint8_t> got,
+                         std::span<const uint8_t> expected, const Slack& slack = {},
+                         const workload::Tolerance& overrides = {});
 
 // Widens the slack to cover what a probe made of the output.
 void widen(Slack& slack, const workload::Output& output, std::span<const uint8_t> original,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "tools/compare/illustration.h"
@@ -22,23 +23,26 @@ void addSome(std::vector<std::string>& details, const std::vector<std::string>& 
 
 std::vector<std::string> explain(const Output& output, const Difference& difference) {
   const bool image = output.width > 0;
-  std::vector<std::string> lines = {fmt::format("{}: {} of {} {} differ", output.name, difference.differing,
-                                                image ? output.count : difference.compared, image ? "pixels" : "values"),
-                                    "  first " + describe(output, difference.first)};
-  if (difference.differing > 1 || difference.worst.field != difference.first.field) lines.push_back("  worst " + describe(output, difference.worst));
+  std::vector<std::string> lines = {
+      fmt::format("{}: {} of {} {} differ", output.name, difference.differing,
+                  image ? output.count : difference.compared, image ? "pixels" : "values"),
+      "  first " + describe(output, difference.first)};
+  if (difference.differing > 1 || difference.worst.field != difference.first.field)
+    lines.push_back("  worst " + describe(output, difference.worst));
   return lines;
 }
 
 // The outputs of a workload that completed on both sides.
-Finding compareOutputs(const workload::Workload& workload, const vk::Outcome& tested, const std::string& referenceDriver,
-                       const Reference& reference, const CompareOptions& options) {
+Finding compareOutputs(const workload::Workload& workload, const vk::Outcome& tested,
+                       const std::string& referenceDriver, const Reference& reference, const CompareOptions& options) {
   Finding finding;
   uint64_t withinSlack = 0, atEdges = 0, outliers = 0;
   const Slack none;
   for (size_t i = 0; i < workload.outputs.size(); ++i) {
     const Output& output = workload.outputs[i];
     const workload::Bytes &got = tested.outputs[i], &expected = reference.outcome.outputs[i];
-    const Difference difference = compareOutput(output, got, expected, reference.slack.empty() ? none : reference.slack[i], options.tolerance);
+    const Difference difference =
+        compareOutput(output, got, expected, reference.slack.empty() ? none : reference.slack[i], options.tolerance);
     finding.compared += difference.compared;
     finding.excluded += difference.excluded;
     finding.largestUlps = std::max(finding.largestUlps, difference.largestUlps);
@@ -62,18 +66,22 @@ Finding compareOutputs(const workload::Workload& workload, const vk::Outcome& te
     if (finding.largestUlps > 0) finding.summary += fmt::format(", floats within {:g} ULPs", finding.largestUlps);
   }
   for (const auto& [count, what] : {std::pair{withinSlack, "only within the precision that Vulkan allows"},
-                                    {atEdges, "pixels apart at edges"}, {outliers, "allowed outliers"},
+                                    {atEdges, "pixels apart at edges"},
+                                    {outliers, "allowed outliers"},
                                     {finding.excluded, "undefined values excluded"}}) {
     if (count > 0) finding.summary += fmt::format("; {} {}", count, what);
   }
   return finding;
 }
 
-double median(std::span<const vk::Repetition> repetitions, double vk::Repetition::*phase) {
+// 0 gives the shortest time, 0.5 the median and 1 the longest.
+double quantile(std::span<const vk::Repetition> repetitions, double vk::Repetition::* phase, double share) {
   std::vector<double> times;
   for (const vk::Repetition& repetition : repetitions) times.push_back(repetition.*phase);
   std::ranges::sort(times);
-  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  const double place = share * static_cast<double>(times.size() - 1);
+  const auto below = static_cast<size_t>(place);
+  return std::lerp(times[below], times[std::min(below + 1, times.size() - 1)], place - static_cast<double>(below));
 }
 
 }  // namespace
@@ -94,23 +102,39 @@ Finding judge(const vk::Outcome& outcome, const std::string& driver) {
 Finding compareOutcomes(const workload::Workload& workload, Side tested, const std::string& referenceDriver,
                         const Reference& reference, const CompareOptions& options) {
   const bool completed = tested.outcome.status == Status::Completed && reference.outcome.status == Status::Completed;
-  Finding finding = completed ? compareOutputs(workload, tested.outcome, referenceDriver, reference, options) : Finding{Verdict::Skipped};
+  Finding finding = completed ? compareOutputs(workload, tested.outcome, referenceDriver, reference, options)
+                              : Finding{Verdict::Skipped};
   for (const Side& side : {tested, Side{referenceDriver, reference.outcome}}) {
     const Finding own = judge(side.outcome, side.driver);
     if (own.verdict == Verdict::Passed) continue;
     if (own.verdict == Verdict::Failed) finding.verdict = Verdict::Failed;
-    finding.summary += (finding.summary.empty() ? "" : "; ") + std::string(completed ? "fails by itself " : "") + own.summary;
+    finding.summary +=
+        (finding.summary.empty() ? "" : "; ") + std::string(completed ? "fails by itself " : "") + own.summary;
     std::ranges::copy(own.details, std::back_inserter(finding.details));
+  }
+  if (finding.verdict != Verdict::Failed || judge(tested.outcome, tested.driver).verdict != Verdict::Passed)
+    return finding;
+  for (const auto& [driver, reason] : workload.peerFaults) {
+    if (referenceDriver.starts_with(driver))
+      return {Verdict::Skipped, fmt::format("a known fault of {}: {}", driver, reason)};
   }
   return finding;
 }
 
 Timing summarizeTimes(Side side) {
   const auto steady = std::span(side.outcome.repetitions).subspan(1);
-  const auto [fastest, slowest] = std::ranges::minmax(steady, {}, &vk::Repetition::execute);
-  return {side.driver, side.outcome.pipelineSeconds, side.outcome.repetitions[0].execute,
-          median(steady, &vk::Repetition::execute), fastest.execute, slowest.execute,
-          median(steady, &vk::Repetition::upload), median(steady, &vk::Repetition::download), steady.size()};
+  const auto execution = [&](double share) { return quantile(steady, &vk::Repetition::execute, share); };
+  return {.driver = side.driver,
+          .pipeline = side.outcome.pipelineSeconds,
+          .first = side.outcome.repetitions[0].execute,
+          .median = execution(0.5),
+          .fastest = execution(0),
+          .slowest = execution(1),
+          .spread = (execution(0.75) - execution(0.25)) / 2 / execution(0.5),
+          .onDevice = quantile(steady, &vk::Repetition::onDevice, 0.5),
+          .upload = quantile(steady, &vk::Repetition::upload, 0.5),
+          .download = quantile(steady, &vk::Repetition::download, 0.5),
+          .repetitions = steady.size()};
 }
 
 }  // namespace lanewise::compare

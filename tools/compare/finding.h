@@ -21,11 +21,9 @@ struct Timing {
   std::string driver;
   double pipeline = 0, first = 0;
   double median = 0, fastest = 0, slowest = 0;
-  double upload = 0, download = 0;
+  double spread = 0;  // Half the interquartile range, as a share of the median.
+  double onDevice = 0, upload = 0, download = 0;
   size_t repetitions = 0;
-
-  // Half the range, as a share of the median.
-  double spread() const { return (slowest - fastest) / 2 / median; }
 };
 
 struct Finding {

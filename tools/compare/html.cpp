@@ -37,7 +37,8 @@ constexpr size_t kDriverColors = 5;
 std::string escape(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
-    escaped += std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", int{c});
+    escaped +=
+        std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", int{c});
   }
   return escaped;
 }
@@ -62,7 +63,8 @@ class Page {
 
   std::string write() {
     add("<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>"
-        "<title>lanewise {0}</title><style>{1}</style><h1>lanewise {0}</h1>", report_.command, kStyle);
+        "<title>lanewise {0}</title><style>{1}</style><h1>lanewise {0}</h1>",
+        report_.command, kStyle);
     addTotals();
     addDrivers();
     addFailures();
@@ -80,15 +82,19 @@ class Page {
   }
 
   size_t colorOf(const std::string& driver) const {
-    return (std::ranges::find(report_.participants, driver, &Participant::driver) - report_.participants.begin()) % kDriverColors;
+    return (std::ranges::find(report_.participants, driver, &Participant::driver) - report_.participants.begin()) %
+           kDriverColors;
   }
-  std::string key(const std::string& driver) const { return fmt::format("<span class='key d{}'>{}</span>", colorOf(driver), escape(driver)); }
+  std::string key(const std::string& driver) const {
+    return fmt::format("<span class='key d{}'>{}</span>", colorOf(driver), escape(driver));
+  }
   std::string tested() const { return escape(report_.participants[0].driver); }
 
   void addTotals() {
     add("<p>{}</p><div class=stack>", report_.totals());
     for (const Verdict verdict : {Verdict::Passed, Verdict::Failed, Verdict::Skipped}) {
-      if (report_.count(verdict) > 0) add("<div class={0} style='flex:{1}' title='{1} {0}'></div>", nameOf(verdict), report_.count(verdict));
+      if (report_.count(verdict) > 0)
+        add("<div class={0} style='flex:{1}' title='{1} {0}'></div>", nameOf(verdict), report_.count(verdict));
     }
     add("</div>");
   }
@@ -106,12 +112,15 @@ class Page {
     const std::string captions[] = {tested(), escape(illustration.reference), "difference"};
     add("<p class=note>{}</p><div class=images>", escape(illustration.title));
     for (size_t i = 0; i < illustration.png.size(); ++i) {
-      add("<figure><img alt='{0}' src='data:image/png;base64,{1}'><figcaption>{0}</figcaption></figure>", captions[i], base64(illustration.png[i]));
+      add("<figure><img alt='{0}' src='data:image/png;base64,{1}'><figcaption>{0}</figcaption></figure>", captions[i],
+          base64(illustration.png[i]));
     }
     add("</div>");
   }
 
-  void addMapLegend() { add("<p class=note>In a difference, red is a mismatch, amber a moved edge, and blue an undefined value.</p>"); }
+  void addMapLegend() {
+    add("<p class=note>In a difference, red is a mismatch, amber a moved edge, and blue an undefined value.</p>");
+  }
 
   void addFailures() {
     if (report_.count(Verdict::Failed) == 0) return;
@@ -133,7 +142,8 @@ class Page {
     if (means.empty()) return;
     double longest = 1;
     for (const Finding& finding : report_.findings) {
-      for (const Timing& timing : finding.timings) longest = std::max(longest, std::abs(std::log2(timing.median / finding.timings[0].median)));
+      for (const Timing& timing : finding.timings)
+        longest = std::max(longest, std::abs(std::log2(timing.median / finding.timings[0].median)));
     }
     const auto addRow = [&](const std::string& label, const std::string& driver, double ratio) {
       const double length = std::log2(ratio) / longest * 50;
@@ -142,11 +152,14 @@ class Page {
           label, key(driver), ratio, colorOf(driver), 50 + std::min(length, 0.0), std::abs(length));
     };
     add("<h2>Speed</h2><p class=note>Each driver's median execution time over that of {0}, on a logarithmic scale. "
-        "Right of the line, {0} is faster.</p><div class=wide><table>", tested());
-    for (const Speedup& mean : means) addRow(fmt::format("<b>Geometric mean of {}</b>", mean.workloads), mean.driver, mean.geometricMean);
+        "Right of the line, {0} is faster.</p><div class=wide><table>",
+        tested());
+    for (const Speedup& mean : means)
+      addRow(fmt::format("<b>Geometric mean of {}</b>", mean.workloads), mean.driver, mean.geometricMean);
     for (const Finding& finding : report_.findings) {
       for (size_t i = 1; i < finding.timings.size(); ++i) {
-        addRow(i == 1 ? escape(finding.workload) : "", finding.timings[i].driver, finding.timings[i].median / finding.timings[0].median);
+        addRow(i == 1 ? escape(finding.workload) : "", finding.timings[i].driver,
+               finding.timings[i].median / finding.timings[0].median);
       }
     }
     add("</table></div>");
@@ -154,20 +167,24 @@ class Page {
 
   void addTimes() {
     if (report_.speedups().empty()) return;
-    add("<h2>Times</h2><p class=note>A bar is the median execution time, and its line runs from the fastest repetition to the slowest.</p>"
+    add("<h2>Times</h2><p class=note>A bar is the median execution time, and its line runs from the fastest repetition "
+        "to the slowest.</p>"
         "<div class=wide><table><tr><th>Workload<th>Driver<th class=number>Pipelines<th class=number>First run"
-        "<th class=number>Upload<th class=number>Download<th class=number>Execution<th class=number>Spread<th width=22%>");
+        "<th class=number>Upload<th class=number>Download<th class=number>On device<th class=number>Execution<th "
+        "class=number>Spread<th width=22%>");
     for (const Finding& finding : report_.findings) {
       double scale = 0;
       for (const Timing& timing : finding.timings) scale = std::max(scale, timing.slowest / 100);
       for (const Timing& timing : finding.timings) {
         add("<tr><td>{}<td>{}", &timing == finding.timings.data() ? escape(finding.workload) : "", key(timing.driver));
-        for (const double seconds : {timing.pipeline, timing.first, timing.upload, timing.download, timing.median}) {
+        for (const double seconds :
+             {timing.pipeline, timing.first, timing.upload, timing.download, timing.onDevice, timing.median}) {
           add("<td class=number>{}", printSeconds(seconds));
         }
         add("<td class=number>&plusmn;{:.0f}%<td><div class='track d{}'><div style='width:{:.1f}%'></div>"
-            "<i style='left:{:.1f}%;width:{:.1f}%'></i></div>", timing.spread() * 100, colorOf(timing.driver),
-            timing.median / scale, timing.fastest / scale, (timing.slowest - timing.fastest) / scale);
+            "<i style='left:{:.1f}%;width:{:.1f}%'></i></div>",
+            timing.spread * 100, colorOf(timing.driver), timing.median / scale, timing.fastest / scale,
+            (timing.slowest - timing.fastest) / scale);
       }
     }
     add("</table></div>");
@@ -176,13 +193,16 @@ class Page {
   void addAllWorkloads() {
     add("<h2>All workloads</h2><div class=wide><table>");
     for (const Finding& finding : report_.findings) {
-      add("<tr><td class={0}>{0}<td>{1}<td>{2}", nameOf(finding.verdict), escape(finding.workload), escape(finding.summary));
+      add("<tr><td class={0}>{0}<td>{1}<td>{2}", nameOf(finding.verdict), escape(finding.workload),
+          escape(finding.summary));
     }
     add("</table></div>");
   }
 
   void addGallery() {
-    const auto shown = [](const Finding& finding) { return finding.verdict == Verdict::Passed && !finding.illustrations.empty(); };
+    const auto shown = [](const Finding& finding) {
+      return finding.verdict == Verdict::Passed && !finding.illustrations.empty();
+    };
     if (std::ranges::none_of(report_.findings, shown)) return;
     add("<h2>Images that agree</h2>");
     addMapLegend();

@@ -10,7 +10,8 @@ namespace {
 using workload::Picture;
 
 constexpr uint32_t kSideWhenAgreeing = 192, kSideWhenDiffering = 768;
-constexpr std::array<uint8_t, 4> kMarkColors[] = {{24, 26, 30, 255}, {70, 120, 220, 255}, {240, 180, 40, 255}, {255, 60, 60, 255}};
+constexpr std::array<uint8_t, 4> kMarkColors[] = {
+    {24, 26, 30, 255}, {70, 120, 220, 255}, {240, 180, 40, 255}, {255, 60, 60, 255}};
 
 Picture sized(const Picture& full, uint32_t step) {
   Picture small{(full.width - 1) / step + 1, (full.height - 1) / step + 1};
@@ -21,7 +22,8 @@ Picture sized(const Picture& full, uint32_t step) {
 Picture shrink(const Picture& full, uint32_t step) {
   Picture small = sized(full, step);
   for (size_t y = 0; y < small.height; ++y) {
-    for (size_t x = 0; x < small.width; ++x) std::copy_n(&full.rgba[(y * full.width + x) * step * 4], 4, &small.rgba[(y * small.width + x) * 4]);
+    for (size_t x = 0; x < small.width; ++x)
+      std::copy_n(&full.rgba[(y * full.width + x) * step * 4], 4, &small.rgba[(y * small.width + x) * 4]);
   }
   return small;
 }
@@ -34,7 +36,8 @@ Picture drawMap(const Picture& full, uint32_t step, std::span<const Mark> marks)
     Mark& mark = worst[i / full.width / step * map.width + i % full.width / step];
     mark = std::max(mark, marks[i]);
   }
-  for (size_t i = 0; i < worst.size(); ++i) std::ranges::copy(kMarkColors[static_cast<size_t>(worst[i])], &map.rgba[i * 4]);
+  for (size_t i = 0; i < worst.size(); ++i)
+    std::ranges::copy(kMarkColors[static_cast<size_t>(worst[i])], &map.rgba[i * 4]);
   return map;
 }
 
@@ -43,7 +46,9 @@ Picture drawMap(const Picture& full, uint32_t step, std::span<const Mark> marks)
 std::array<std::string, 3> illustrate(const workload::Output& output, std::span<const uint8_t> got,
                                       std::span<const uint8_t> expected, const Difference& difference) {
   const Picture tested = toPicture(output, got);
-  const uint32_t step = (std::max(tested.width, tested.height) - 1) / (difference.acceptable ? kSideWhenAgreeing : kSideWhenDiffering) + 1;
+  const uint32_t step =
+      (std::max(tested.width, tested.height) - 1) / (difference.acceptable ? kSideWhenAgreeing : kSideWhenDiffering) +
+      1;
   return {encodePng(shrink(tested, step)), encodePng(shrink(toPicture(output, expected), step)),
           encodePng(drawMap(tested, step, difference.marks))};
 }

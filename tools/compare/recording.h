@@ -1,4 +1,4 @@
-// A driver's results, kept so that a machine without that driver can compare against them. docs/recordings.md
+// A driver's results, kept so that a machine without that driver can compare against them. docs/comparing.md
 // describes the file.
 #pragma once
 

@@ -2,8 +2,10 @@
 
 namespace lanewise::compare {
 
-void measureSlack(Reference& reference, const workload::Workload& workload, const vk::Driver& driver, vk::RunOptions options) {
-  if (reference.outcome.status != vk::Outcome::Status::Completed || workload.probes.empty() || workload.outputs.empty()) return;
+void measureSlack(Reference& reference, const workload::Workload& workload, const vk::Driver& driver,
+                  vk::RunOptions options) {
+  if (reference.outcome.status != vk::Outcome::Status::Completed || workload.probes.empty() || workload.outputs.empty())
+    return;
   reference.slack.resize(workload.outputs.size());
   options.repetitions = 0;
   workload::Workload variant = workload;

@@ -13,6 +13,7 @@ struct Reference {
 
 // Runs the workload's probes on the driver that gave the reference. The driver under test has no part in this, so no
 // fault of its own can excuse it.
-void measureSlack(Reference& reference, const workload::Workload& workload, const vk::Driver& driver, vk::RunOptions options);
+void measureSlack(Reference& reference, const workload::Workload& workload, const vk::Driver& driver,
+                  vk::RunOptions options);
 
 }  // namespace lanewise::compare

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tools/vk/outcome_json.h"
+#include "tools/compare/device_json.h"
 
 namespace lanewise::compare {
 
@@ -14,7 +14,8 @@ using nlohmann::json;
 size_t Report::count(Verdict verdict) const { return std::ranges::count(findings, verdict, &Finding::verdict); }
 
 std::string Report::totals() const {
-  return fmt::format("{} passed, {} failed, {} skipped", count(Verdict::Passed), count(Verdict::Failed), count(Verdict::Skipped));
+  return fmt::format("{} passed, {} failed, {} skipped", count(Verdict::Passed), count(Verdict::Failed),
+                     count(Verdict::Skipped));
 }
 
 std::vector<Speedup> Report::speedups() const {
@@ -28,19 +29,22 @@ std::vector<Speedup> Report::speedups() const {
       logarithms += std::log(peer->median / finding.timings[0].median);
       ++workloads;
     }
-    if (workloads > 0) all.push_back({participants[i].driver, std::exp(logarithms / static_cast<double>(workloads)), workloads});
+    if (workloads > 0)
+      all.push_back({participants[i].driver, std::exp(logarithms / static_cast<double>(workloads)), workloads});
   }
   return all;
 }
 
 std::string printSeconds(double seconds) {
+  if (seconds == 0) return "-";
   if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
   return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} us", seconds * 1e6);
 }
 
 std::string toJson(const Report& report) {
   json document = {{"command", report.command}, {"drivers", json::array()}, {"workloads", json::array()}};
-  for (size_t i = 0; i < kVerdictNames.size(); ++i) document[std::string(kVerdictNames[i])] = report.count(static_cast<Verdict>(i));
+  for (size_t i = 0; i < kVerdictNames.size(); ++i)
+    document[std::string(kVerdictNames[i])] = report.count(static_cast<Verdict>(i));
   for (const Participant& participant : report.participants) {
     document["drivers"].push_back({{"name", participant.driver}, {"device", participant.device}});
   }
@@ -48,14 +52,22 @@ std::string toJson(const Report& report) {
     document["speedups"][speedup.driver] = {{"geometricMean", speedup.geometricMean}, {"workloads", speedup.workloads}};
   }
   for (const Finding& finding : report.findings) {
-    json item = {{"name", finding.workload}, {"verdict", kVerdictNames[static_cast<size_t>(finding.verdict)]},
-                 {"summary", finding.summary}, {"details", finding.details}, {"compared", finding.compared},
-                 {"excluded", finding.excluded}, {"differing", finding.differing}, {"largestUlps", finding.largestUlps}};
+    json item = {{"name", finding.workload},       {"verdict", kVerdictNames[static_cast<size_t>(finding.verdict)]},
+                 {"summary", finding.summary},     {"details", finding.details},
+                 {"compared", finding.compared},   {"excluded", finding.excluded},
+                 {"differing", finding.differing}, {"largestUlps", finding.largestUlps}};
     for (const Timing& timing : finding.timings) {
-      item["seconds"][timing.driver] = {
-          {"pipeline", timing.pipeline}, {"first", timing.first}, {"median", timing.median}, {"fastest", timing.fastest},
-          {"slowest", timing.slowest}, {"upload", timing.upload}, {"download", timing.download},
-          {"repetitions", timing.repetitions}, {"ratio", timing.median / finding.timings[0].median}};
+      item["seconds"][timing.driver] = {{"pipeline", timing.pipeline},
+                                        {"first", timing.first},
+                                        {"median", timing.median},
+                                        {"fastest", timing.fastest},
+                                        {"slowest", timing.slowest},
+                                        {"spread", timing.spread},
+                                        {"onDevice", timing.onDevice},
+                                        {"upload", timing.upload},
+                                        {"download", timing.download},
+                                        {"repetitions", timing.repetitions},
+                                        {"ratio", timing.median / finding.timings[0].median}};
     }
     document["workloads"].push_back(std::move(item));
   }

@@ -86,7 +86,8 @@ Id Editor::emitAccess(Code& code, spv::StorageClass storage, Id variable, Id typ
 
 shader::Spirv Editor::finish() const {
   Code all;
-  for (const Code* section : {&preamble, &annotations, &globals, &functions}) all.insert(all.end(), section->begin(), section->end());
+  for (const Code* section : {&preamble, &annotations, &globals, &functions})
+    all.insert(all.end(), section->begin(), section->end());
   return module_.encode(all, bound_);
 }
 

@@ -21,7 +21,9 @@ class Editor {
   Id declare(spv::Op op, Id type, const std::vector<uint32_t>& operands);
   Id uintType() { return declare(spv::OpTypeInt, 0, {32, 0}); }
   Id floatType() { return declare(spv::OpTypeFloat, 0, {32}); }
-  Id vectorType(Id scalar, uint32_t count) { return count > 1 ? declare(spv::OpTypeVector, 0, {scalar, count}) : scalar; }
+  Id vectorType(Id scalar, uint32_t count) {
+    return count > 1 ? declare(spv::OpTypeVector, 0, {scalar, count}) : scalar;
+  }
   Id pointerType(uint32_t storage, Id pointee) { return declare(spv::OpTypePointer, 0, {storage, pointee}); }
   Id uintConstant(uint32_t value) { return declare(spv::OpConstant, uintType(), {value}); }
 

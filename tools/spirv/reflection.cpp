@@ -30,10 +30,14 @@ std::span<const Id> pointerOperands(const Instruction& in) {
 }
 
 bool comparesDepth(spv::Op op) {
-  constexpr spv::Op kOps[] = {spv::OpImageSampleDrefImplicitLod,       spv::OpImageSampleDrefExplicitLod,
-                              spv::OpImageSampleProjDrefImplicitLod,   spv::OpImageSampleProjDrefExplicitLod,
-                              spv::OpImageSparseSampleDrefImplicitLod, spv::OpImageSparseSampleDrefExplicitLod,
-                              spv::OpImageDrefGather,                  spv::OpImageSparseDrefGather};
+  constexpr spv::Op kOps[] = {spv::OpImageSampleDrefImplicitLod,
+                              spv::OpImageSampleDrefExplicitLod,
+                              spv::OpImageSampleProjDrefImplicitLod,
+                              spv::OpImageSampleProjDrefExplicitLod,
+                              spv::OpImageSparseSampleDrefImplicitLod,
+                              spv::OpImageSparseSampleDrefExplicitLod,
+                              spv::OpImageDrefGather,
+                              spv::OpImageSparseDrefGather};
   return std::ranges::count(kOps, op) > 0;
 }
 
@@ -61,7 +65,8 @@ void Reflection::findCode() {
     for (const Instruction* in = &module.definition(function); in != end && in->op != spv::OpFunctionEnd; ++in) {
       code_.push_back(in);
       if (in->op == spv::OpReturnValue) sources_.emplace(function, (*in)[0]);
-      if (in->op == spv::OpStore && types.kind(types.typeOf((*in)[1])) == spv::OpTypePointer) sources_.emplace((*in)[0], (*in)[1]);
+      if (in->op == spv::OpStore && types.kind(types.typeOf((*in)[1])) == spv::OpTypePointer)
+        sources_.emplace((*in)[0], (*in)[1]);
       if (in->op != spv::OpFunctionCall) continue;
       if (seen.insert((*in)[0]).second) waiting.push_back((*in)[0]);
       sources_.emplace(in->result, (*in)[0]);
@@ -120,7 +125,8 @@ std::vector<Id> Reflection::variables(spv::StorageClass storage) const {
   const bool interface = storage == spv::StorageClassInput || storage == spv::StorageClassOutput;
   std::vector<Id> found;
   for (const Instruction* variable : module.all(spv::OpVariable)) {
-    const bool counts = interface ? std::ranges::count(entry.interface, variable->result) > 0 : used_.contains(variable->result);
+    const bool counts =
+        interface ? std::ranges::count(entry.interface, variable->result) > 0 : used_.contains(variable->result);
     if ((*variable)[0] == storage && counts) found.push_back(variable->result);
   }
   return found;
@@ -128,7 +134,8 @@ std::vector<Id> Reflection::variables(spv::StorageClass storage) const {
 
 std::vector<Id> Reflection::descriptorVariables() const {
   std::vector<Id> found;
-  for (const auto storage : {spv::StorageClassUniform, spv::StorageClassStorageBuffer, spv::StorageClassUniformConstant}) {
+  for (const auto storage :
+       {spv::StorageClassUniform, spv::StorageClassStorageBuffer, spv::StorageClassUniformConstant}) {
     std::ranges::copy(variables(storage), std::back_inserter(found));
   }
   return found;
@@ -145,7 +152,19 @@ std::optional<spv::BuiltIn> Reflection::builtIn(Id variable) const {
 }
 
 bool Reflection::reads(spv::BuiltIn wanted) const {
-  return std::ranges::any_of(entry.interface, [&](Id variable) { return builtIn(variable) == wanted && used_.contains(variable); });
+  return std::ranges::any_of(entry.interface,
+                             [&](Id variable) { return builtIn(variable) == wanted && used_.contains(variable); });
+}
+
+bool Reflection::isDeclaredReadOnly(Id variable) const {
+  if (module.decoration(variable, spv::DecorationNonWritable)) return true;
+  Id type = types.valueType(variable);
+  while (types.isArray(type)) type = types.part(type, 0);
+  if (types.kind(type) != spv::OpTypeStruct) return false;
+  for (uint32_t member = 0; member < types.length(type); ++member) {
+    if (!module.decoration(type, spv::DecorationNonWritable, member)) return false;
+  }
+  return true;
 }
 
 bool Reflection::isBuiltInBlock(Id variable) const {
@@ -158,7 +177,8 @@ std::vector<Leaf> Reflection::outputLeaves(Id variable) const {
   std::set<std::optional<uint32_t>> named;
   for (const Instruction* in : code_) {
     if (in->op == spv::OpStore && (*in)[0] == variable) return leaves;
-    if (isAccessChain(in->op) && (*in)[0] == variable && in->operands.size() > 1) named.insert(types.constant((*in)[1]));
+    if (isAccessChain(in->op) && (*in)[0] == variable && in->operands.size() > 1)
+      named.insert(types.constant((*in)[1]));
   }
   std::erase_if(leaves, [&](const Leaf& leaf) { return !named.contains(leaf.path[0]); });
   return leaves;

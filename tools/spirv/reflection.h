@@ -35,6 +35,7 @@ class Reflection {
   // The variables that a pointer, an image or a sampler may come from.
   std::set<Id> origins(Id value) const;
   bool isWritten(Id variable) const { return written_.contains(variable); }
+  bool isDeclaredReadOnly(Id variable) const;
   bool isUsedForDepthComparison(Id variable) const { return comparing_.contains(variable); }
   std::array<uint32_t, 3> workgroupSize() const;
 
@@ -43,7 +44,7 @@ class Reflection {
   void noteUses(const Instruction& instruction);
 
   std::vector<const Instruction*> code_;
-  std::multimap<Id, Id> sources_;  
+  std::multimap<Id, Id> sources_;
   std::set<Id> used_, written_, comparing_;
 };
 

@@ -9,7 +9,8 @@ struct Types::Walk {
   static constexpr size_t kMostLeaves = 1 << 20, kDeepest = 255;
 
   void visit(Id type, const Leaf& place, MatrixLayout layout) {
-    if (found.size() > kMostLeaves || place.path.size() > kDeepest) throw Malformed("a type has more than a million parts");
+    if (found.size() > kMostLeaves || place.path.size() > kDeepest)
+      throw Malformed("a type has more than a million parts");
     switch (types.kind(type)) {
       case spv::OpTypeStruct: return visitStruct(type, place);
       case spv::OpTypeArray:
@@ -40,7 +41,8 @@ struct Types::Walk {
     const Id column = types.part(type, 0);
     const uint32_t size = types.bits(types.scalar(column)) / 8;
     for (uint32_t i = 0; i < types.length(type); ++i) {
-      visitVector(column, inside(place, i, fmt::format("[{}]", i), uint64_t{i} * (layout.rowMajor ? size : layout.stride)),
+      visitVector(column,
+                  inside(place, i, fmt::format("[{}]", i), uint64_t{i} * (layout.rowMajor ? size : layout.stride)),
                   layout.rowMajor ? layout.stride : size);
     }
   }
@@ -94,12 +96,15 @@ uint32_t Types::length(Id type) const {
   if (definition.op == spv::OpTypeStruct) return static_cast<uint32_t>(definition.operands.size());
   if (definition.op == spv::OpTypeVector || definition.op == spv::OpTypeMatrix) return definition[1];
   if (definition.op != spv::OpTypeArray) return 0;
-  const std::optional<uint32_t> count = constant((folded_ && folded_->find(type) ? *folded_->find(type) : definition)[1]);
+  const std::optional<uint32_t> count =
+      constant((folded_ && folded_->find(type) ? *folded_->find(type) : definition)[1]);
   if (!count) throw Malformed(fmt::format("the length of array type %{} cannot be worked out", type));
   return *count;
 }
 
-Id Types::part(Id type, uint32_t index) const { return module_.definition(type)[kind(type) == spv::OpTypeStruct ? index : 0]; }
+Id Types::part(Id type, uint32_t index) const {
+  return module_.definition(type)[kind(type) == spv::OpTypeStruct ? index : 0];
+}
 
 uint32_t Types::bits(Id scalarType) const {
   const Instruction& definition = module_.definition(scalarType);
@@ -120,7 +125,8 @@ std::vector<Leaf> Types::leaves(Id type, MatrixLayout layout) const {
 
 std::vector<Leaf> Types::interfaceLeaves(Id variable) const {
   Walk walk{*this, module_.decoration(variable, spv::DecorationLocation).value_or(0)};
-  walk.visit(valueType(variable), {.component = module_.decoration(variable, spv::DecorationComponent).value_or(0)}, {});
+  walk.visit(valueType(variable), {.component = module_.decoration(variable, spv::DecorationComponent).value_or(0)},
+             {});
   return std::move(walk.found);
 }
 

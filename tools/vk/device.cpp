@@ -5,14 +5,18 @@ namespace {
 
 constexpr VkBufferUsageFlags kTransfers = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
 
-uint32_t findQueueFamily(VkPhysicalDevice physical, bool graphics) {
+struct QueueFamily {
+  uint32_t index, timestampBits;
+};
+
+QueueFamily findQueueFamily(VkPhysicalDevice physical, bool graphics) {
   uint32_t count = 0;
   vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
   const VkQueueFlags needed = VK_QUEUE_COMPUTE_BIT | (graphics ? VK_QUEUE_GRAPHICS_BIT : 0);
   for (uint32_t i = 0; i < count; ++i) {
-    if ((families[i].queueFlags & needed) == needed) return i;
+    if ((families[i].queueFlags & needed) == needed) return {i, families[i].timestampValidBits};
   }
   throw workload::Unsupported(graphics ? "a graphics queue" : "a compute queue");
 }
@@ -21,7 +25,8 @@ uint32_t findQueueFamily(VkPhysicalDevice physical, bool graphics) {
 
 Device::Device(VkPhysicalDevice physical, Features& features, bool graphics) : features_(features) {
   vkGetPhysicalDeviceMemoryProperties(physical, &memory_);
-  const uint32_t family = findQueueFamily(physical, graphics);
+  const auto [family, timestampBits] = findQueueFamily(physical, graphics);
+  timestampBits_ = timestampBits;
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = family,
@@ -111,6 +116,10 @@ VkCommandBuffer Device::commands() {
                                         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     check(vkBeginCommandBuffer(commands_, &info), "vkBeginCommandBuffer");
     recording_ = true;
+    if (timestamps_) {
+      vkCmdResetQueryPool(commands_, timestamps_, 0, 2);
+      vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, timestamps_, 0);
+    }
   }
   return commands_;
 }
@@ -124,6 +133,7 @@ void Device::barrier() {
 
 void Device::submitAndWait() {
   if (!recording_) return;
+  if (timestamps_) vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_, 1);
   const VkMemoryBarrier toHost{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
                                VK_ACCESS_HOST_READ_BIT};
   vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &toHost, 0,
@@ -135,6 +145,21 @@ void Device::submitAndWait() {
   check(vkQueueSubmit(queue_, 1, &info, fence_), "vkQueueSubmit");
   check(vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX), "vkWaitForFences");
   check(vkResetFences(device_, 1, &fence_), "vkResetFences");
+  if (!timestamps_) return;
+  std::array<uint64_t, 2> ticks{};
+  check(vkGetQueryPoolResults(device_, timestamps_, 0, 2, sizeof(ticks), ticks.data(), sizeof(ticks[0]),
+                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "vkGetQueryPoolResults");
+  const uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - timestampBits_);
+  busySeconds_ += static_cast<double>(elapsed) * features_.properties.limits.timestampPeriod * 1e-9;
+}
+
+void Device::startTimestamps() {
+  if (timestampBits_ == 0) return;
+  timestamps_ =
+      make(vkCreateQueryPool, vkDestroyQueryPool,
+           {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2},
+           "vkCreateQueryPool");
 }
 
 }  // namespace lanewise::vk

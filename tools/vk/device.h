@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 
 #include "tools/vk/features.h"
 #include "tools/vk/instance.h"
@@ -54,6 +55,11 @@ class Device {
   void barrier();
   void submitAndWait();
 
+  // From now on, the device times each submission itself, if it can.
+  void startTimestamps();
+  // The sum of those times since the last call.
+  double takeBusySeconds() { return std::exchange(busySeconds_, 0); }
+
  private:
   VkBuffer makeBuffer(VkDeviceSize size, VkBufferUsageFlags usage, VkMemoryRequirements& needs);
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
@@ -66,6 +72,9 @@ class Device {
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   VkFence fence_ = VK_NULL_HANDLE;
   bool recording_ = false;
+  VkQueryPool timestamps_ = VK_NULL_HANDLE;
+  uint32_t timestampBits_ = 0;
+  double busySeconds_ = 0;
   std::vector<std::function<void()>> destroyers_;
 };
 

@@ -33,6 +33,7 @@ std::vector<fs::path> searchPath() {
                             pathList("XDG_DATA_DIRS", "/usr/local/share:/usr/share")}) {
     for (const fs::path& root : roots) places.push_back(root / "vulkan/icd.d");
   }
+  places.emplace_back("/usr/local/nvidia/share/vulkan/icd.d");  // Where GPU containers mount it.
   places.emplace_back("/usr/lib/chromium/vk_swiftshader_icd.json");
   return places;
 }

@@ -16,7 +16,7 @@ std::vector<size_t> pipelineKey(const Draw& draw) {
 }
 
 bool mayWrite(const Pipeline& pipeline) {
-  return std::ranges::any_of(pipeline.bindings, [](const auto& entry) { return entry.second.isWritable(); });
+  return std::ranges::any_of(pipeline.bindings, [](const auto& entry) { return entry.second.mayBeWritten(); });
 }
 
 VkClearValue clearValue(const Clear& clear, const ElementType& type) {
@@ -74,6 +74,8 @@ void Executor::chargeTo(double& account) {
   device_.submitAndWait();
   const Clock::time_point now = Clock::now();
   *account_ += std::chrono::duration<double>(now - since_).count();
+  const double busy = device_.takeBusySeconds();
+  if (account_ == &times_.execute) times_.onDevice += busy;
   since_ = now;
   account_ = &account;
 }
@@ -235,7 +237,7 @@ void Executor::bind(const BoundPipeline& bound, VkPipelineBindPoint point) {
   if (sets.pushConstantBytes > 0)
     vkCmdPushConstants(commands, sets.layout, sets.stages, 0, sets.pushConstantBytes, pushConstants_.data());
   for (const auto& [slot, binding] : bound.pipeline.bindings) {
-    if (!binding.isWritable()) continue;
+    if (!binding.mayBeWritten()) continue;
     for (const Descriptor& descriptor : binding.descriptors) {
       context_.storage[*descriptor.resource].noteWrite(binding.isImage() ? Form::Image : Form::Buffer);
     }

@@ -107,6 +107,7 @@ void Features::require(const workload::Requirement& requirement) {
     if (!offers(name)) continue;
     met = true;
     requested_.insert(name);
+    if (name == "robustBufferAccess2") requested_.insert("robustBufferAccess");
     enableExtension(name);
     const auto holder = std::ranges::find_if(features_, [&](Struct& candidate) {
       const auto* flag = registry::find<registry::Flag>(candidate.row->flags, name);

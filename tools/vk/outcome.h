@@ -13,6 +13,7 @@ struct DeviceInfo {
 // Wall-clock seconds of one run, from recording the commands to the end of the wait.
 struct Repetition {
   double upload = 0, execute = 0, download = 0;
+  double onDevice = 0;  // The part of `execute` between the device's own timestamps, if it has any.
 };
 
 struct Outcome {

@@ -4,14 +4,12 @@
 
 #include "tools/vk/executor.h"
 #include "tools/vk/isolate.h"
-#include "tools/vk/outcome_json.h"
 #include "tools/vk/support.h"
+#include "tools/vk/wire.h"
 
 namespace lanewise::vk {
 namespace {
 
-using nlohmann::json;
-using workload::Bytes;
 using workload::Workload;
 
 std::string printVersion(uint32_t version) {
@@ -28,6 +26,18 @@ DeviceInfo describe(const Features& features) {
           features.subgroups.subgroupSize};
 }
 
+void repeat(Executor& executor, const RunOptions& options, std::vector<Repetition>& repetitions) {
+  using Clock = std::chrono::steady_clock;
+  const auto after = [](double seconds) { return Clock::now() + std::chrono::duration<double>(seconds); };
+  // An idle GPU runs at a fraction of its clock, and takes a while under load to raise it.
+  for (const auto warm = after(options.warmUp - repetitions[0].execute); Clock::now() < warm;) executor.run(nullptr);
+  constexpr uint32_t kFewest = 3;
+  const auto deadline = after(options.budget);
+  for (uint32_t i = 0; i < options.repetitions && (i < kFewest || Clock::now() < deadline); ++i) {
+    repetitions.push_back(executor.run(nullptr));
+  }
+}
+
 void execute(const Workload& workload, const Driver& driver, const RunOptions& options, Outcome& outcome) {
   const std::vector<Usage> usages = findUsage(workload);
   const Instance instance(workload.instanceExtensions, options.validate ? &outcome.failures : nullptr);
@@ -40,35 +50,13 @@ void execute(const Workload& workload, const Driver& driver, const RunOptions& o
 
   Device device(physicals[driver.device], features,
                 std::ranges::any_of(workload.pipelines, &workload::Pipeline::graphics));
+  if (options.repetitions > 0) device.startTimestamps();
   Executor executor(device, workload, usages);
   outcome.pipelineSeconds = executor.pipelineSeconds();
   outcome.repetitions.push_back(executor.run(&outcome.failures));
   if (options.keepOutputs) outcome.outputs = executor.outputs();
 
-  constexpr uint32_t kFewest = 3;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(options.budget);
-  for (uint32_t i = 0; i < options.repetitions && (i < kFewest || std::chrono::steady_clock::now() < deadline); ++i) {
-    outcome.repetitions.push_back(executor.run(nullptr));
-  }
-}
-
-Bytes encode(Outcome outcome) {
-  json outputs = json::array();
-  for (Bytes& bytes : outcome.outputs) outputs.push_back(json::binary(std::move(bytes)));
-  return json::to_cbor(json::array({outcome.status, outcome.reason, outcome.failures, outcome.device,
-                                    outcome.pipelineSeconds, outcome.repetitions, std::move(outputs)}));
-}
-
-Outcome decode(const Bytes& bytes) {
-  json parts = json::from_cbor(bytes);
-  Outcome outcome{.status = parts[0],
-                  .reason = parts[1],
-                  .failures = parts[2],
-                  .device = parts[3],
-                  .pipelineSeconds = parts[4],
-                  .repetitions = parts[5]};
-  for (json& output : parts[6]) outcome.outputs.push_back(std::move(output.get_binary()));
-  return outcome;
+  if (options.repetitions > 0) repeat(executor, options, outcome.repetitions);
 }
 
 // A driver may do anything with an invalid module, so that is the likelier cause of a failure.
@@ -97,7 +85,8 @@ Outcome run(const Workload& workload, const Driver& driver, const RunOptions& op
     return encode(std::move(outcome));
   };
   Isolated child = isolate(job, std::max(options.timeout, workload.secondsAllowed));
-  Outcome outcome = child.accident.empty() ? decode(child.answer) : Outcome{Outcome::Status::Broken, child.accident};
+  Outcome outcome =
+      child.accident.empty() ? decode<Outcome>(child.answer) : Outcome{Outcome::Status::Broken, child.accident};
   if (outcome.status == Outcome::Status::Broken) outcome.reason += blameShaders(workload);
   outcome.log = std::move(child.log);
   return outcome;
@@ -109,11 +98,11 @@ std::vector<DeviceInfo> listDevices(const Driver& driver) {
     const Instance instance;
     std::vector<DeviceInfo> devices;
     for (const VkPhysicalDevice physical : instance.physicalDevices()) devices.push_back(describe(Features(physical)));
-    return json::to_cbor(devices);
+    return encode(std::move(devices));
   };
   const Isolated child = isolate(job, RunOptions().timeout);
   if (!child.accident.empty()) return {};
-  return json::from_cbor(child.answer);
+  return decode<std::vector<DeviceInfo>>(child.answer);
 }
 
 }  // namespace lanewise::vk

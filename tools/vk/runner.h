@@ -15,6 +15,7 @@ struct RunOptions {
   // seconds.
   uint32_t repetitions = 0;
   double budget = 3;
+  double warmUp = 0.2;  // Seconds of runs before those, which are not counted.
 };
 
 Outcome run(const workload::Workload& workload, const Driver& driver, const RunOptions& options = {});

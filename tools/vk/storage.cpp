@@ -32,21 +32,21 @@ void Storage::noteWrite(Form form) {
   current_[static_cast<size_t>(form)] = true;
 }
 
+// Content that is on the device stays there: on a discrete GPU, the staging buffer is across the bus.
 void Storage::bringTo(Form form) {
   if (isIn(form)) return;
-  if (form != Form::Host) bringTo(Form::Host);
   device_.barrier();
-  const VkBufferCopy whole{.size = resource_.data.size()};
+  const auto bufferOf = [&](bool local) { return local ? local_.handle : staging_.handle; };
+  const VkBuffer source = bufferOf(isIn(Form::Buffer)), target = bufferOf(form == Form::Buffer);
   if (form == Form::Image) {
-    uploadImage();
-  } else if (form == Form::Buffer) {
-    vkCmdCopyBuffer(device_.commands(), staging_.handle, local_.handle, 1, &whole);
-  } else if (isIn(Form::Buffer)) {
-    vkCmdCopyBuffer(device_.commands(), local_.handle, staging_.handle, 1, &whole);
+    fillImage(source);
+  } else if (isIn(Form::Buffer) || isIn(Form::Host)) {
+    const VkBufferCopy whole{.size = resource_.data.size()};
+    vkCmdCopyBuffer(device_.commands(), source, target, 1, &whole);
   } else {
     transition(VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
     const std::vector<VkBufferImageCopy> copies = regions();
-    vkCmdCopyImageToBuffer(device_.commands(), image_, layout_, staging_.handle, countOf(copies), copies.data());
+    vkCmdCopyImageToBuffer(device_.commands(), image_, layout_, target, countOf(copies), copies.data());
   }
   current_[static_cast<size_t>(form)] = true;
 }
@@ -57,13 +57,13 @@ void Storage::bringToLayout(VkImageLayout layout) {
 }
 
 // Vulkan cannot copy into a multisampled image, so one starts as zeros.
-void Storage::uploadImage() {
+void Storage::fillImage(VkBuffer source) {
   transition(VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
   const VkImageSubresourceRange range = wholeImage();
   const VkClearValue zero{};
   if (resource_.shape.samples == 1) {
     const std::vector<VkBufferImageCopy> copies = regions();
-    vkCmdCopyBufferToImage(device_.commands(), staging_.handle, image_, layout_, countOf(copies), copies.data());
+    vkCmdCopyBufferToImage(device_.commands(), source, image_, layout_, countOf(copies), copies.data());
   } else if (aspects() == VK_IMAGE_ASPECT_COLOR_BIT) {
     vkCmdClearColorImage(device_.commands(), image_, layout_, &zero.color, 1, &range);
   } else {

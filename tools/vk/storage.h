@@ -37,7 +37,7 @@ class Storage {
   VkImageSubresourceRange wholeImage() const;
   std::vector<VkBufferImageCopy> regions() const;
   void transition(VkImageLayout layout);
-  void uploadImage();
+  void fillImage(VkBuffer source);
 
   Device& device_;
   const workload::Resource& resource_;

@@ -57,8 +57,10 @@ class Checker {
               "maxPushConstantsSize");
     }
     const auto& group = pipeline.workgroupSize;
-    for (size_t i = 0; i < group.size(); ++i) atLeast(limits_.maxComputeWorkGroupSize[i], group[i], "maxComputeWorkGroupSize");
-    atLeast(limits_.maxComputeWorkGroupInvocations, uint64_t{group[0]} * group[1] * group[2], "maxComputeWorkGroupInvocations");
+    for (size_t i = 0; i < group.size(); ++i)
+      atLeast(limits_.maxComputeWorkGroupSize[i], group[i], "maxComputeWorkGroupSize");
+    atLeast(limits_.maxComputeWorkGroupInvocations, uint64_t{group[0]} * group[1] * group[2],
+            "maxComputeWorkGroupInvocations");
     if (!pipeline.graphics) return;
     atLeast(limits_.maxVertexOutputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxVertexOutputComponents");
     atLeast(limits_.maxFragmentInputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxFragmentInputComponents");

@@ -83,9 +83,11 @@ struct Descriptor {
 struct Binding {
   VkDescriptorType type;
   std::vector<Descriptor> descriptors;
+  bool readOnly = false;  // Every shader of the pipeline that uses it declares so.
 
   bool isImage() const;
-  bool isWritable() const;
+  bool isWritable() const;  // By its type.
+  bool mayBeWritten() const { return isWritable() && !readOnly; }
 };
 
 struct Attachment {
@@ -252,8 +254,9 @@ struct Workload {
   std::vector<Command> commands;
   std::vector<Output> outputs;
   std::vector<Probe> probes;
-  double secondsAllowed = 0;  // Lengthens the time limit.
-  bool followsSubgroupSize = false;  // Its results may rightly differ between subgroup sizes.
+  std::map<std::string, std::string> peerFaults;  // Why a driver, by its short name, is known to get it wrong.
+  double secondsAllowed = 0;                      // Lengthens the time limit.
+  bool followsSubgroupSize = false;               // Its results may rightly differ between subgroup sizes.
 
   // Each returns the index of what it added. A shader brings the requirements of its version, capabilities and
   // extensions with it.

@@ -1,4 +1,4 @@
-// Outcomes as JSON values, for the pipe from a child process and for recordings.
+// A device as a JSON value, which recordings and reports both hold.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -8,6 +8,5 @@
 namespace lanewise::vk {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, type, driverVersion, apiVersion, subgroupSize)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Repetition, upload, execute, download)
 
 }  // namespace lanewise::vk
