@@ -19,7 +19,7 @@ Output runScript(const std::string& script) {
 TEST_CASE("Expectations that hold give status 0") {
   const Output output = runScript(std::string(kDoubling) + R"(EXPECT data IDX 0 EQ 2 4 6 8
 EXPECT data IDX 4 GT 3 5
-EXPECT data IDX 0 TOLERANCE 25% EQ 2.5
+EXPECT data IDX 12 TOLERANCE 25% EQ 10
 BUFFER before DATA_TYPE uint32 SIZE 4 FILL 0
 COPY data TO before
 REPEAT 3

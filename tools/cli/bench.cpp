@@ -12,7 +12,7 @@ using workload::Workload;
 
 // A compiled shader from an earlier run would hide the time that pipeline creation takes.
 void disableShaderCaches() {
-  setenv("XDG_CACHE_HOME", "/dev/null", 1);
+  setenv("LANEWISE_CACHE_SIZE", "0", 1);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
   setenv("__GL_SHADER_DISK_CACHE", "0", 1);
 }
