@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "jit/ir/subgroup.h"
+#include "jit/ir/varyings.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -13,10 +14,19 @@ using ir::UInt;
 constexpr unsigned bitOf(ir::Stage stage) { return 1U << static_cast<unsigned>(stage); }
 constexpr unsigned kNone = 0;
 constexpr unsigned kVertex = bitOf(ir::Stage::Vertex);
+constexpr unsigned kControl = bitOf(ir::Stage::TessellationControl);
+constexpr unsigned kEvaluation = bitOf(ir::Stage::TessellationEvaluation);
+constexpr unsigned kGeometry = bitOf(ir::Stage::Geometry);
 constexpr unsigned kFragment = bitOf(ir::Stage::Fragment);
 constexpr unsigned kCompute = bitOf(ir::Stage::Compute);
+constexpr unsigned kPatch = kControl | kEvaluation;
+constexpr unsigned kPrimitive = kPatch | kGeometry;
+constexpr unsigned kGraphics = kVertex | kPrimitive | kFragment;
+/// The stages that can be the last before the rasterizer.
+constexpr unsigned kLast = kVertex | kEvaluation | kGeometry;
 
-/// A built-in that the stage around the shader provides or takes.
+/// A built-in that the stage around the shader provides or takes. Those of a vertex or a patch are also read and
+/// written through their slots.
 struct Row {
   spv::BuiltIn name;
   ir::BuiltIn builtIn;
@@ -41,14 +51,19 @@ constexpr Row kRows[] = {
     {NAMED(BaseVertex),           Type::I32,  1, kVertex,             kNone},
     {NAMED(BaseInstance),         Type::I32,  1, kVertex,             kNone},
     {NAMED(DrawIndex),            Type::I32,  1, kVertex,             kNone},
-    {NAMED(ViewIndex),            Type::I32,  1, kVertex | kFragment, kNone},
-    {NAMED(Position),             Type::F32,  4, kNone,               kVertex},
-    {NAMED(PointSize),            Type::F32,  1, kNone,               kVertex},
-    {NAMED(ClipDistance),         Type::F32,  8, kFragment,           kVertex},
-    {NAMED(CullDistance),         Type::F32,  8, kFragment,           kVertex},
-    {NAMED(Layer),                Type::I32,  1, kFragment,           kVertex},
-    {NAMED(ViewportIndex),        Type::I32,  1, kFragment,           kVertex},
-    {NAMED(PrimitiveId),          Type::I32,  1, kFragment,           kNone},
+    {NAMED(ViewIndex),            Type::I32,  1, kGraphics,           kNone},
+    {NAMED(Position),             Type::F32,  4, kNone,               kLast},
+    {NAMED(PointSize),            Type::F32,  1, kNone,               kLast},
+    {NAMED(ClipDistance),         Type::F32,  8, kFragment,           kLast},
+    {NAMED(CullDistance),         Type::F32,  8, kFragment,           kLast},
+    {NAMED(Layer),                Type::I32,  1, kFragment,           kLast},
+    {NAMED(ViewportIndex),        Type::I32,  1, kFragment,           kLast},
+    {NAMED(PrimitiveId),          Type::I32,  1, kPrimitive | kFragment, kGeometry},
+    {NAMED(InvocationId),         Type::I32,  1, kControl | kGeometry, kNone},
+    {NAMED(PatchVertices),        Type::I32,  1, kPatch,              kNone},
+    {NAMED(TessCoord),            Type::F32,  3, kEvaluation,         kNone},
+    {NAMED(TessLevelOuter),       Type::F32,  4, kNone,               kNone},
+    {NAMED(TessLevelInner),       Type::F32,  2, kNone,               kNone},
     {NAMED(FragCoord),            Type::F32,  4, kFragment,           kNone},
     {NAMED(FrontFacing),          Type::Bool, 1, kFragment,           kNone},
     {NAMED(PointCoord),           Type::F32,  2, kFragment,           kNone},
@@ -103,6 +118,14 @@ ir::Value readBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component
   const Row& row = use(context, builtIn, component, &Row::readIn);
   if (component >= row.components) return b.constant(row.type, 0);
   return b.emit(ir::Op::BuiltIn, row.type, {}, ir::toImm(ir::BuiltInSlot{row.builtIn, component}));
+}
+
+uint32_t varyingOfBuiltIn(spv::BuiltIn builtIn, uint32_t component) {
+  const Row* row = std::ranges::find(kRows, builtIn, &Row::name);
+  const auto slot = row != std::end(kRows) ? ir::slotOf({row->builtIn, component}) : std::nullopt;
+  if (!slot) unsupported(fmt::format("BuiltIn {}, between stages,", static_cast<uint32_t>(builtIn)));
+  checkLimit(component + 1, row->components, "the length of a built-in");
+  return *slot;
 }
 
 void writeBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component, ir::Value value) {

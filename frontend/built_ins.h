@@ -8,5 +8,7 @@ namespace lanewise::frontend {
 /// One scalar of a built-in input.
 ir::Value readBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component);
 void writeBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component, ir::Value value);
+/// The slot of a built-in that travels between stages.
+uint32_t varyingOfBuiltIn(spv::BuiltIn builtIn, uint32_t component);
 
 }  // namespace lanewise::frontend

@@ -24,6 +24,29 @@ std::string describe(std::optional<ir::Stage> stage, std::string_view name) {
   return name.empty() ? text : fmt::format("{} \"{}\"", text, name);
 }
 
+/// The modes of the stages that work on whole primitives.
+void applyPrimitiveMode(ir::Shader& shader, const Instruction& mode) {
+  ir::TessellationModes& tessellation = shader.tessellation;
+  using enum spv::ExecutionMode;
+  switch (mode.as<spv::ExecutionMode>(1)) {
+    case Xfb: shader.usesFeedback = true; break;
+    case Invocations: shader.invocations = std::max(mode.word(2), 1U); break;
+    case OutputVertices: shader.outputVertices = mode.word(2); break;
+    case OutputLineStrip: shader.outputCorners = 2; break;
+    case OutputTriangleStrip: shader.outputCorners = 3; break;
+    case Triangles: tessellation.domain = ir::Domain::Triangles; break;
+    case Quads: tessellation.domain = ir::Domain::Quads; break;
+    case Isolines: tessellation.domain = ir::Domain::Isolines; break;
+    case SpacingEqual: tessellation.spacing = ir::Spacing::Equal; break;
+    case SpacingFractionalEven: tessellation.spacing = ir::Spacing::FractionalEven; break;
+    case SpacingFractionalOdd: tessellation.spacing = ir::Spacing::FractionalOdd; break;
+    case VertexOrderCw: tessellation.winding = ir::Winding::Clockwise; break;
+    case VertexOrderCcw: tessellation.winding = ir::Winding::CounterClockwise; break;
+    case PointMode: tessellation.pointMode = true; break;
+    default: break;  // The others ask for what always holds, or permit what is never done.
+  }
+}
+
 void applyMode(Context& context, const Instruction& mode) {
   ir::Shader& shader = context.shader;
   using enum spv::ExecutionMode;
@@ -38,7 +61,7 @@ void applyMode(Context& context, const Instruction& mode) {
     case DepthUnchanged: shader.depthLayout = ir::DepthLayout::Unchanged; break;
     case DenormFlushToZero: unsupported("the execution mode DenormFlushToZero");
     case RoundingModeRTZ: unsupported("the execution mode RoundingModeRTZ");
-    default: break;  // The others ask for what always holds, or permit what is never done.
+    default: applyPrimitiveMode(shader, mode);
   }
 }
 
@@ -71,9 +94,7 @@ EntryPoint findEntryPoint(const Module& module, const Source& source) {
 
 void readExecutionModes(Context& context, const EntryPoint& entry) {
   using enum ir::Stage;
-  if (entry.stage != Vertex && entry.stage != Fragment && entry.stage != Compute) {
-    unsupported(fmt::format("the stage of the {}", describe(entry.stage, entry.name)));
-  }
+  if (!entry.stage) unsupported(fmt::format("the stage of the {}", describe(entry.stage, entry.name)));
   context.shader.stage = *entry.stage;
   context.shader.name = entry.name;
   for (const Instruction* mode : context.module.executionModes()) {

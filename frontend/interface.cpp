@@ -2,86 +2,16 @@
 
 #include "frontend/built_ins.h"
 #include "frontend/globals.h"
-#include "frontend/size_limits.h"
+#include "jit/ir/varyings.h"
 
 namespace lanewise::frontend {
 namespace {
 
 using ir::Op;
+using ir::Stage;
 using ir::Type;
 using ir::UInt;
 using ir::Value;
-using spv::Decoration;
-
-constexpr uint32_t kSlotsPerLocation = 4;
-
-/// Assigns slots by the rules of Vulkan's "Location and Component Assignment".
-class SlotAssigner {
- public:
-  SlotAssigner(Context& context, Id variable, const DataType& type) : context_(context) {
-    checkLimit(std::max(type.nodes, type.leaves), 16 * kMaxLocations, "the number of parts in an input or output");
-    slots_.resize(type.leaves);
-    assign(type, 0, qualify({}, variable));
-  }
-  Slots take() { return std::move(slots_); }
-
- private:
-  /// What decorations say about all that lies within their target.
-  struct Qualifiers {
-    Slot slot;
-    uint32_t component = 0;
-  };
-
-  Qualifiers qualify(Qualifiers qualifiers, Decorated target) {
-    const auto decoration = [&](Decoration which) { return context_.module.decoration(target, which); };
-    ir::InputSlot& place = qualifiers.slot.place;
-    if (const auto location = decoration(Decoration::Location)) location_ = *location;
-    if (decoration(Decoration::Index).value_or(0) != 0) location_ += ir::kSecondSourceSlot / kSlotsPerLocation;
-    if (const auto component = decoration(Decoration::Component)) qualifiers.component = *component % kSlotsPerLocation;
-    if (const auto builtIn = decoration(Decoration::BuiltIn)) {
-      qualifiers.slot.builtIn = static_cast<spv::BuiltIn>(*builtIn & INT32_MAX);
-    }
-    if (context_.shader.stage != ir::Stage::Fragment) return qualifiers;
-    if (decoration(Decoration::NoPerspective)) place.interpolation = ir::Interpolation::NoPerspective;
-    if (decoration(Decoration::Flat)) place.interpolation = ir::Interpolation::Flat;
-    if (decoration(Decoration::Centroid)) place.position = ir::Position::Centroid;
-    if (decoration(Decoration::Sample)) place.position = ir::Position::Sample;
-    return qualifiers;
-  }
-
-  void assign(const DataType& type, uint64_t leaf, const Qualifiers& qualifiers) {
-    if (type.kind == DataType::Scalar || type.kind == DataType::Vector) return assignVector(type, leaf, qualifiers);
-    require(type.parts.empty(), "an input or output cannot have this type");
-    for (uint32_t i = 0; i < type.length; ++i) assign(*type.element, leaf, qualifiers);
-    for (uint32_t i = 0; i < type.members.size(); ++i) {
-      assign(*type.members[i].type, leaf + type.members[i].firstLeaf, qualify(qualifiers, {type.id, i}));
-    }
-  }
-
-  void assignVector(const DataType& type, uint64_t leaf, const Qualifiers& qualifiers) {
-    Slot slot = qualifiers.slot;
-    slot.type = type.component;
-    slot.isSigned = type.isSigned;
-    const bool isInterpolated = slot.type == Type::F16 || slot.type == Type::F32;
-    if (!isInterpolated && context_.shader.stage == ir::Stage::Fragment)
-      slot.place.interpolation = ir::Interpolation::Flat;
-
-    uint64_t next = location_ * kSlotsPerLocation + qualifiers.component;
-    for (uint64_t i = 0; i < type.scalars; ++i) {
-      slot.place.slot = slot.builtIn ? slots_[leaf].size() : next;
-      slots_[leaf].push_back(slot);
-      next += bitsOf(slot.type) == 64 ? 2 : 1;
-    }
-    if (slot.builtIn) return;
-    require(slot.type != Type::Bool, "only a built-in input or output can be a bool");
-    location_ = (next + kSlotsPerLocation - 1) / kSlotsPerLocation;
-    checkLimit(location_, kMaxLocations, "the number of locations");
-  }
-
-  Context& context_;
-  Slots slots_;
-  uint64_t location_ = 0;
-};
 
 class InputVariable : public Variable {
  public:
@@ -91,56 +21,114 @@ class InputVariable : public Variable {
   void write(uint64_t, UInt, Value) override { malformed("it writes to an input"); }
 
   Value readAt(uint64_t leaf, UInt index, std::optional<ir::Position> position, const ir::Values& operands) {
-    const std::vector<Slot>& slots = slots_.at(leaf);
-    if (index.value()->isConst()) {
-      return readSlot(slots.at(std::min<uint64_t>(index.value()->imm, slots.size() - 1)), position, operands);
-    }
-    Value value = readSlot(slots.at(slots.size() - 1), position, operands);
-    for (size_t i = 0; i + 1 < slots.size(); ++i) {
-      value = context_.b.select(index == i, readSlot(slots[i], position, operands), value);
-    }
-    return value;
+    return readIndexed(slots_.at(leaf), index, [&](const Slot& slot) { return readSlot(slot, position, operands); });
   }
 
  private:
   Value readSlot(const Slot& slot, std::optional<ir::Position> position, const ir::Values& operands) {
     if (slot.builtIn) return readBuiltIn(context_, *slot.builtIn, slot.place.slot);
-    require(context_.shader.stage != ir::Stage::Compute, "a compute shader has no inputs but built-ins");
-    ir::Builder& b = context_.b;
-    ir::InputSlot place = slot.place;
-    const bool isMoved = position && place.interpolation != ir::Interpolation::Flat;
-    if (isMoved) place.position = *position;
-    const auto input = [&](Type type) {
-      return b.emit(Op::Input, type, isMoved ? operands : ir::Values{}, toImm(place));
-    };
-
-    if (bitsOf(slot.type) < 64) {
-      return isFloat(slot.type) ? b.emit(Op::FConvert, slot.type, {input(Type::F32)})
-                                : b.resize(slot.type, input(Type::I32));
-    }
-    const UInt low = UInt(b, input(Type::I32)).resize(Type::I64);
-    ++place.slot;
-    return b.bitcast(slot.type, low | UInt(b, input(Type::I32)).resize(Type::I64) << 32);
+    require(context_.shader.stage == Stage::Vertex || context_.shader.stage == Stage::Fragment,
+            context_.shader.stage == Stage::Compute ? "a compute shader has no inputs but built-ins"
+                                                    : "an input of this stage must be an array, by vertex");
+    require(slot.place.slot < ir::kSlotCount, "only a tessellation shader has inputs for a patch");
+    const bool isMoved = position && slot.place.interpolation != ir::Interpolation::Flat;
+    return fromWords(context_.b, slot, [&](uint32_t step, Type type) {
+      ir::InputSlot place = slot.place;
+      place.slot += step;
+      if (isMoved) place.position = *position;
+      return context_.b.emit(Op::Input, type, isMoved ? operands : ir::Values{}, toImm(place));
+    });
   }
 
   Context& context_;
   Slots slots_;
 };
 
+/// An input or output of a whole primitive: an array with an element for each vertex, or a variable of a patch.
+class PrimitiveVariable : public Variable {
+ public:
+  /// The slots are those of one vertex.
+  PrimitiveVariable(Context& context, Slots slots, bool isPerVertex, bool isInput)
+      : b(context.b), slots_(std::move(slots)), isPerVertex_(isPerVertex), isInput_(isInput) {}
+
+  bool isPerVertex() const override { return isPerVertex_; }
+  void chooseVertex(Value vertex) override { vertex_ = vertex; }
+
+  Value read(uint64_t leaf, UInt index) override {
+    const Element element = elementAt(leaf, index);
+    return readIndexed(slots_[leaf], element.index, [&](const Slot& slot) {
+      return fromWords(b, slot, [&](uint32_t step, Type type) {
+        const uint32_t varying = varyingOf(slot) + step;
+        return isInput_ ? b.emit(Op::Input, type, {element.vertex}, toImm(ir::InputSlot{varying}))
+                        : b.emit(Op::LoadOutput, type, {element.vertex}, varying);
+      });
+    });
+  }
+
+  void write(uint64_t leaf, UInt index, Value value) override {
+    require(!isInput_, "it writes to an input");
+    const Element element = elementAt(leaf, index);
+    for (uint32_t i = 0; i < slots_[leaf].size(); ++i) {
+      Value isChosen = element.index == i;
+      if (isChosen->isConst(0)) continue;
+      uint32_t varying = varyingOf(slots_[leaf][i]);
+      for (Value word : toWords(b, slots_[leaf][i], value)) {
+        b.emit(Op::StoreOutput, Type::Void, {element.vertex, word, isChosen}, varying++);
+      }
+    }
+  }
+
+ private:
+  struct Element {
+    Value vertex;
+    UInt index;
+  };
+  Element elementAt(uint64_t leaf, UInt index) const {
+    const size_t count = slots_.at(leaf).size();
+    if (!isPerVertex_) return {b.i32(0), index};
+    return vertex_ ? Element{vertex_, index} : Element{index / count, index % count};
+  }
+
+  ir::Builder& b;
+  Slots slots_;
+  bool isPerVertex_;
+  bool isInput_;
+  Value vertex_ = nullptr;
+};
+
 void writeSlot(Context& context, const Slot& slot, Value value) {
   if (slot.builtIn) return writeBuiltIn(context, *slot.builtIn, slot.place.slot, value);
-  require(context.shader.stage != ir::Stage::Compute, "a compute shader has no outputs");
-  ir::Builder& b = context.b;
-  const auto output = [&](uint32_t step, Value word) {
-    b.emit(Op::Output, Type::Void, {word}, slot.place.slot + step);
-  };
-  if (bitsOf(slot.type) < 64) {
-    return output(
-        0, isFloat(slot.type) ? b.emit(Op::FConvert, Type::F32, {value}) : b.resize(Type::I32, value, slot.isSigned));
+  require(context.shader.stage != Stage::Compute, "a compute shader has no outputs");
+  require(slot.place.slot < ir::kSlotCount, "only a tessellation control shader has outputs for a patch");
+  uint32_t next = slot.place.slot;
+  for (Value word : toWords(context.b, slot, value)) context.b.emit(Op::Output, Type::Void, {word}, next++);
+}
+
+/// A geometry shader may emit a vertex anywhere, so each write goes straight on to its slot.
+class EmittedVariable : public PrivateVariable {
+ public:
+  EmittedVariable(Context& context, const DataType& type, Slots slots)
+      : PrivateVariable(context.b, type), context_(context), slots_(std::move(slots)) {}
+
+  void write(uint64_t leaf, UInt index, Value value) override {
+    PrivateVariable::write(leaf, index, value);
+    ir::Builder& b = context_.b;
+    for (uint32_t i = 0; i < slots_[leaf].size(); ++i) {
+      if (!(index == i).value()->isConst(0)) writeSlot(context_, slots_[leaf][i], read(leaf, {b, b.i32(i)}));
+    }
   }
-  const UInt bits(b, b.bitcast(Type::I64, value));
-  output(0, bits.resize(Type::I32));
-  output(1, (bits >> 32).resize(Type::I32));
+
+ private:
+  Context& context_;
+  Slots slots_;
+};
+
+/// Whether the variable has one more level of arrays, with an element for each vertex of a primitive.
+bool isPerVertex(const Context& context, Id variable, const DataType& type, bool isInput) {
+  const Stage stage = context.shader.stage;
+  const bool seesPrimitive = stage == Stage::TessellationEvaluation || stage == Stage::Geometry;
+  return (stage == Stage::TessellationControl || (seesPrimitive && isInput)) && type.kind == DataType::Array &&
+         !isPerPatch(context.module, variable, type);
 }
 
 bool needsSampleShading(const Slots& slots) {
@@ -167,16 +155,26 @@ void Interface::declare(const Instruction& declaration) {
   const auto storage = declaration.as<spv::StorageClass>(0);
   if (storage != spv::StorageClass::Input && storage != spv::StorageClass::Output) return;
   const DataType& type = context_.pointeeOf({&context_.types[declaration.type]});
-  Slots slots = SlotAssigner(context_, declaration.result, type).take();
-  Variable* variable = nullptr;
-  if (storage == spv::StorageClass::Input) {
-    context_.shader.runsPerSample |= needsSampleShading(slots);
-    variable = &context_.makeVariable<InputVariable>(context_, std::move(slots));
-  } else {
-    outputs_.push_back({&declaration, &context_.makeVariable<PrivateVariable>(context_.b, type), std::move(slots)});
-    variable = outputs_.back().variable;
+  Variable& variable = makeVariable(declaration, type, storage == spv::StorageClass::Input);
+  context_.defineGlobal(declaration.result, initializedPointer(context_, declaration, variable));
+}
+
+Variable& Interface::makeVariable(const Instruction& declaration, const DataType& type, bool isInput) {
+  const Stage stage = context_.shader.stage;
+  const bool perVertex = isPerVertex(context_, declaration.result, type, isInput);
+  Slots slots = assignSlots(context_, declaration, perVertex ? *type.element : type);
+  const bool hasPatches = stage == (isInput ? Stage::TessellationEvaluation : Stage::TessellationControl);
+  if (perVertex || (hasPatches && isPerPatch(context_.module, declaration.result, type))) {
+    return context_.makeVariable<PrimitiveVariable>(context_, std::move(slots), perVertex, isInput);
   }
-  context_.defineGlobal(declaration.result, initializedPointer(context_, declaration, *variable));
+  if (isInput) {
+    context_.shader.runsPerSample |= needsSampleShading(slots);
+    return context_.makeVariable<InputVariable>(context_, std::move(slots));
+  }
+  require(stage != Stage::TessellationControl, "an output of this stage must be an array by vertex, or a patch's");
+  if (stage == Stage::Geometry) return context_.makeVariable<EmittedVariable>(context_, type, std::move(slots));
+  outputs_.push_back({&declaration, &context_.makeVariable<PrivateVariable>(context_.b, type), std::move(slots)});
+  return *outputs_.back().variable;
 }
 
 void Interface::writeOutputs() {

@@ -1,20 +1,11 @@
-// A stage's Input and Output variables. An input is read where the code loads it. An output is a private variable, and
-// goes to its slots when the shader ends.
+// A stage's Input and Output variables. An input is read where the code loads it. An output is a private variable that
+// goes to its slots when the shader ends, or in a geometry shader at once. The invocations of a tessellation control
+// shader share their outputs.
 #pragma once
 
-#include "frontend/context.h"
+#include "frontend/slots.h"
 
 namespace lanewise::frontend {
-
-/// Where one scalar of an interface variable is.
-struct Slot {
-  ir::Type type = ir::Type::Void;
-  bool isSigned = false;
-  std::optional<spv::BuiltIn> builtIn;
-  ir::InputSlot place;  ///< For a built-in, its `slot` is the component.
-};
-/// By leaf, then by element.
-using Slots = std::vector<std::vector<Slot>>;
 
 class Interface {
  public:
@@ -30,6 +21,7 @@ class Interface {
     Slots slots;
   };
   void declare(const Instruction& declaration);
+  Variable& makeVariable(const Instruction& declaration, const DataType& type, bool isInput);
 
   Context& context_;
   std::vector<Output> outputs_;

@@ -14,6 +14,7 @@ struct Place {
   /// In a variable: the first leaf of what it points to.
   Variable* variable = nullptr;
   uint64_t leaf = 0;
+  bool isInVertex = false;  ///< Within an array by vertex. The pointer's size is then the number of the vertex.
 
   /// At a descriptor or an array of them. Once a buffer's descriptor is chosen, the pointer is into memory.
   std::optional<ir::Binding> binding;

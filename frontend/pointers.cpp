@@ -88,6 +88,9 @@ void storeToMemory(ir::Builder& b, const Object& pointer, const DataType& type, 
 /// Calls `visit(leaf, index)` for each scalar that the pointer covers.
 template <typename Visit>
 void forEachElementAt(ir::Builder& b, const Object& pointer, const DataType& type, Visit&& visit) {
+  if (Variable* variable = pointer.place.variable) {
+    variable->chooseVertex(pointer.place.isInVertex ? pointer.scalars[kPointerSize] : nullptr);
+  }
   forEachElement(type, pointer.place.leaf, UInt(b, pointer.scalars[kPointerOffset]), visit);
 }
 
@@ -128,7 +131,10 @@ const DataType& stepInto(Context& context, Object& pointer, const DataType& type
   }
   require(type.element != nullptr, "it has more indices than its type has levels");
   if (position->type != Type::I64) position = b.resize(Type::I32, position, index.type->isSigned);
-  if (!place.isMemory) {
+  if (place.variable && place.variable->isPerVertex() && !place.isInVertex) {
+    place.isInVertex = true;
+    pointer.scalars[kPointerSize] = b.resize(Type::I32, position);
+  } else if (!place.isMemory) {
     offset = UInt(b, offset) * type.length + UInt(b, position).resize(Type::I32);
     openBuffer(b, pointer, *type.element);
   } else if (position->type == Type::I64) {

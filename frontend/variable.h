@@ -20,6 +20,11 @@ class Variable {
   virtual ~Variable() = default;
   virtual ir::Value read(uint64_t leaf, ir::UInt index) = 0;
   virtual void write(uint64_t leaf, ir::UInt index, ir::Value value) = 0;
+
+  /// Whether it is an array by vertex. A pointer keeps the index into that array apart from its other indices.
+  virtual bool isPerVertex() const { return false; }
+  /// Sets the vertex of the reads and writes that follow. With null, their indices span all vertices.
+  virtual void chooseVertex(ir::Value) {}
 };
 
 /// A variable of the storage class Function, Private or Output. It is declared where the builder stands.

@@ -64,7 +64,8 @@ Rule addConstant(int amount) {
 
 void controlBarrier(Site& s) {
   const bool wholeWorkgroup = s.constant(0) == static_cast<uint32_t>(spv::Scope::Workgroup);
-  if (wholeWorkgroup) s.context.requireStage(ir::Stage::Compute);
+  if (wholeWorkgroup && s.context.shader.stage != ir::Stage::TessellationControl)
+    s.context.requireStage(ir::Stage::Compute);
   // The lanes of a batch are always in step, so it is enough that the batch is the subgroup.
   if (!wholeWorkgroup) s.context.subgroupSize();
   s.b.emit(wholeWorkgroup ? ir::Op::Barrier : ir::Op::Fence);

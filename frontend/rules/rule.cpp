@@ -12,8 +12,9 @@ const Rules& allRules() {
   // Never destroyed, since a thread may still be compiling when the process exits.
   static const Rules* const kRules = [] {
     auto* rules = new Rules;
-    for (const auto add : {addIntegerRules, addFloatRules, addConversionRules, addCompositeRules, addLinearAlgebraRules,
-                           addMemoryRules, addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules}) {
+    for (const auto add :
+         {addIntegerRules, addFloatRules, addConversionRules, addCompositeRules, addLinearAlgebraRules, addMemoryRules,
+          addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules, addPrimitiveRules}) {
       add(*rules);
     }
     return rules;

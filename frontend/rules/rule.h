@@ -60,6 +60,7 @@ void addAtomicRules(Rules& rules);
 void addImageRules(Rules& rules);
 void addSubgroupRules(Rules& rules);
 void addFragmentRules(Rules& rules);
+void addPrimitiveRules(Rules& rules);
 
 /// Emits any instruction but a call, a phi or a terminator, and returns its result.
 Object applyRule(Context& context, const Instruction& instruction);

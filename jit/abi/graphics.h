@@ -6,16 +6,27 @@
 
 namespace lanewise::abi {
 
-/// The most vertices that one call shades, with room to pad the last batch.
-inline constexpr uint32_t kMaxShadedVertices = 3 * 2048 + 80;
+/// The most vertices that one call shades, and room to pad the last batch.
+inline constexpr uint32_t kMaxPieceVertices = 8192;
+inline constexpr uint32_t kMaxShadedVertices = kMaxPieceVertices + 80;
 
 /// The outputs of a vertex kernel that clipping and set-up read. Cull distances follow clip distances.
-enum VertexOutput : uint8_t { kClipX, kClipY, kClipZ, kClipW, kPointSize, kLayer, kViewport, kFirstDistance };
+enum VertexOutput : uint8_t {
+  kClipX,
+  kClipY,
+  kClipZ,
+  kClipW,
+  kPointSize,
+  kLayer,
+  kViewport,
+  kPrimitiveId,
+  kFirstDistance
+};
 
 struct alignas(64) ShadedVertices {
   std::array<uint32_t, kMaxShadedVertices> vertexIndices;
   std::array<uint32_t, kMaxShadedVertices> instanceIndices;
-  /// By VertexOutput. A layer or a viewport is the bits of an integer.
+  /// By VertexOutput. A layer, a viewport or an id is the bits of an integer.
   std::array<std::array<float, kMaxShadedVertices>, kFirstDistance + kMaxDistances> outputs;
 };
 
@@ -27,17 +38,22 @@ struct VertexBuffer {
   uint32_t indexLimit = 0;  ///< The first element that starts past the end. Clamping to it keeps offsets from wrapping.
 };
 
+/// How the arguments of every stage before the rasterizer begin.
+struct StageArguments {
+  const Bindings* bindings = nullptr;
+  ShadedVertices* vertices = nullptr;  ///< Only the last stage writes its outputs.
+  std::byte* varyings = nullptr;       ///< A record for each vertex, laid out by stages::Linkage.
+  uint32_t viewIndex = 0;
+};
+
 /// A vertex kernel is called as `entry(scratch, &arguments, count)`. It runs whole batches, so the indices are padded
 /// and there is room for the padding's varyings.
 struct VertexArguments {
-  const Bindings* bindings = nullptr;
+  StageArguments stage;
   const VertexBuffer* buffers = nullptr;  ///< By binding.
-  ShadedVertices* vertices = nullptr;
-  std::byte* varyings = nullptr;  ///< A record for each vertex, laid out by stages::Linkage.
   uint32_t baseVertex = 0;
   uint32_t baseInstance = 0;
   uint32_t drawIndex = 0;
-  uint32_t viewIndex = 0;
 };
 
 inline constexpr int32_t kSubPixelBits = 8;

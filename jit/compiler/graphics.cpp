@@ -1,11 +1,13 @@
 #include "jit/compiler/graphics.h"
 
 #include <list>
+#include <variant>
 
 #include "jit/abi/float_mode.h"
 #include "jit/compiler/variants.h"
 #include "jit/ir/builder.h"
 #include "jit/ir/error.h"
+#include "jit/stages/graphics/primitives.h"
 
 namespace lanewise::compiler {
 namespace {
@@ -53,11 +55,6 @@ class Stage {
   std::list<Entry> entries_;
 };
 
-const frontend::Source* sourceOf(std::span<const frontend::Source> sources, ir::Stage stage) {
-  const auto found = std::ranges::find(sources, stage, &frontend::Source::stage);
-  return found == sources.end() ? nullptr : &*found;
-}
-
 /// Depth and stencil are tested even without a fragment shader.
 ir::Shader emptyFragmentShader() {
   ir::Shader shader{.function = ir::Function(), .stage = ir::Stage::Fragment, .name = "tests"};
@@ -87,49 +84,82 @@ void LazyKernel::compileOnce() {
 }
 
 struct GraphicsProgram::Stages {
+  /// The kernel of a stage before the rasterizer, whose code `build(source)` gives.
+  template <typename Key, typename Build>
+  LazyKernel& kernelOf(Stage<Key, LazyKernel>& stage, const Key& key, const abi::Bindings& bindings, const char* name,
+                       const Build& build) {
+    return stage.get(key, bindings, [&](const auto& images) {
+      return new LazyKernel([this, &shader = stage.shader(), images, name, build] {
+        const unsigned width = stages::fitWidth(linkage, shader.stage, chooseWidth(shader, options));
+        return compile(build({shader, layout, linkage, width, images.get()}), name + shader.name, options);
+      });
+    });
+  }
+
   abi::Layout layout;
   Options options;
-  Stage<stages::VertexKey, LazyKernel> vertex;
-  Stage<stages::FragmentKey, FragmentKernels> fragment;
+  const stages::Linkage& linkage;
+  std::optional<Stage<stages::VertexKey, LazyKernel>> vertex;
+  std::optional<Stage<std::monostate, LazyKernel>> control;
+  std::optional<Stage<stages::EvaluationForm, LazyKernel>> evaluation;
+  std::optional<Stage<std::monostate, LazyKernel>> geometry;
+  std::optional<Stage<stages::FragmentKey, FragmentKernels>> fragment;
 };
 
 GraphicsProgram::GraphicsProgram(std::span<const frontend::Source> sources, const abi::Layout& layout,
-                                 const Options& options) {
-  const frontend::Source* vertex = sourceOf(sources, ir::Stage::Vertex);
-  const frontend::Source* fragment = sourceOf(sources, ir::Stage::Fragment);
-  if (!vertex || sources.size() != (fragment ? 2 : 1)) {
-    throw ir::InputError(
-        "a graphics pipeline takes one vertex shader, at most one fragment shader, and no other stage");
-  }
-  hasFragmentShader_ = fragment != nullptr;
-  stages_.reset(new Stages{layout,
-                           options,
-                           {readShader(*vertex, options), layout},
-                           {fragment ? readShader(*fragment, options) : emptyFragmentShader(), layout}});
-  linkage_ = {stages::ShaderUsage(stages_->vertex.shader()), stages::ShaderUsage(stages_->fragment.shader())};
+                                 const Options& options)
+    : stages_(new Stages{layout, options, linkage_}) {
+  std::array<const ir::Shader*, static_cast<size_t>(ir::Stage::Compute)> shaders{};
+  const auto add = [&](ir::Shader shader) {
+    const auto index = static_cast<size_t>(shader.stage);
+    if (index >= shaders.size() || shaders[index]) {
+      throw ir::InputError("a graphics pipeline takes at most one shader of each stage, and no compute shader");
+    }
+    const auto keepIn = [&](auto& stage) { shaders[index] = &stage.emplace(std::move(shader), layout).shader(); };
+    switch (shader.stage) {
+      case ir::Stage::Vertex: return keepIn(stages_->vertex);
+      case ir::Stage::TessellationControl: return keepIn(stages_->control);
+      case ir::Stage::TessellationEvaluation: return keepIn(stages_->evaluation);
+      case ir::Stage::Geometry: return keepIn(stages_->geometry);
+      default: return keepIn(stages_->fragment);
+    }
+  };
+  for (const frontend::Source& source : sources) add(readShader(source, options));
+  hasFragmentShader_ = stages_->fragment.has_value();
+  if (!hasFragmentShader_) add(emptyFragmentShader());
+  linkage_ = stages::Linkage(shaders);
 }
 
 GraphicsProgram::~GraphicsProgram() = default;
 
-LazyKernel& GraphicsProgram::vertexKernel(const stages::VertexKey& key, const abi::Bindings& bindings) {
-  return stages_->vertex.get(key, bindings, [&](const auto& images) {
-    return new LazyKernel([this, key, images] {
-      const auto& [layout, options, vertex, fragment] = *stages_;
-      const stages::StageSource source{vertex.shader(), layout, linkage_, chooseWidth(vertex.shader(), options),
-                                       images.get()};
-      return compile(stages::buildVertexKernel(source, key), "vertex " + vertex.shader().name, options);
-    });
-  });
+GeometryKernels GraphicsProgram::geometryKernels(const stages::VertexKey& key, const abi::Bindings& bindings) {
+  using stages::StageSource;
+  Stages& all = *stages_;
+  GeometryKernels kernels;
+  kernels.vertex = &all.kernelOf(*all.vertex, key, bindings, "vertex ",
+                                 [key](const StageSource& source) { return buildVertexKernel(source, key); });
+  if (all.control) {
+    const auto evaluationOf = [&](stages::EvaluationForm form) {
+      return &all.kernelOf(*all.evaluation, form, bindings, "evaluation ",
+                           [form](const StageSource& source) { return buildEvaluationKernel(source, form); });
+    };
+    kernels.control = &all.kernelOf(*all.control, {}, bindings, "control ", &stages::buildControlKernel);
+    kernels.evaluation = evaluationOf(stages::EvaluationForm::AnyPatches);
+    kernels.evaluationOfPatch = evaluationOf(stages::EvaluationForm::OnePatch);
+  }
+  if (all.geometry)
+    kernels.geometry = &all.kernelOf(*all.geometry, {}, bindings, "geometry ", &stages::buildGeometryKernel);
+  return kernels;
 }
 
 FragmentKernels& GraphicsProgram::fragmentKernels(const stages::FragmentKey& key, const abi::Bindings& bindings) {
-  return stages_->fragment.get(key, bindings, [&](const auto& images) {
+  return stages_->fragment->get(key, bindings, [&](const auto& images) {
     const auto kernelOf = [&](abi::FragmentForm form, const char* name) {
       return LazyKernel([this, key, images, form, name] {
-        const auto& [layout, options, vertex, fragment] = *stages_;
-        const unsigned width = chooseWidth(fragment.shader(), options);
-        const stages::StageSource source{fragment.shader(), layout, linkage_, width, images.get()};
-        return compile(stages::buildFragmentKernel(source, key, form), name + fragment.shader().name, options);
+        const ir::Shader& shader = stages_->fragment->shader();
+        const Options& options = stages_->options;
+        const stages::StageSource source{shader, stages_->layout, linkage_, chooseWidth(shader, options), images.get()};
+        return compile(stages::buildFragmentKernel(source, key, form), name + shader.name, options);
       });
     };
     return new FragmentKernels{kernelOf(abi::FragmentForm::Quads, "quads "),

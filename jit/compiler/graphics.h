@@ -31,6 +31,15 @@ class LazyKernel {
   std::atomic<uint64_t> pixelsOffered_ = 0;
 };
 
+/// The kernels of the stages before the rasterizer. Those of absent stages are null.
+struct GeometryKernels {
+  LazyKernel* vertex = nullptr;
+  LazyKernel* control = nullptr;
+  LazyKernel* evaluation = nullptr;
+  LazyKernel* evaluationOfPatch = nullptr;  ///< The same bits, faster, for the points of one patch.
+  LazyKernel* geometry = nullptr;
+};
+
 /// The forms of one fragment kernel, which give the same bits.
 struct FragmentKernels {
   LazyKernel quads;
@@ -40,8 +49,8 @@ struct FragmentKernels {
 /// May be used from several threads at once. The kernels live as long as the program.
 class GraphicsProgram {
  public:
-  /// Reads and links the shaders, and keeps no reference to its arguments. Each source names its stage; there is a
-  /// vertex shader and at most one fragment shader. Throws ir::InputError.
+  /// Reads and links the shaders, and keeps no reference to its arguments. There is a vertex shader, and
+  /// at most one of each other stage. Throws ir::InputError.
   GraphicsProgram(std::span<const frontend::Source> sources, const abi::Layout& layout, const Options& options);
   ~GraphicsProgram();
   GraphicsProgram(const GraphicsProgram&) = delete;
@@ -51,7 +60,7 @@ class GraphicsProgram {
   bool hasFragmentShader() const { return hasFragmentShader_; }
 
   /// These are specialized on the views and samplers that are bound.
-  LazyKernel& vertexKernel(const stages::VertexKey& key, const abi::Bindings& bindings);
+  GeometryKernels geometryKernels(const stages::VertexKey& key, const abi::Bindings& bindings);
   FragmentKernels& fragmentKernels(const stages::FragmentKey& key, const abi::Bindings& bindings);
 
  private:

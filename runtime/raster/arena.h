@@ -17,7 +17,9 @@ class Arena {
   static constexpr size_t kSegmentBytes = size_t{64} << 20;
 
   /// A chunk that has begun is finished, so each worker needs room for the largest one beyond the limit.
-  explicit Arena(unsigned workers) : memory_(std::min(kSegmentBytes * (workers + 1), size_t{2047} << 20)) {}
+  explicit Arena(unsigned workers)
+      : memory_(std::min(kSegmentBytes * (workers + 1), size_t{2047} << 20)),
+        reserveBytes_(workers * kSegmentBytes / 2) {}
 
   std::byte* base() const { return memory_.data(); }
   template <typename T>
@@ -32,10 +34,15 @@ class Arena {
     return offset;
   }
   bool isFull() const { return used_.load(std::memory_order_relaxed) >= kSegmentBytes; }
+  /// Whether what is left is only enough for each worker to finish the piece that it has begun.
+  bool isExhausted() const {
+    return isFull() && used_.load(std::memory_order_relaxed) + reserveBytes_ >= memory_.size();
+  }
   void reset() { used_ = exec::kCacheLineBytes; }
 
  private:
   exec::HostMemory memory_;
+  size_t reserveBytes_;
   alignas(exec::kCacheLineBytes) std::atomic<size_t> used_ = exec::kCacheLineBytes;
 };
 

@@ -15,7 +15,7 @@ struct Command {
   uint64_t firstSlot = 0;
   uint64_t endSlot = 0;
   const GeometryState* geometry = nullptr;
-  compiler::LazyKernel* vertexKernel = nullptr;
+  compiler::GeometryKernels kernels;
   uint32_t bindings = 0;
   uint32_t fragmentState = 0;
   std::optional<uint32_t> view;
@@ -33,6 +33,7 @@ struct Batch {
     fragmentStates.clear();
     uncompiled.clear();
     used = written = 0;
+    captures = false;
   }
 
   std::vector<Command> commands;
@@ -42,6 +43,7 @@ struct Batch {
   std::vector<compiler::LazyKernel*> uncompiled;
   AttachmentSet used = 0;
   AttachmentSet written = 0;
+  bool captures = false;  ///< Whether any draw is under transform feedback.
 };
 
 }  // namespace lanewise::raster

@@ -27,6 +27,19 @@ void Bins::publish(uint32_t bin, uint32_t run) {
   arena_.at<BinRun>(run).otherChunk = std::atomic_ref(heads_[bin]).exchange(run, std::memory_order_relaxed);
 }
 
+void Bins::dropAfter(uint64_t chunk) {
+  for (uint32_t& head : heads_) {
+    for (uint32_t* link = &head; *link != 0;) {
+      auto& run = arena_.at<BinRun>(*link);
+      if (run.chunk > chunk) {
+        *link = run.otherChunk;
+      } else {
+        link = &run.otherChunk;
+      }
+    }
+  }
+}
+
 void Bins::take(uint32_t bin, std::vector<const BinRun*>& runs) {
   runs.clear();
   if (heads_[bin] == 0) return;

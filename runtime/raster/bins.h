@@ -23,6 +23,9 @@ struct BinRun {
   std::array<BinEntry, 29> entries;
 };
 
+/// The most primitives that a piece may have, so that its entries stay bounded even if each touches every tile.
+inline uint32_t mostPrimitivesOver(const TileGrid& grid) { return (1 << 21) / std::max(grid.columns * grid.rows, 1U); }
+
 class Bins {
  public:
   explicit Bins(Arena& arena) : arena_(arena) {}
@@ -33,6 +36,8 @@ class Bins {
 
   /// Any thread may add a chunk's first run.
   void publish(uint32_t bin, uint32_t run);
+  /// Forgets the runs of all later chunks.
+  void dropAfter(uint64_t chunk);
   /// Empties a bin, and gives the first run of each chunk in drawing order.
   void take(uint32_t bin, std::vector<const BinRun*>& runs);
 

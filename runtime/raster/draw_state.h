@@ -138,6 +138,7 @@ struct FeedbackBuffer {
   uint32_t offset = 0;
 };
 inline constexpr uint32_t kMaxStreams = 4;
+inline constexpr uint32_t kMaxFeedbackBuffers = 4;
 
 /// Where the active queries count; null if there is none. Draws add to the counters at any time until the next barrier
 /// or the end of the pass has returned.

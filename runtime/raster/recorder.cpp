@@ -27,14 +27,16 @@ void Recorder::setState(const DrawState& state) {
 
 void Recorder::draw(const Draw& draw, const abi::Bindings& bindings) {
   if (!state_.program || draw.instanceCount == 0) return;
-  Assembly assembly(draw, state_.input.topology, state_.input.primitiveRestart, state_.raster.lastVertexProvokes);
-  const uint64_t slots = uint64_t{assembly.slots()} * draw.instanceCount;
+  const stages::Linkage& linkage = state_.program->linkage();
+  if (linkage.tessellation.has_value() != (state_.input.topology == Topology::PatchList)) return;
+  Assembly assembly(draw, state_.input, state_.raster.lastVertexProvokes, linkage.amplifies());
+  const uint64_t slots = uint64_t{assembly.slots()} * draw.instanceCount << slotShiftOf(linkage);
   if (slots == 0) return;
   if (!isPrepared_) prepareState();
   prepareBindings(bindings);
 
   Command command{.geometry = &batch_.geometryStates.back(),
-                  .vertexKernel = vertexKernel_,
+                  .kernels = geometryKernels_,
                   .bindings = static_cast<uint32_t>(batch_.bindings.size() - 1),
                   .fragmentState = fragmentState_,
                   .assembly = std::move(assembly)};
@@ -64,7 +66,8 @@ void Recorder::prepareState() {
   plan_ = state_.raster.discard ? FragmentPlan() : FragmentPlan(state_, framebuffer_);
   batch_.used |= plan_.used;
   batch_.written |= plan_.written;
-  vertexKernel_ = nullptr;
+  batch_.captures |= state_.queries.feedback != nullptr;
+  geometryKernels_ = {};
   isPrepared_ = true;
 }
 
@@ -73,12 +76,15 @@ void Recorder::prepareBindings(const abi::Bindings& bindings) {
   const bool sameConstants = sameSets && haveSamePushConstants(bindings, batch_.bindings.back());
   if (!sameConstants) batch_.bindings.push_back(bindings);
 
-  const bool needsKernels = !vertexKernel_ || !sameSets;
+  const bool needsKernels = !geometryKernels_.vertex || !sameSets;
   if (needsKernels) {
-    vertexKernel_ = &state_.program->vertexKernel(vertexKey_, bindings);
+    geometryKernels_ = state_.program->geometryKernels(vertexKey_, bindings);
     fragmentKernels_ = plan_.needsKernel ? &state_.program->fragmentKernels(plan_.key, bindings) : nullptr;
     if (fragmentKernels_) willNeed(fragmentKernels_->quads);
-    willNeed(*vertexKernel_);
+    const compiler::GeometryKernels& kernels = geometryKernels_;
+    for (compiler::LazyKernel* kernel : {kernels.vertex, kernels.control, kernels.evaluation, kernels.geometry}) {
+      if (kernel) willNeed(*kernel);
+    }
   }
   if (needsKernels || (!sameConstants && state_.program->linkage().fragment.usesPushConstants))
     prepareFragmentStates(bindings);

@@ -36,7 +36,7 @@ class Recorder {
   bool isPrepared_ = false;
   stages::VertexKey vertexKey_;
   FragmentPlan plan_;
-  compiler::LazyKernel* vertexKernel_ = nullptr;  ///< Null until the kernels have been chosen for the state.
+  compiler::GeometryKernels geometryKernels_;  ///< Null until the kernels have been chosen for the state.
   compiler::FragmentKernels* fragmentKernels_ = nullptr;
   uint32_t fragmentState_ = 0;
 };

@@ -1,22 +1,11 @@
 #include "runtime/raster/renderer.h"
 
 #include "jit/abi/float_mode.h"
-#include "runtime/raster/geometry/worker.h"
+#include "runtime/raster/geometry/phase.h"
 #include "runtime/raster/recorder.h"
 #include "runtime/raster/tiles/worker.h"
 
 namespace lanewise::raster {
-namespace {
-
-/// Small enough to share a short batch out, and that a chunk's bins stay bounded even if every primitive touches
-/// every tile. It does not depend on the number of workers, so neither do the statistics.
-uint32_t chunkSlotsFor(uint64_t slots, const TileGrid& grid) {
-  constexpr uint32_t kMaxChunkEntries = 1 << 21;
-  const uint64_t wanted = std::clamp<uint64_t>(std::bit_floor(slots / 64), 128, kMaxChunkPrimitives);
-  return std::min<uint64_t>(wanted, kMaxChunkEntries / std::max(grid.columns * grid.rows, 1U));
-}
-
-}  // namespace
 
 class Renderer::Implementation {
  public:
@@ -25,7 +14,6 @@ class Renderer::Implementation {
         imageRoutines_(imageRoutines),
         routines_(routinesFor(isa)),
         arena_(workers.count()),
-        geometryWorkers_(workers.count()),
         tileWorkers_(workers.count()) {}
 
   void beginPass(const Pass& pass) {
@@ -41,11 +29,11 @@ class Renderer::Implementation {
   void render(SegmentEnd end) {
     const Batch& batch = recorder.batch();
     workers_.forEach(batch.uncompiled.size(), [&](uint32_t index, exec::Worker&) { batch.uncompiled[index]->get(); });
-    uint64_t slot = 0;
+    Progress progress;
     do {
-      slot = runGeometry(slot);
-      runTiles(slot < batch.slots() ? SegmentEnd::Full : end);
-    } while (slot < batch.slots());
+      geometry_.run(batch, progress);
+      runTiles(progress.slot < batch.slots() ? SegmentEnd::Full : end);
+    } while (progress.slot < batch.slots());
     recorder.reset();
   }
 
@@ -71,28 +59,6 @@ class Renderer::Implementation {
   Recorder recorder{framebuffer};
 
  private:
-  /// Workers take chunks in order and finish each one, so what is binned when the arena fills is a prefix of the
-  /// batch. Gives the slot after it.
-  uint64_t runGeometry(uint64_t firstSlot) {
-    const Batch& batch = recorder.batch();
-    const uint64_t slots = batch.slots();
-    const uint32_t chunkSlots = chunkSlotsFor(slots, framebuffer.grid);
-    const uint64_t chunks = (slots - firstSlot + chunkSlots - 1) / chunkSlots;
-    std::atomic<uint64_t> next = firstSlot;
-    arena_.reset();
-    workers_.forEach(std::min<uint64_t>(chunks, workers_.count()), [&](uint32_t, exec::Worker& worker) {
-      std::unique_ptr<GeometryWorker>& own = geometryWorkers_[worker.index()];
-      if (!own) own = std::make_unique<GeometryWorker>(bins_, routines_);
-      own->beginSegment();
-      while (!arena_.isFull()) {
-        const uint64_t first = next.fetch_add(chunkSlots, std::memory_order_relaxed);
-        if (first >= slots) return;
-        own->runChunk(batch, first, std::min(first + chunkSlots, slots), worker);
-      }
-    });
-    return std::min(next.load(), slots);
-  }
-
   void runTiles(SegmentEnd end) {
     const Segment segment{framebuffer, recorder.batch(), bins_, owedClears_, end};
     workers_.forEach(framebuffer.grid.size(), [&](uint32_t bin, exec::Worker& worker) {
@@ -109,7 +75,7 @@ class Renderer::Implementation {
   Arena arena_;
   Bins bins_{arena_};
   std::vector<AttachmentSet> owedClears_;
-  std::vector<std::unique_ptr<GeometryWorker>> geometryWorkers_;
+  GeometryPhase geometry_{workers_, bins_, routines_};
   std::vector<std::unique_ptr<TileWorker>> tileWorkers_;
 };
 
@@ -149,6 +115,8 @@ void Renderer::clear(uint32_t attachment, const ClearValue& value, const Rect& r
   implementation_->recorder.clear(clear);
   if (implementation_->recorder.isFull()) implementation_->render(SegmentEnd::Full);
 }
+
+void Renderer::flush() { implementation_->render(SegmentEnd::Full); }
 
 void Renderer::barrier() { implementation_->render(SegmentEnd::Barrier); }
 

@@ -29,6 +29,8 @@ class Renderer {
   void draw(const Draw& draw, const abi::Bindings& bindings);
   /// `attachment` indexes Pass::attachments. With a view mask, all of its views are cleared.
   void clear(uint32_t attachment, const ClearValue& value, const Rect& rect, uint32_t firstLayer, uint32_t layers);
+  /// Finishes all earlier commands.
+  void flush();
   /// Finishes all earlier commands, and leaves the attachments in memory.
   void barrier();
 

@@ -41,6 +41,7 @@ struct Execution {
   raster::DrawState drawState;
   bool drawStateChanged = true;
   raster::IndexBuffer indices;
+  std::array<raster::FeedbackBuffer, raster::kMaxFeedbackBuffers> feedback;
   const raster::Pass* pass = nullptr;
   raster::Renderer* renderer = nullptr;  ///< Null outside a pass.
 

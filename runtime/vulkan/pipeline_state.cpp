@@ -98,6 +98,9 @@ class StateReader {
     if (const auto* clip = find<VkPipelineRasterizationDepthClipStateCreateInfoEXT>(info.pNext)) {
       raster.depthClip = clip->depthClipEnable != VK_FALSE;
     }
+    if (const auto* stream = find<VkPipelineRasterizationStateStreamCreateInfoEXT>(info.pNext)) {
+      raster.stream = stream->rasterizationStream;
+    }
     if (const auto* provoking = find<VkPipelineRasterizationProvokingVertexStateCreateInfoEXT>(info.pNext)) {
       raster.lastVertexProvokes = provoking->provokingVertexMode == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
     }

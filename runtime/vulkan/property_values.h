@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "jit/abi/image_descriptor.h"
+#include "jit/abi/primitive_stages.h"
 #include "jit/abi/sampler_descriptor.h"
 #include "runtime/exec/dispatch.h"
 #include "runtime/exec/settings.h"

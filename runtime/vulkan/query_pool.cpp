@@ -56,23 +56,32 @@ struct CopyResults {
   void run(Execution& execution) const { copyOn(execution.device, false); }
 };
 
-void countInto(Execution& execution, VkQueryType type, uint64_t* counters) {
-  raster::Queries& active = execution.drawState.queries;
-  (type == VK_QUERY_TYPE_OCCLUSION ? active.samplesPassed : active.statistics) = counters;
-  execution.drawStateChanged = true;
-}
+/// Which query is meant, among those that can be active together.
+struct QueryKind {
+  VkQueryType type;
+  uint32_t stream;
+
+  void countInto(Execution& execution, uint64_t* counters) const {
+    raster::Queries& active = execution.drawState.queries;
+    if (type == VK_QUERY_TYPE_OCCLUSION) active.samplesPassed = counters;
+    if (type == VK_QUERY_TYPE_PIPELINE_STATISTICS) active.statistics = counters;
+    if (type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT) active.captured.at(stream) = counters;
+    if (type == VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT) active.generated.at(stream) = counters;
+    execution.drawStateChanged = true;
+  }
+};
 
 struct BeginQuery {
-  VkQueryType type;
+  QueryKind kind;
   Query* query;
-  void run(Execution& execution) const { countInto(execution, type, query->counters.data()); }
+  void run(Execution& execution) const { kind.countInto(execution, query->counters.data()); }
 };
 
 struct EndQuery {
-  VkQueryType type;
+  QueryKind kind;
   Query* query;
   void run(Execution& execution) const {
-    countInto(execution, type, nullptr);
+    kind.countInto(execution, nullptr);
     execution.finishQuery(query, false);
   }
 };
@@ -90,7 +99,9 @@ std::span<Query> range(QueryPool& pool, uint32_t first, uint32_t count) {
 
 QueryPool::QueryPool(Device&, const VkQueryPoolCreateInfo& info)
     : type(info.queryType),
-      reported(type == VK_QUERY_TYPE_PIPELINE_STATISTICS ? info.pipelineStatistics : 1),
+      reported(type == VK_QUERY_TYPE_PIPELINE_STATISTICS             ? info.pipelineStatistics
+               : type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 0b11
+                                                                     : 1),
       queries(info.queryCount) {}
 
 void api::resetQueryPool(Device& device, QueryPool& pool, uint32_t first, uint32_t count) {
@@ -112,12 +123,21 @@ void api::cmdCopyQueryPoolResults(CommandBuffer& commands, QueryPool& pool, uint
   commands.record(CopyResults{range(pool, first, count), pool.reported, target.memory + offset, stride, flags});
 }
 
-void api::cmdBeginQuery(CommandBuffer& commands, QueryPool& pool, uint32_t query, VkQueryControlFlags) {
-  commands.record(BeginQuery{pool.type, &pool.queries[query]});
+void api::cmdBeginQueryIndexed(CommandBuffer& commands, QueryPool& pool, uint32_t query, VkQueryControlFlags,
+                               uint32_t stream) {
+  commands.record(BeginQuery{{pool.type, stream}, &pool.queries[query]});
+}
+
+void api::cmdEndQueryIndexed(CommandBuffer& commands, QueryPool& pool, uint32_t query, uint32_t stream) {
+  commands.record(EndQuery{{pool.type, stream}, &pool.queries[query]});
+}
+
+void api::cmdBeginQuery(CommandBuffer& commands, QueryPool& pool, uint32_t query, VkQueryControlFlags flags) {
+  cmdBeginQueryIndexed(commands, pool, query, flags, 0);
 }
 
 void api::cmdEndQuery(CommandBuffer& commands, QueryPool& pool, uint32_t query) {
-  commands.record(EndQuery{pool.type, &pool.queries[query]});
+  cmdEndQueryIndexed(commands, pool, query, 0);
 }
 
 void api::cmdWriteTimestamp2(CommandBuffer& commands, VkPipelineStageFlags2, QueryPool& pool, uint32_t query) {

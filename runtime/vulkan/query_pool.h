@@ -1,4 +1,4 @@
-// VkQueryPool: occlusion, pipeline statistics and timestamps.
+// VkQueryPool: occlusion, pipeline statistics, counts of primitives and timestamps.
 #pragma once
 
 #include "runtime/raster/draw_state.h"

@@ -11,7 +11,7 @@ using raster::Topology;
 using Indices = std::vector<uint32_t>;
 
 Indices assembled(const raster::Draw& draw, Topology topology, bool lastProvokes = false, uint32_t slotsAtOnce = 1000) {
-  const raster::Assembly assembly(draw, topology, true, lastProvokes);
+  const raster::Assembly assembly(draw, {.topology = topology, .primitiveRestart = true}, lastProvokes, false);
   Indices all;
   for (uint32_t first = 0; first < assembly.slots(); first += slotsAtOnce) {
     Indices part(3 * slotsAtOnce);

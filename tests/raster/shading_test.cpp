@@ -220,7 +220,7 @@ TEST_CASE("a program that cannot be drawn with is refused when it is made") {
   CHECK_THROWS_WITH_AS(
       scene.useShaders("layout(binding = 5) uniform U { vec4 p; }; void main() { gl_Position = p; }", ""),
       doctest::Contains("set 0, binding 5"), ir::InputError);
-  CHECK_THROWS_WITH_AS(scene.useShaders({}), doctest::Contains("one vertex shader"), ir::InputError);
+  CHECK_THROWS_WITH_AS(scene.useShaders({}), doctest::Contains("a vertex shader"), ir::InputError);
 }
 
 }  // namespace

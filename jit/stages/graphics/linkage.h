@@ -3,18 +3,15 @@
 
 #include <bitset>
 #include <optional>
+#include <span>
 
 #include "jit/abi/graphics_state.h"
-#include "jit/ir/shader.h"
+#include "jit/ir/varyings.h"
 
 namespace lanewise::stages {
 
-/// Varyings are numbered by slot, and the built-ins that travel the same way come after the slots.
-inline constexpr uint32_t kSlotCount = 128;
-inline constexpr uint32_t kClipDistanceVarying = kSlotCount;
-inline constexpr uint32_t kCullDistanceVarying = kClipDistanceVarying + abi::kMaxDistances;
-inline constexpr uint32_t kClipWVarying = kCullDistanceVarying + abi::kMaxDistances;
-using Varyings = std::bitset<kClipWVarying + 1>;
+using Varyings = std::bitset<ir::kVaryingCount>;
+inline constexpr uint32_t kClipWVarying = ir::kPositionSlot + 3;
 
 /// The varying that carries a clip or cull distance.
 std::optional<uint32_t> varyingOf(ir::BuiltInSlot slot);
@@ -32,10 +29,11 @@ struct ShaderUsage {
   bool usesInputAt(uint32_t location) const;
   bool usesOutputAt(uint32_t location) const;
   /// Whether running an invocation that nobody asked for could be noticed, or could fault.
-  bool needsExactInvocations() const { return hasSideEffects || usesRawPointers; }
+  bool needsExactInvocations() const { return hasSideEffects || usesRawPointers || usesOtherLanes; }
 
   Varyings inputs;
   Varyings outputs;
+  Varyings outputsRead;  ///< By a tessellation control shader.
   uint64_t builtInsWritten = 0;
   uint32_t clipDistances = 0;
   uint32_t cullDistances = 0;
@@ -54,15 +52,72 @@ struct ShaderUsage {
   void note(const ir::Function& function, const ir::Inst& inst);
 };
 
-/// A vertex's record holds the varyings that the fragment shader reads, in order, and nothing else.
-struct Linkage {
-  ShaderUsage vertex;
-  ShaderUsage fragment;
-
-  bool carries(uint32_t varying) const { return fragment.inputs[varying]; }
-  uint32_t offsetOf(uint32_t varying) const { return 4 * (fragment.inputs << (Varyings().size() - varying)).count(); }
+/// A record holds the varyings that something reads, in order, and nothing else.
+struct RecordLayout {
+  bool carries(uint32_t varying) const { return carried[varying]; }
+  uint32_t offsetOf(uint32_t varying) const { return 4 * (carried << (carried.size() - varying)).count(); }
   /// Records are moved 16 bytes at a time.
-  uint32_t recordBytes() const { return (fragment.inputs.count() + 3) / 4 * 16; }
+  uint32_t recordBytes() const { return (carried.count() + 3) / 4 * 16; }
+
+  Varyings carried;
+};
+
+/// The patch's own varyings, then a record for each of its vertices.
+struct PatchLayout {
+  uint32_t recordBytes() const { return own.recordBytes() + vertexCount * vertex.recordBytes(); }
+
+  RecordLayout own;
+  RecordLayout vertex;
+  uint32_t vertexCount = 0;
+};
+
+struct TessellationLinkage {
+  ShaderUsage control;
+  ShaderUsage evaluation;
+  ir::TessellationModes modes;
+  RecordLayout inputs;
+  PatchLayout patch;
+};
+
+struct GeometryLinkage {
+  ShaderUsage shader;
+  RecordLayout inputs;
+  uint32_t invocations = 1;
+  uint32_t mostVertices = 0;
+  uint32_t corners = 1;  ///< Of the primitives that it emits.
+};
+
+/// What transform feedback copies from a vertex's record to one buffer.
+struct FeedbackLayout {
+  struct Run {
+    uint32_t source;
+    uint32_t target;
+    uint32_t bytes;
+  };
+  uint32_t stream = 0;
+  uint32_t stride = 0;
+  std::vector<Run> runs;
+};
+
+/// As a RecordLayout, it is that of the last stage before the rasterizer.
+struct Linkage : RecordLayout {
+  Linkage() = default;
+  /// The shaders are by stage, and null where there is none. Throws an InputError if they make no pipeline.
+  explicit Linkage(std::span<const ir::Shader* const> shaders);
+
+  /// Whether a stage between the vertex shader and the rasterizer takes whole primitives.
+  bool amplifies() const { return tessellation || geometry; }
+  const ShaderUsage& last() const {
+    return geometry ? geometry->shader : tessellation ? tessellation->evaluation : vertex;
+  }
+  /// The records that a vertex, evaluation or geometry shader writes.
+  const RecordLayout& recordsOf(ir::Stage stage) const;
+
+  ShaderUsage vertex;
+  std::optional<TessellationLinkage> tessellation;
+  std::optional<GeometryLinkage> geometry;
+  ShaderUsage fragment;
+  std::array<FeedbackLayout, ir::kMaxFeedbackBuffers> feedback;
 };
 
 }  // namespace lanewise::stages

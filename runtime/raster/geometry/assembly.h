@@ -12,12 +12,13 @@ namespace lanewise::raster {
 class Assembly {
  public:
   Assembly() = default;
-  Assembly(const Draw& draw, Topology topology, bool primitiveRestart, bool lastVertexProvokes);
+  /// Primitives are kept whole for a shader that takes them, and are otherwise for the rasterizer.
+  Assembly(const Draw& draw, const InputState& input, bool lastVertexProvokes, bool keepsWhole);
 
   const Draw& draw() const { return draw_; }
   uint32_t slots() const { return slots_; }
-  /// 1, 2 or 3 for each primitive.
-  uint32_t corners() const;
+  /// Of each primitive.
+  uint32_t corners() const { return corners_; }
   /// The indices of an instance, less those that restart.
   uint32_t vertices() const { return vertices_; }
 
@@ -25,7 +26,8 @@ class Assembly {
     uint32_t firstId = 0;
     uint32_t count = 0;
   };
-  /// Writes the indices, without the draw's vertex offset. A triangle starts with its provoking vertex.
+  /// Writes the indices, without the draw's vertex offset. A triangle for the rasterizer starts with its provoking
+  /// vertex. A whole primitive has its adjacent vertices, and the specification's order.
   Primitives assemble(uint32_t firstSlot, uint32_t endSlot, uint32_t* indices) const;
 
  private:
@@ -38,13 +40,19 @@ class Assembly {
 
   uint32_t indexAt(uint32_t position) const;
   bool copyIndices(uint32_t position, uint32_t count, uint32_t* indices) const;
+  bool restartsAt(uint32_t position) const;
   void pick(uint32_t stripStart, uint32_t primitive, uint32_t* indices) const;
+  void pickWhole(uint32_t stripStart, uint32_t primitive, uint32_t* indices) const;
   /// Steps over one index, and gives the place in its strip of the primitive that it completes.
   std::optional<uint32_t> step(uint32_t position, Checkpoint& walk) const;
 
   Draw draw_;
   Topology topology_ = Topology::PointList;
   bool lastVertexProvokes_ = false;
+  bool keepsWhole_ = false;
+  uint8_t corners_ = 1;
+  uint8_t first_ = 1;  ///< The vertices that the first primitive takes,
+  uint8_t step_ = 1;   ///< and those that each further one adds.
   uint32_t slots_ = 0;
   uint32_t vertices_ = 0;
   std::vector<Checkpoint> checkpoints_;  ///< Empty without primitive restart.

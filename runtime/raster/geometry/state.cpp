@@ -4,6 +4,7 @@
 
 #include "jit/compiler/graphics.h"
 #include "runtime/raster/geometry/assembly.h"
+#include "runtime/raster/geometry/tessellator.h"
 
 namespace lanewise::raster {
 namespace {
@@ -41,15 +42,15 @@ void forEachAttributeRead(const DrawState& state, const Visit& visit) {
 }  // namespace
 
 GeometryState::GeometryState(const DrawState& state, const Framebuffer& framebuffer)
-    : shader(&state.program->linkage().vertex),
-      recordBytes(state.program->linkage().recordBytes()),
-      topology(state.input.topology),
-      primitiveRestart(state.input.primitiveRestart),
+    : linkage(&state.program->linkage()),
+      shader(&linkage->last()),
+      recordBytes(linkage->recordBytes()),
+      lowerLeftDomainOrigin(state.input.lowerLeftDomainOrigin),
       raster(state.raster),
       clipsDepth(state.raster.depthClip.value_or(!state.raster.depthClamp)),
       depthSteps(framebuffer.depthSteps()),
       samples(sampleCountOf(state, framebuffer)),
-      statistics(state.queries.statistics) {
+      queries(state.queries) {
   forEachAttributeRead(state, [&](uint32_t, const abi::VertexAttribute& attribute) {
     if (buffers.size() <= attribute.binding) buffers.resize(attribute.binding + 1);
     buffers[attribute.binding] = bufferOf(state.input.bindings[attribute.binding]);
@@ -60,6 +61,13 @@ GeometryState::GeometryState(const DrawState& state, const Framebuffer& framebuf
     viewports.push_back(projectionOf(state.viewports[i], intersect(boxOf(state.scissors[i]), framebuffer.area),
                                      raster.negativeOneToOne));
   }
+}
+
+uint32_t slotShiftOf(const stages::Linkage& linkage) {
+  if (linkage.tessellation) return 6;
+  if (!linkage.geometry) return 0;
+  // At least 1, since a primitive with adjacency has twice a triangle's corners.
+  return std::clamp<uint32_t>(std::bit_width(linkage.geometry->invocations * linkage.geometry->mostVertices / 8), 1, 7);
 }
 
 stages::VertexKey vertexKeyOf(const DrawState& state) {
@@ -75,7 +83,9 @@ stages::VertexKey vertexKeyOf(const DrawState& state) {
 }
 
 bool rasterizesLines(const DrawState& state) {
-  const uint32_t corners = Assembly({}, state.input.topology, false, false).corners();
+  const stages::Linkage& linkage = state.program->linkage();
+  const uint32_t corners = linkage.geometry ? linkage.geometry->corners
+     : linkage.tessellation ? cornersOf(linkage.tessellation->modes) : Assembly({}, state.input, false, false).corners();
   return corners == 2 || (corners == 3 && state.raster.polygonMode == PolygonMode::Line);
 }
 

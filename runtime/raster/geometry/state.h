@@ -24,19 +24,22 @@ struct GeometryState {
   /// The near plane is at z = -w times this.
   float nearScale() const { return raster.negativeOneToOne ? 1 : 0; }
 
-  const stages::ShaderUsage* shader;
+  const stages::Linkage* linkage;
+  const stages::ShaderUsage* shader;  ///< Of the last stage before the rasterizer.
   uint32_t recordBytes;
   std::vector<abi::VertexBuffer> buffers;
   std::vector<Projection> viewports;  ///< Just one, unless the shader chooses.
-  Topology topology;
-  bool primitiveRestart;
+  bool lowerLeftDomainOrigin;
   RasterState raster;
   bool clipsDepth;
   uint32_t depthSteps;
   uint32_t samples;
-  uint64_t* statistics;
+  Queries queries;
 };
 
+/// A primitive that stages may turn into many takes up two to this power of a batch's slots, so that chunks stay alike
+/// in work.
+uint32_t slotShiftOf(const stages::Linkage& linkage);
 stages::VertexKey vertexKeyOf(const DrawState& state);
 bool rasterizesLines(const DrawState& state);
 uint32_t sampleCountOf(const DrawState& state, const Framebuffer& framebuffer);

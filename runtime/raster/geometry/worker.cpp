@@ -1,50 +1,48 @@
 #include "runtime/raster/geometry/worker.h"
 
-#include <numeric>
-
-#include "runtime/raster/geometry/setup.h"
-
 namespace lanewise::raster {
 
-void GeometryWorker::beginSegment() {
-  varyings_.reset();
-  piece_.records.reset();
-  piece_.binner.beginSegment();
-  piece_.lastLayer = bins_.grid().layers - 1;
+std::optional<uint64_t> GeometryWorker::runChunk(const Batch& batch, const Chunk& chunk, exec::Worker& worker) {
+  outlet_.beginChunk(batch, chunk, worker);
+  auto command = std::ranges::upper_bound(batch.commands, chunk.firstSlot, {}, &Command::endSlot);
+  for (uint64_t slot = chunk.firstSlot; slot < chunk.endSlot; slot = command++->endSlot) {
+    if (command->geometry) {
+      runDraw(*command, slot - command->firstSlot, std::min(chunk.endSlot, command->endSlot) - command->firstSlot);
+    } else {
+      outlet_.sendClear(*command);
+    }
+  }
+  return outlet_.endChunk();
 }
 
-void GeometryWorker::runChunk(const Batch& batch, uint64_t firstSlot, uint64_t endSlot, exec::Worker& worker) {
-  piece_.binner.beginChunk(firstSlot);
-  auto command = std::ranges::upper_bound(batch.commands, firstSlot, {}, &Command::endSlot);
-  for (uint64_t slot = firstSlot; slot < endSlot;) {
-    if (slot == command->endSlot) ++command;
-    if (!command->geometry) {
-      binClear(batch, *command);
-      ++slot;
-      continue;
-    }
+void GeometryWorker::runDraw(const Command& command, uint64_t firstSlot, uint64_t endSlot) {
+  outlet_.beginDraw(command);
+  // A slot of the assembly belongs to the chunk that has the first of its slots in the batch.
+  const uint32_t shift = slotShiftOf(*command.geometry->linkage);
+  const auto inAssembly = [&](uint64_t slot) { return (slot + (1U << shift) - 1) >> shift; };
+  const uint32_t perInstance = command.assembly.slots();
+  for (uint64_t slot = inAssembly(firstSlot), end = inAssembly(endSlot); slot < end;) {
     // Whole instances go together, which fills the batches of a small mesh.
-    const uint32_t perInstance = command->assembly.slots();
-    const uint32_t first = (slot - command->firstSlot) % perInstance;
-    const uint32_t left = std::min(endSlot, command->endSlot) - slot;
+    const uint32_t first = slot % perInstance;
+    const uint32_t left = end - slot;
     const uint32_t slots = std::min(left, perInstance - first);
-    const Range range{first, first + slots, uint32_t((slot - command->firstSlot) / perInstance),
+    const Range range{first, first + slots, uint32_t(slot / perInstance),
                       slots == perInstance ? left / perInstance : 1};
-    assemble(*command, range);
-    if (piece_.primitiveCount != 0) {
-      shade(batch, *command, worker);
-      if (!command->geometry->raster.discard) setUp(*command);
-    }
-    if (command->geometry->statistics) count(*command, range);
+    runRange(command, range);
     slot += slots * range.instances;
   }
 }
 
-void GeometryWorker::binClear(const Batch& batch, const Command& command) {
-  const Clear& clear = *batch.fragmentStates[command.fragmentState].clear;
-  const uint32_t offset = piece_.records.take(sizeof(abi::Primitive));
-  piece_.arena.at<abi::Primitive>(offset).state = command.fragmentState;
-  for (uint32_t layer = clear.firstLayer; layer < clear.endLayer; ++layer) piece_.binner.add(offset, clear.box, layer);
+void GeometryWorker::runRange(const Command& command, const Range& range) {
+  assemble(command, range);
+  if (range.firstSlot == 0) outlet_.count(kInputVertices, uint64_t{command.assembly.vertices()} * range.instances);
+  if (piece_.primitiveCount == 0) return;
+  outlet_.count(kInputPrimitives, piece_.primitiveCount);
+  outlet_.count(kVertexInvocations, piece_.vertexCount);
+  const std::byte* records = shade(command);
+  if (command.geometry->linkage->amplifies()) return amplify(command, records);
+  outlet_.send(0, command.assembly.corners());
+  outlet_.endVertices();
 }
 
 void GeometryWorker::assemble(const Command& command, const Range& range) {
@@ -55,7 +53,7 @@ void GeometryWorker::assemble(const Command& command, const Range& range) {
   if (primitives.count == 0) return;
 
   const uint32_t corners = primitives.count * command.assembly.corners();
-  const uint32_t vertices = listVertices(corners, !command.geometry->shader->needsExactInvocations());
+  const uint32_t vertices = listVertices(corners, !command.geometry->linkage->vertex.needsExactInvocations());
   piece_.vertexCount = vertices * range.instances;
   uint32_t* vertexIndices = piece_.vertices.vertexIndices.data();
   if (draw.indices.indexBytes != 0) routines_.add(vertexIndices, vertices, draw.vertexOffset, vertexIndices);
@@ -96,53 +94,34 @@ uint32_t GeometryWorker::listDistinctVertices(uint32_t indexCount) {
   return count;
 }
 
-void GeometryWorker::shade(const Batch& batch, const Command& command, exec::Worker& worker) {
-  const compiler::Kernel& kernel = command.vertexKernel->get();
+const std::byte* GeometryWorker::shade(const Command& command) {
+  const compiler::Kernel& kernel = command.kernels.vertex->get();
   const uint32_t count = piece_.vertexCount;
   const uint32_t padded = (count + kernel.width - 1) & -kernel.width;
   for (auto* list : {&piece_.vertices.vertexIndices, &piece_.vertices.instanceIndices}) {
     routines_.count((*list)[count - 1], 0, padded - count, list->data() + count);
   }
-  piece_.varyings = varyings_.reserve(padded * command.geometry->recordBytes);
-
+  const stages::Linkage& linkage = *command.geometry->linkage;
+  std::byte* records = linkage.amplifies()
+                           ? records_.room(size_t{padded} * linkage.recordsOf(ir::Stage::Vertex).recordBytes())
+                           : outlet_.beginVertices(padded);
   const Draw& draw = command.assembly.draw();
-  const abi::VertexArguments arguments{.bindings = &batch.bindings[command.bindings],
+  const abi::VertexArguments arguments{.stage = outlet_.arguments(records),
                                        .buffers = command.geometry->buffers.data(),
-                                       .vertices = &piece_.vertices,
-                                       .varyings = piece_.arena.base() + piece_.varyings,
                                        .baseVertex = draw.indices.indexBytes != 0 ? draw.vertexOffset : draw.first,
                                        .baseInstance = draw.firstInstance,
-                                       .drawIndex = draw.drawIndex,
-                                       .viewIndex = command.view.value_or(0)};
-  kernel.entry(worker.scratch(kernel.scratchBytes), &arguments, count, 0, 0, 0);
+                                       .drawIndex = draw.drawIndex};
+  outlet_.run(kernel, &arguments, count);
+  return records;
 }
 
-void GeometryWorker::setUp(const Command& command) {
-  const GeometryState& state = *command.geometry;
-  if (!state.shader->writes(ir::BuiltIn::Position)) return;
-  piece_.state = &state;
-  piece_.fragmentState = command.fragmentState;
-  piece_.view = command.view;
-  piece_.isVisible = false;
-  const uint32_t corners = command.assembly.corners();
-  if (corners == 3 && state.raster.polygonMode == PolygonMode::Fill && state.viewports.size() == 1) {
-    routines_.setUpTriangles(piece_);
-  } else {
-    for (uint32_t primitive = 0; primitive < piece_.primitiveCount; ++primitive)
-      setUpPrimitive(piece_, primitive, corners);
-  }
-  if (piece_.isVisible) varyings_.advance(piece_.vertexCount * state.recordBytes);
-}
-
-/// A primitive that clipping drops may be counted among those that come out of it.
-void GeometryWorker::count(const Command& command, const Range& range) const {
-  uint64_t* statistics = command.geometry->statistics;
-  addTo(statistics[kInputPrimitives], piece_.primitiveCount);
-  addTo(statistics[kVertexInvocations], piece_.vertexCount);
-  if (range.firstSlot == 0) addTo(statistics[kInputVertices], uint64_t{command.assembly.vertices()} * range.instances);
-  if (command.geometry->raster.discard) return;
-  addTo(statistics[kClippingInvocations], piece_.primitiveCount);
-  addTo(statistics[kClippingPrimitives], piece_.primitiveCount);
+void GeometryWorker::amplify(const Command& command, const std::byte* records) {
+  const uint32_t cornerCount = command.assembly.corners();
+  corners_.assign(piece_.corners.data(), piece_.corners.data() + piece_.primitiveCount * cornerCount);
+  ids_.assign(piece_.ids.data(), piece_.ids.data() + piece_.primitiveCount);
+  const PrimitiveList primitives{ids_, corners_.data(), cornerCount};
+  if (command.geometry->linkage->tessellation) return tessellation_.run(primitives, records);
+  geometry_.run(primitives, records);
 }
 
 }  // namespace lanewise::raster

@@ -1,20 +1,18 @@
-// One worker's part of the geometry phase: assembles, shades, sets up and bins a chunk of slots.
+// One worker's part of the geometry phase: assembles a chunk of slots, shades its vertices, and passes the primitives
+// through the stages that the draw has.
 #pragma once
 
-#include "runtime/exec/workers.h"
-#include "runtime/raster/batch.h"
-#include "runtime/raster/simd/routines.h"
+#include "runtime/raster/geometry/tessellation_stage.h"
 
 namespace lanewise::raster {
 
 class GeometryWorker {
  public:
-  GeometryWorker(Bins& bins, const Routines& routines)
-      : bins_(bins), routines_(routines), piece_(bins), varyings_(bins.arena()) {}
+  GeometryWorker(Bins& bins, const Routines& routines) : routines_(routines), outlet_(bins, routines) {}
 
-  void beginSegment();
-  /// The slots are at most kMaxChunkPrimitives.
-  void runChunk(const Batch& batch, uint64_t firstSlot, uint64_t endSlot, exec::Worker& worker);
+  void beginSegment() { outlet_.beginSegment(); }
+  /// If the arena cuts the chunk short, gives the number of its pieces that have been binned.
+  std::optional<uint64_t> runChunk(const Batch& batch, const Chunk& chunk, exec::Worker& worker);
 
  private:
   /// The same slots of one or more instances.
@@ -25,19 +23,27 @@ class GeometryWorker {
     uint32_t instances;
   };
 
-  void binClear(const Batch& batch, const Command& command);
+  /// The slots count from the command's first.
+  void runDraw(const Command& command, uint64_t firstSlot, uint64_t endSlot);
+  void runRange(const Command& command, const Range& range);
   void assemble(const Command& command, const Range& range);
   uint32_t listVertices(uint32_t indexCount, bool allowsUnused);
   uint32_t listDistinctVertices(uint32_t indexCount);
-  void shade(const Batch& batch, const Command& command, exec::Worker& worker);
-  void setUp(const Command& command);
-  void count(const Command& command, const Range& range) const;
+  /// Gives the records.
+  const std::byte* shade(const Command& command);
+  void amplify(const Command& command, const std::byte* records);
 
-  Bins& bins_;
   const Routines& routines_;
-  Piece piece_;
-  ArenaCursor varyings_;
+  Outlet outlet_;
+  Piece& piece_ = outlet_.piece;
   std::array<uint16_t, 4096> recent_{};  ///< By a hash of an index, the place where it may already be listed.
+
+  /// The input of the stages below, which need the piece for their output.
+  StageRecords records_;
+  std::vector<uint32_t> corners_;
+  std::vector<uint32_t> ids_;
+  GeometryStage geometry_{outlet_};
+  TessellationStage tessellation_{outlet_, geometry_};
 };
 
 }  // namespace lanewise::raster

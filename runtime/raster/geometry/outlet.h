@@ -1,0 +1,95 @@
+// Where a chunk's primitives go when the last stage has shaded them: to the queries, to transform feedback, and to
+// set-up.
+#pragma once
+
+#include "runtime/exec/workers.h"
+#include "runtime/raster/batch.h"
+#include "runtime/raster/geometry/feedback.h"
+#include "runtime/raster/simd/routines.h"
+
+namespace lanewise::raster {
+
+/// Slots that one worker runs.
+///
+/// Stages can make more of one slot than the arena holds. The chunk then bins what fits, and is run again in the next
+/// segment for the rest. So are the chunks after it.
+struct Chunk {
+  uint64_t firstSlot = 0;
+  uint64_t endSlot = 0;      ///< At most kMaxChunkPrimitives further on.
+  uint64_t piecesDrawn = 0;  ///< In earlier segments.
+  bool isRepeated = false;   ///< If so, it has been counted and captured.
+  Turn* turn = nullptr;      ///< Set if its batch captures, and it is not repeated.
+};
+
+struct PrimitiveList {
+  std::span<const uint32_t> ids;  ///< One for each primitive.
+  const uint32_t* corners;        ///< Numbers of vertices.
+  uint32_t cornerCount;
+};
+
+/// Memory for the records between two stages.
+class StageRecords {
+ public:
+  /// Asking for more than before discards the contents.
+  std::byte* room(size_t bytes) {
+    if (bytes >= memory_.size()) memory_ = exec::HostMemory(2 * bytes + 1);
+    return memory_.data();
+  }
+
+ private:
+  exec::HostMemory memory_;
+};
+
+class Outlet {
+ public:
+  Outlet(Bins& bins, const Routines& routines)
+      : piece(bins), bins_(bins), routines_(routines), varyings_(bins.arena()) {}
+
+  void beginSegment();
+  void beginChunk(const Batch& batch, const Chunk& chunk, exec::Worker& worker);
+  /// If the arena cut the chunk short, gives the number of its pieces that have been binned.
+  std::optional<uint64_t> endChunk();
+
+  void sendClear(const Command& command);
+  void beginDraw(const Command& command);
+  const Command& command() const { return *command_; }
+  const GeometryState& state() const { return *command_->geometry; }
+  /// Whether nothing that the rest of the chunk makes would be used.
+  bool isClosed() const { return piecesBinned_ && chunk_.isRepeated; }
+
+  abi::StageArguments arguments(std::byte* records) {
+    return {&batch_->bindings[command_->bindings], &piece.vertices, records, command_->view.value_or(0)};
+  }
+  void run(const compiler::Kernel& kernel, const void* arguments, uint32_t first = 0, uint32_t second = 0) const {
+    kernel.entry(worker_->scratch(kernel.scratchBytes), arguments, first, second, 0, 0);
+  }
+  void count(Statistic statistic, uint64_t amount) const {
+    if (state().queries.statistics && !chunk_.isRepeated) addTo(state().queries.statistics[statistic], amount);
+  }
+
+  /// Starts a new set of vertices in the piece, and gives room for their records.
+  std::byte* beginVertices(uint32_t most);
+  /// Sends primitives of those vertices: the piece's own list, or another.
+  void send(uint32_t stream, uint32_t cornerCount);
+  void send(uint32_t stream, const PrimitiveList& primitives);
+  void endVertices();
+
+  Piece piece;
+
+ private:
+  bool admitPiece();
+  void setUp(uint32_t cornerCount);
+
+  Bins& bins_;
+  const Routines& routines_;
+  ArenaCursor varyings_;
+  FeedbackWriter feedback_;
+  const Batch* batch_ = nullptr;
+  const Command* command_ = nullptr;
+  exec::Worker* worker_ = nullptr;
+  Chunk chunk_;
+  uint64_t pieces_ = 0;
+  std::optional<uint64_t> piecesBinned_;  ///< Set when the chunk is cut short.
+};
+
+}  // namespace lanewise::raster

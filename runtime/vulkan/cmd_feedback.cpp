@@ -1,0 +1,100 @@
+// Commands of transform feedback.
+#include <cstring>
+
+#include "runtime/raster/renderer.h"
+#include "runtime/vulkan/buffer.h"
+#include "runtime/vulkan/command_buffer.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+/// Where the offset into each buffer is kept, or null.
+using Counters = std::array<std::byte*, raster::kMaxFeedbackBuffers>;
+
+Counters countersOf(uint32_t first, std::span<const VkBuffer> buffers, std::span<const VkDeviceSize> offsets) {
+  Counters counters{};
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    if (const Buffer* buffer = from(buffers[i]))
+      counters.at(first + i) = buffer->memory + (offsets.empty() ? 0 : offsets[i]);
+  }
+  return counters;
+}
+
+uint32_t readCounter(const std::byte* counter) {
+  uint32_t bytes = 0;
+  if (counter != nullptr) std::memcpy(&bytes, counter, sizeof bytes);
+  return bytes;
+}
+
+void captureInto(Execution& execution, raster::FeedbackBuffer* buffers) {
+  execution.drawState.queries.feedback = buffers;
+  execution.drawStateChanged = true;
+}
+
+struct BindBuffer {
+  uint32_t index;
+  raster::FeedbackBuffer buffer;
+  void run(Execution& execution) const { execution.feedback.at(index) = buffer; }
+};
+
+struct BeginFeedback {
+  Counters counters;
+
+  void run(Execution& execution) const {
+    for (size_t i = 0; i < counters.size(); ++i) execution.feedback[i].offset = readCounter(counters[i]);
+    captureInto(execution, execution.feedback.data());
+  }
+};
+
+struct EndFeedback {
+  Counters counters;
+
+  void run(Execution& execution) const {
+    execution.renderer->flush();
+    for (size_t i = 0; i < counters.size(); ++i) {
+      if (counters[i] != nullptr) std::memcpy(counters[i], &execution.feedback[i].offset, sizeof(uint32_t));
+    }
+    captureInto(execution, nullptr);
+  }
+};
+
+struct DrawByteCount {
+  raster::Draw draw;
+  const std::byte* counter;
+  uint32_t skippedBytes;
+  uint32_t stride;
+
+  void run(Execution& execution) const {
+    raster::Draw counted = draw;
+    counted.count = (std::max(readCounter(counter), skippedBytes) - skippedBytes) / std::max(stride, 1U);
+    execution.draw(counted);
+  }
+};
+
+}  // namespace
+
+void api::cmdBindTransformFeedbackBuffers(CommandBuffer& commands, uint32_t first, std::span<const VkBuffer> buffers,
+                                          std::span<const VkDeviceSize> offsets, std::span<const VkDeviceSize> sizes) {
+  for (uint32_t i = 0; i < buffers.size(); ++i) {
+    const auto range = describeBuffer(from(buffers[i]), offsets[i], sizes.empty() ? VK_WHOLE_SIZE : sizes[i]);
+    commands.record(BindBuffer{first + i, {range.base, range.size}});
+  }
+}
+
+void api::cmdBeginTransformFeedback(CommandBuffer& commands, uint32_t first, std::span<const VkBuffer> counters,
+                                    std::span<const VkDeviceSize> offsets) {
+  commands.record(BeginFeedback{countersOf(first, counters, offsets)});
+}
+
+void api::cmdEndTransformFeedback(CommandBuffer& commands, uint32_t first, std::span<const VkBuffer> counters,
+                                  std::span<const VkDeviceSize> offsets) {
+  commands.record(EndFeedback{countersOf(first, counters, offsets)});
+}
+
+void api::cmdDrawIndirectByteCount(CommandBuffer& commands, uint32_t instances, uint32_t firstInstance, Buffer& counter,
+                                   VkDeviceSize offset, uint32_t skippedBytes, uint32_t stride) {
+  commands.record(DrawByteCount{
+      {.instanceCount = instances, .firstInstance = firstInstance}, counter.memory + offset, skippedBytes, stride});
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,2 @@
+lanewise_test(geometry lanewise_raster lanewise_test_support)
+target_sources(test_geometry PRIVATE ../raster/scene.cpp)
