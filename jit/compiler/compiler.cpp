@@ -107,7 +107,9 @@ unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
   // Several registers a value hide latency, until they spill; and LLVM's time grows faster than their number.
   const passes::Estimate estimate = passes::estimate(shader.function);
   const unsigned registers = options.isa == abi::Isa::Avx512 ? 32 : 16;
-  unsigned chunks = 4;
+  // More than four help only a loop that carries so little that its turns wait for each other.
+  const bool isOneChain = estimate.work > 4 * estimate.size && 8 * estimate.pressure <= registers;
+  unsigned chunks = shader.stage == ir::Stage::Compute && isOneChain ? 8 : 4;
   while (chunks > 1 && (estimate.pressure * chunks > 2 * registers || estimate.size * chunks > 3000)) chunks /= 2;
   unsigned width = chunks * abi::nativeLanes(options.isa);
   if (shader.stage == ir::Stage::Compute && !stages::canShareBatch(shader)) {

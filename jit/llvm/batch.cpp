@@ -184,6 +184,10 @@ Code Batch::temporary(uint64_t bytes) {
   return pointer;
 }
 
+Code Batch::lasting(uint64_t bytes) {
+  return llvm::IRBuilder<>(temporaries_).CreateAlloca(b.getInt8Ty(), b.getInt64(bytes));
+}
+
 Code Batch::spill(llvm::ArrayRef<Code> chunks) {
   const uint64_t bytes = chunks[0]->getType()->getPrimitiveSizeInBits() / 8;
   Code pointer = temporary(bytes * chunks.size());

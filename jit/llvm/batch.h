@@ -71,6 +71,8 @@ class Batch {
   /// Stack memory, which stays reserved until `releaseTemporaries`. That is called after each instruction.
   Code temporary(uint64_t bytes);
   void releaseTemporaries() { temporaryBytes_ = 0; }
+  /// Stack memory that nothing else ever uses.
+  Code lasting(uint64_t bytes);
   /// Writes chunks to a temporary, so that lanes can be picked by a run-time index; and reads them back.
   Code spill(llvm::ArrayRef<Code> chunks);
   Parts reload(llvm::Type* element, Code pointer);

@@ -15,7 +15,8 @@ class Walker {
         b(batch.b),
         accesses_(batch.function, batch.shapes),
         labels_(batch.function),
-        used_(batch.function) {
+        used_(batch.function),
+        windows_(batch.function) {
     ir::forEachInst(batch.function.root(), [&](const Inst* inst) {
       for (const Inst* arg : inst->args) used_[arg] = true;
     });
@@ -84,9 +85,16 @@ class Walker {
 
   void access(const Inst* inst) {
     const passes::AccessGroup& group = accesses_.groupOf(inst);
+    if (group.sharesOnlyItsTest()) return uniformLoad(inst, group);
     if (inst != group.leader) return;
     if (inst->op == Op::Atomic) return emitAtomic(batch_, group, used_[inst]);
     inst->op == Op::Load ? emitLoads(batch_, group) : emitStores(batch_, group);
+  }
+
+  void uniformLoad(const Inst* inst, const passes::AccessGroup& group) {
+    if (inst == group.leader) windows_[inst] = emitUniformWindow(batch_, group);
+    const uint32_t position = std::ranges::find(group.members, inst, &passes::AccessGroup::Member::inst)->position;
+    batch_.define(inst, {batch_.load(batch_.scalarType(inst->type), batch_.at(windows_[group.leader], position))});
   }
 
   Code pointer(const Inst* address) { return b.CreateIntToPtr(batch_.scalar(address), b.getPtrTy()); }
@@ -124,6 +132,7 @@ class Walker {
   passes::Accesses accesses_;
   passes::InstMap<Labels> labels_;
   passes::InstMap<bool> used_;
+  passes::InstMap<Code> windows_;  ///< By the leader of a group of uniform loads.
 };
 
 }  // namespace

@@ -39,6 +39,8 @@ class Loads {
     }
   }
 
+  Code uniformWindow() { return windowPointers()[0]; }
+
  private:
   Code load(llvm::Type* type, Code pointer) {
     llvm::LoadInst* value = batch_.load(type, pointer);
@@ -79,8 +81,9 @@ class Loads {
       Parts pointers;
       for (unsigned lane = 0; lane < batch_.width; lane += group_.run) {
         const uint64_t bytes = addresses_.window(lane, group_.run).bytes;
+        Code copy = group_.sharesOnlyItsTest() ? batch_.lasting(bytes) : batch_.temporary(bytes);
         pointers.push_back(callSupport(
-            kCopyWindow, {batch_.temporary(bytes), addresses_.base(lane), addresses_.size(lane),
+            kCopyWindow, {copy, addresses_.base(lane), addresses_.size(lane),
                           ranges[lane / group_.run].offset, b.getInt32(bytes), b.getInt32(group_.elementBytes)}));
       }
       return pointers;
@@ -304,5 +307,7 @@ class Loads {
 }  // namespace
 
 void emitLoads(Batch& batch, const passes::AccessGroup& group) { Loads(batch, group).emit(); }
+
+Code emitUniformWindow(Batch& batch, const passes::AccessGroup& group) { return Loads(batch, group).uniformWindow(); }
 
 }  // namespace lanewise::backend

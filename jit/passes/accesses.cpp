@@ -10,6 +10,9 @@ namespace {
 using namespace ir;
 
 constexpr int64_t kMaxGroupBytes = 16;
+constexpr int64_t kMaxUniformGroupBytes = 128;
+/// A shared bounds test is a branch, and a test of one load only a conditional move.
+constexpr size_t kMinUniformGroup = 3;
 
 uint32_t elementBytes(const Inst* access) {
   return bytesOf(access->op == Op::Store ? access->args[kStored]->type : access->type);
@@ -58,6 +61,7 @@ Accesses::Accesses(const Function& function, const Shapes& shapes)
 
 bool Accesses::mayJoinOthers(const Inst* access) const {
   if (access->op == Op::Atomic || access->access().isVolatile || elementBytes(access) != 4) return false;
+  if (access->op == Op::Load && shapes_.isUniform(access)) return needsCheck(access);
   if (access->op == Op::Load ? shapes_[access].isExact() : shapes_.isUniform(access->args[kOffset])) return false;
   // Neighbouring lanes that are an element apart already fill a vector.
   return shapes_[access->args[kOffset]].offset(1) != 4;
@@ -101,12 +105,14 @@ void Accesses::groupRegion(const Region& region) {
 
 void Accesses::addGroups(std::vector<Inst*> candidates) {
   std::ranges::sort(candidates, {}, [&](const Inst* access) { return displacement_[access]; });
+  const bool uniform = candidates[0]->op == Op::Load && shapes_.isUniform(candidates[0]);
   for (std::span<Inst* const> rest = candidates; !rest.empty();) {
     size_t count = 1;
     for (; count < rest.size(); ++count) {
       const int64_t position = int64_t{displacement_[rest[count]]} - displacement_[rest[0]];
-      if (position >= kMaxGroupBytes || position % 4 != 0) break;
+      if (position >= (uniform ? kMaxUniformGroupBytes : kMaxGroupBytes) || position % 4 != 0) break;
     }
+    if (uniform && count < kMinUniformGroup) count = 1;
     addGroup(rest.first(count));
     rest = rest.subspan(count);
   }

@@ -14,7 +14,8 @@ enum class Pattern : uint8_t {
   Scattered,  ///< An offset for each lane: a gather, or a loop over the lanes.
 };
 
-/// Accesses whose offsets differ by constants, and that together cover at most 16 bytes of each lane.
+/// Accesses whose offsets differ by constants, and that together cover at most 16 bytes of each lane. Uniform
+/// loads may cover more: they share only their bounds test, and each stays where it is.
 struct AccessGroup {
   struct Member {
     ir::Inst* inst;
@@ -28,6 +29,8 @@ struct AccessGroup {
   Pattern pattern = Pattern::Scattered;
   unsigned run = 1;     ///< Lanes that share a base, a size and a window.
   bool checked = true;  ///< False if the bounds are raw, trusted or proved.
+
+  bool sharesOnlyItsTest() const { return pattern == Pattern::Scalar && members.size() > 1; }
 };
 
 /// The bytes that a run's lanes touch, relative to the group's start in its first lane.

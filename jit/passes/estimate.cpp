@@ -19,21 +19,22 @@ class Liveness {
   explicit Liveness(const Function& function) : values_(function) { walk(function.root()->nest->body); }
 
   Estimate result() const {
-    std::vector<int> changes(steps_.size() + 2);
+    // A value that is merely carried past an inner loop waits on the stack, so each depth counts only its own.
+    std::vector<std::array<int, kMaxCountedDepth + 1>> changes(steps_.size() + 2);
     for (const Interval& interval : intervals_) {
-      ++changes[interval.first];
-      --changes[interval.last];
+      ++changes[interval.first][interval.depth];
+      --changes[interval.last][interval.depth];
     }
     double size = 0;
     double work = 0;
     double weighted = 0;
-    int live = 0;
+    std::array<int, kMaxCountedDepth + 1> live{};
     for (size_t i = 0; i < steps_.size(); ++i) {
-      live += changes[i];
-      const double weight = steps_[i].cost * std::pow(kAssumedTrips, std::min(steps_[i].depth, kMaxCountedDepth));
+      std::ranges::transform(live, changes[i], live.begin(), std::plus());
+      const double weight = steps_[i].cost * std::pow(kAssumedTrips, steps_[i].depth);
       size += steps_[i].cost;
       work += weight;
-      weighted += weight * live;
+      weighted += weight * live[steps_[i].depth];
     }
     const auto clamped = [](double value) { return static_cast<uint32_t>(std::min(std::ceil(value), 1e9)); };
     return {clamped(size), clamped(work), clamped(weighted / std::max(work, 1.0))};
@@ -46,6 +47,7 @@ class Liveness {
   };
   struct Interval {
     size_t first, last;
+    unsigned depth;
   };
   struct Definition {
     bool varies = false;
@@ -53,9 +55,11 @@ class Liveness {
     size_t interval = 0;
   };
 
+  unsigned countedDepth() const { return std::min<size_t>(loops_.size(), kMaxCountedDepth); }
+
   void define(const Inst* value) {
     values_[value] = {true, loops_.size(), intervals_.size()};
-    intervals_.push_back({steps_.size(), steps_.size()});
+    intervals_.push_back({steps_.size(), steps_.size(), countedDepth()});
   }
 
   /// A value from outside a loop is needed throughout it, but it is only read, which can be done from the stack.
@@ -71,7 +75,7 @@ class Liveness {
           inst->op == Op::BuiltIn || inst->op == Op::Input || inst->op == Op::Get || inst->op == Op::Image;
       const bool isWide = isSource || std::ranges::any_of(inst->args, varies);
       for (const Inst* arg : inst->args) use(arg);
-      steps_.push_back({isWide ? infoOf(inst->op).cost : 0U, static_cast<unsigned>(loops_.size())});
+      steps_.push_back({isWide ? infoOf(inst->op).cost : 0U, countedDepth()});
       if (isWide && inst->type != Type::Void) define(inst);
       if (!inst->nest) continue;
       if (inst->op == Op::Loop) loops_.push_back(inst);

@@ -113,6 +113,17 @@ void checkOnce(const compiler::Kernel& kernel, const Scenario& s, uint32_t start
   REQUIRE(std::equal(expectedBuffer.begin(), expectedBuffer.end(), buffer.data()));
 }
 
+TEST_CASE("uniform loads that share a bounds test are each zero only if they are out of bounds") {
+  std::mt19937 random(1);
+  Scenario s(random);
+  s.type = Type::F32, s.access = {}, s.run = kMaxWidth, s.stride = 0, s.members = 6;
+  s.isStore = s.masked = s.clamped = s.opaque = s.basePerLane = false;
+  const compiler::Kernel kernel = buildKernel({.width = 8}, [&](Builder& b) { emitScenario(b, s); });
+  for (uint32_t back = 0; back < 8; ++back) {
+    for (const uint32_t edge : {0U, GuardedBuffer::kBytes / 4}) checkOnce(kernel, s, edge - back, true, random);
+  }
+}
+
 TEST_CASE("loads and stores of every shape touch exactly the elements that are active and in bounds") {
   const std::vector<compiler::Options> ways = targets();
   for (uint32_t seed = 0; seed < 600; ++seed) {
