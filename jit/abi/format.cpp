@@ -14,18 +14,22 @@ constexpr Format kFormats[] = {
 };
 static_assert(std::ranges::is_sorted(kFormats, {}, &Format::number));
 
-bool isScaled(const Format& format) { return format.numeric == Numeric::Uscaled || format.numeric == Numeric::Sscaled; }
 bool is64Bit(const Format& format) { return format.channels[0].bits == 64; }
 
 /// Whether a texel is written by whole, aligned stores.
 bool isWritable(const Format& format) {
-  return format.isColor() && !format.isCompressed() && !isScaled(format) && std::has_single_bit(format.bytes);
+  return format.isColor() && !format.isCompressed() && !format.isScaled() && std::has_single_bit(format.bytes);
 }
 
 bool hasAtomics(const Format& format) { return format.channels[0].bits >= 32 && format.channels[1].bits == 0; }
 
 constexpr uint64_t kWithoutFormat =
     VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+
+constexpr uint64_t kConversions = VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT |
+                                  VK_FORMAT_FEATURE_2_MIDPOINT_CHROMA_SAMPLES_BIT |
+                                  VK_FORMAT_FEATURE_2_COSITED_CHROMA_SAMPLES_BIT |
+                                  VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_YCBCR_CONVERSION_LINEAR_FILTER_BIT;
 
 }  // namespace
 
@@ -42,9 +46,10 @@ const Format& Format::plane(Aspect aspect) const {
 }
 
 uint64_t imageFeaturesOf(const Format& format) {
-  if (!format.isDefined() || isScaled(format)) return 0;
+  if (!format.isDefined()) return 0;
   uint64_t features = VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT |
                       VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+  if (format.isPlanar()) return features | kConversions;
   if (!is64Bit(format)) features |= VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
   if (!is64Bit(format) && !format.isCompressed()) features |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
   if (!format.isInteger()) {
@@ -63,9 +68,10 @@ uint64_t imageFeaturesOf(const Format& format) {
 }
 
 uint64_t bufferFeaturesOf(const Format& format) {
-  if (!format.isDefined() || !format.isColor() || format.isCompressed() || format.numeric == Numeric::Srgb) return 0;
+  if (!format.isDefined() || !format.isColor() || format.isCompressed() || format.isPlanar()) return 0;
+  if (format.numeric == Numeric::Srgb) return VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
   uint64_t features = is64Bit(format) ? 0 : VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
-  if (!isScaled(format)) features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
+  features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
   if (!isWritable(format)) return features;
 
   features |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT | kWithoutFormat;

@@ -39,11 +39,22 @@ struct Format {
   uint32_t decodedFormat = 0;  ///< What a compressed block's texels become.
   uint32_t depthFormat = 0;    ///< Of the plane that holds depth, if there is one.
   uint32_t stencilFormat = 0;
+  /// A video format has a plane of luma and one or two of chroma. Of its channels only the sizes count.
+  uint8_t planes = 1;
+  std::array<uint8_t, 2> chromaShift{};  ///< 1 along each axis on which chroma has half the resolution.
+  uint32_t lumaFormat = 0;
+  uint32_t chromaFormat = 0;
 
   bool isDefined() const { return number != 0; }
   bool isCompressed() const { return compression != Compression::None; }
+  bool isPlanar() const { return planes > 1; }
+  bool isScaled() const { return numeric == Numeric::Uscaled || numeric == Numeric::Sscaled; }
   bool isInteger() const { return numeric == Numeric::Uint || numeric == Numeric::Sint; }
   bool isFloat() const { return numeric == Numeric::Ufloat || numeric == Numeric::Sfloat; }
+  bool isSigned() const {
+    return numeric == Numeric::Snorm || numeric == Numeric::Sscaled || numeric == Numeric::Sint ||
+           numeric == Numeric::Sfloat;
+  }
   bool hasDepth() const { return depthFormat != 0; }
   bool hasStencil() const { return stencilFormat != 0; }
   bool isColor() const { return !hasDepth() && !hasStencil(); }

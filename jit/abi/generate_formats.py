@@ -14,17 +14,18 @@ COMPRESSED = {
     "BC1_RGBA": ("Bc1Alpha", "RGBA", "R8G8B8A8"),
     "BC2": ("Bc2", "RGBA", "R8G8B8A8"),
     "BC3": ("Bc3", "RGBA", "R8G8B8A8"),
-    "BC4": ("Bc4", "R", "R16G16"),
+    "BC4": ("Bc4", "R", "R16"),
     "BC5": ("Bc5", "RG", "R16G16"),
     "BC6H": ("Bc6h", "RGB", "R16G16B16A16"),
     "BC7": ("Bc7", "RGBA", "R8G8B8A8"),
     "ETC2_R8G8B8": ("Etc2", "RGB", "R8G8B8A8"),
     "ETC2_R8G8B8A1": ("Etc2Punchthrough", "RGBA", "R8G8B8A8"),
     "ETC2_R8G8B8A8": ("Etc2Alpha", "RGBA", "R8G8B8A8"),
-    "EAC_R11": ("EacR", "R", "R16G16"),
+    "EAC_R11": ("EacR", "R", "R16"),
     "EAC_R11G11": ("EacRg", "RG", "R16G16"),
 }
 DEPTH_PLANES = {"D16": "D16_UNORM", "D24": "X8_D24_UNORM_PACK32", "D32": "D32_SFLOAT"}
+CHROMA_SHIFTS = {"420": "{1, 1}", "422": "{1, 0}", "444": "{0, 0}"}
 NUMERIC = "UNORM|SNORM|USCALED|SSCALED|UINT|SINT|UFLOAT|SFLOAT|SRGB"
 
 Fields = dict[str, str]
@@ -55,15 +56,36 @@ def compressed_fields(family: str, numeric: str) -> Fields:
     }
 
 
+def padded_fields(layout: str) -> Fields:
+    """Each channel is at the top of a 16-bit word of its own."""
+    parts = re.findall(r"([RG])(\d+)X(\d)", layout)
+    return {"channels": channel_list({letter: (16 * i + int(padding), int(bits))
+                                      for i, (letter, bits, padding) in enumerate(parts)})}
+
+
+def planar_fields(size: str, planes: str, subsampling: str) -> Fields:
+    """The size is that of each channel, such as 8 or 10X6."""
+    bits = int(size.partition("X")[0])
+    single = f"VK_FORMAT_R{size}_UNORM" + ("_PACK16" if "X" in size else "")
+    double = f"VK_FORMAT_R{size}G{size}_UNORM" + ("_2PACK16" if "X" in size else "")
+    return {"channels": channel_list(dict.fromkeys("RGB", (0, bits))), "planes": planes,
+            "chromaShift": CHROMA_SHIFTS[subsampling], "lumaFormat": single,
+            "chromaFormat": single if planes == "3" else double}
+
+
 def describe(name: str) -> Fields | None:
     """The fields that follow from a name, or None for a format that the driver does not have."""
-    match = re.fullmatch(rf"(\w+?)_({NUMERIC})(_S8_UINT)?(_PACK\d+|_BLOCK)?", name)
+    match = re.fullmatch(rf"(\w+?)_({NUMERIC})(_S8_UINT)?(_\d?PACK\d+|_BLOCK)?", name)
     if not match:
         return None
     layout, numeric, stencil, suffix = match.groups()
     fields = {"numeric": f"Numeric::{numeric.capitalize()}"}
     if suffix == "_BLOCK":
         return fields | compressed_fields(layout, numeric) if layout in COMPRESSED else None
+    if planar := re.fullmatch(r"G([\dX]+)_\w+_(\d)PLANE_(\d+)", layout):
+        return fields | planar_fields(*planar.groups())
+    if re.fullmatch(r"([RG]\d\dX\d){1,2}", layout):
+        return fields | padded_fields(layout)
     layout = layout.removeprefix("X8_")
     if not re.fullmatch(r"([RGBAE]\d\d?)+|[DS]\d\d?", layout):
         return None

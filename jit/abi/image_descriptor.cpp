@@ -19,9 +19,40 @@ Extent extentOf(const ImageShape& shape, const ViewInfo& view) {
   return {stored.blocksIn(extent.width), stored.blocksIn(extent.height), extent.depth};
 }
 
+/// A view of another signedness would decode the same blocks to other texels.
+bool decodeAlike(const Format& a, const Format& b) {
+  return a.compression == b.compression && a.isSigned() == b.isSigned();
+}
+
+/// The view of an image's decoded texels that looks the same as a view of its blocks.
+ViewInfo ofDecodedTexels(ViewInfo view) {
+  const Format& blocks = formatOf(view.format);
+  view.format = blocks.decodedFormat;
+  if (blocks.channels[3].bits != 0) return view;
+  if (view.swizzle[3] == Swizzle::Identity) view.swizzle[3] = Swizzle::A;
+  std::ranges::replace(view.swizzle, Swizzle::A, Swizzle::One);
+  return view;
+}
+
+ImageDescriptor describePlanes(const Image& image, const ViewInfo& view) {
+  const Format& format = formatOf(image.shape.format);
+  ImageDescriptor descriptor = describeView(planeOf(image, 0), {.format = format.lumaFormat, .swizzle = view.swizzle});
+  descriptor.texels.state.format = format.index;
+  for (uint32_t i = 1; i < format.planes; ++i) {
+    const Image plane = planeOf(image, i);
+    descriptor.offsets[i] = static_cast<uint32_t>(plane.memory - image.memory);
+    descriptor.rowPitches[i] = layoutOf(plane.shape, Aspect::Color, 0).rowPitch;
+  }
+  return descriptor;
+}
+
 }  // namespace
 
 ImageDescriptor describeView(const Image& image, const ViewInfo& view) {
+  if (formatOf(image.shape.format).isPlanar()) return describePlanes(image, view);
+  if (image.shape.keepsDecoded && decodeAlike(formatOf(image.shape.format), formatOf(view.format))) {
+    return describeView(decodedTexelsOf(image), ofDecodedTexels(view));
+  }
   const Extent extent = extentOf(image.shape, view);
   const LevelLayout first = layoutOf(image.shape, view.aspect, view.firstLevel);
   const uint64_t start = first.offsetOf(0, 0, view.firstLayer);
@@ -41,7 +72,8 @@ ImageDescriptor describeView(const Image& image, const ViewInfo& view) {
       .minLod = minLod};
   for (uint32_t i = 0; i <= view.levels; ++i) {
     const LevelLayout level = layoutOf(image.shape, view.aspect, view.firstLevel + std::min(i, view.levels - 1));
-    descriptor.levels[i] = {static_cast<uint32_t>(level.offsetOf(0, 0, view.firstLayer) - start), level.rowPitch};
+    descriptor.offsets[i] = static_cast<uint32_t>(level.offsetOf(0, 0, view.firstLayer) - start);
+    descriptor.rowPitches[i] = level.rowPitch;
   }
   return descriptor;
 }

@@ -33,10 +33,9 @@ struct TexelBufferDescriptor {
 };
 
 struct ImageDescriptor {
-  struct Level {
-    uint32_t offset = 0;  ///< From `base` to the view's first slice.
-    uint32_t rowPitch = 0;
-  };
+  /// An entry for each level. A filter may read one level past the view's last, with no weight, so that one is
+  /// repeated. A video format has an entry for each plane instead.
+  using LevelTable = std::array<uint32_t, kMaxImageLevels + 1>;
 
   TexelBufferDescriptor texels;
   uint32_t height = 0;
@@ -44,9 +43,9 @@ struct ImageDescriptor {
   uint32_t levelCount = 0;
   uint32_t samples = 0;
   uint32_t samplePitch = 0;
-  float minLod = 0;  ///< Counted from the view's first level.
-  /// The last level is repeated once, so that a level and the next can always be loaded together.
-  std::array<Level, kMaxImageLevels + 1> levels{};
+  float minLod = 0;      ///< Counted from the view's first level.
+  LevelTable offsets{};  ///< From `base` to the view's first slice.
+  LevelTable rowPitches{};
 };
 
 struct ViewInfo {

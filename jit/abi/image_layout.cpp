@@ -30,6 +30,25 @@ uint64_t endOf(const ImageShape& shape, Aspect aspect) {
   return layoutOf(shape, aspect, shape.levels - 1).offsetOf(0, 0, 0, shape.samples);
 }
 
+uint64_t sizeOfTexels(const ImageShape& shape) {
+  const Aspect last = formatOf(shape.format).hasStencil() ? Aspect::Stencil : Aspect::Color;
+  return roundUp(endOf(shape, last) + kImageOverrun, kImageAlignment);
+}
+
+ImageShape shapeOfPlane(const ImageShape& shape, uint32_t plane) {
+  const Format& format = formatOf(shape.format);
+  if (plane == 0) return {format.lumaFormat, shape.extent};
+  const auto shrink = [](uint32_t size, uint32_t shift) { return (size + shift) >> shift; };
+  return {format.chromaFormat,
+          {shrink(shape.extent.width, format.chromaShift[0]), shrink(shape.extent.height, format.chromaShift[1])}};
+}
+
+uint64_t startOfPlane(const ImageShape& shape, uint32_t plane) {
+  uint64_t start = 0;
+  for (uint32_t i = 0; i < plane; ++i) start += sizeOfTexels(shapeOfPlane(shape, i));
+  return start;
+}
+
 }  // namespace
 
 LevelLayout layoutOf(const ImageShape& shape, Aspect aspect, uint32_t level) {
@@ -39,8 +58,14 @@ LevelLayout layoutOf(const ImageShape& shape, Aspect aspect, uint32_t level) {
 }
 
 uint64_t sizeOf(const ImageShape& shape) {
-  const Aspect last = formatOf(shape.format).hasStencil() ? Aspect::Stencil : Aspect::Color;
-  return roundUp(endOf(shape, last) + kImageOverrun, kImageAlignment);
+  if (const Format& format = formatOf(shape.format); format.isPlanar()) return startOfPlane(shape, format.planes);
+  return sizeOfTexels(shape) + (shape.keepsDecoded ? sizeOfTexels(shape.decoded()) : 0);
 }
+
+Image planeOf(const Image& image, uint32_t plane) {
+  return {shapeOfPlane(image.shape, plane), image.memory + startOfPlane(image.shape, plane)};
+}
+
+Image decodedTexelsOf(const Image& image) { return {image.shape.decoded(), image.memory + sizeOfTexels(image.shape)}; }
 
 }  // namespace lanewise::abi

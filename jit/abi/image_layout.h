@@ -29,7 +29,12 @@ struct ImageShape {
   uint32_t levels = 1;
   uint32_t layers = 1;
   uint32_t samples = 1;
+  /// A compressed image may be followed by its texels, decoded, which are much faster to sample. Transfers keep them
+  /// current, so nothing else may write such an image.
+  bool keepsDecoded = false;
 
+  /// The uncompressed image that a compressed one decodes to.
+  ImageShape decoded() const { return {formatOf(format).decodedFormat, extent, levels, layers}; }
   Extent extentOf(uint32_t level) const {
     const auto shrink = [level](uint32_t size) { return std::max(size >> level, 1U); };
     return {shrink(extent.width), shrink(extent.height), shrink(extent.depth)};
@@ -59,5 +64,10 @@ struct Image {
   ImageShape shape;
   std::byte* memory = nullptr;
 };
+
+/// A plane of a video format is an image of its own, with one level and one layer. The planes follow each other.
+Image planeOf(const Image& image, uint32_t plane);
+/// See ImageShape::keepsDecoded.
+Image decodedTexelsOf(const Image& image);
 
 }  // namespace lanewise::abi

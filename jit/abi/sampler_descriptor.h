@@ -17,6 +17,17 @@ enum class Reduction : uint8_t { WeightedAverage, Min, Max };
 /// Bits 0, 1 and 2 say whether less, equal and greater pass.
 enum class CompareOp : uint8_t { Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always };
 
+enum class YcbcrModel : uint8_t { Rgb, Ycbcr, Bt709, Bt601, Bt2020 };
+
+/// How the planes of a video format become a colour. The conversion's swizzle is the view's.
+struct YcbcrConversion {
+  YcbcrModel model = YcbcrModel::Rgb;
+  bool narrowRange = false;
+  std::array<bool, 2> cosited{};
+
+  bool operator==(const YcbcrConversion&) const = default;
+};
+
 /// The part of a sampler that code is specialized on.
 struct SamplerState {
   Filter magFilter = Filter::Nearest;
@@ -27,10 +38,10 @@ struct SamplerState {
   Reduction reduction = Reduction::WeightedAverage;
   bool unnormalized = false;
   bool nonSeamlessCube = false;
+  YcbcrConversion ycbcr;
   // describeSampler sets the rest.
   bool anisotropic = false;
   bool firstLevelOnly = false;  ///< The LOD's upper limit keeps it on the first level.
-  std::array<uint8_t, 4> unused{};
 
   bool operator==(const SamplerState&) const = default;
 };

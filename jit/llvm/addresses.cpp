@@ -31,7 +31,7 @@ Addresses::Range Addresses::range(unsigned lane, passes::Window window) {
   const unsigned anchor = rootShape.isExact() ? lane / rootShape.run * rootShape.run : lane;
   const uint32_t constant = (peels ? offset_->args[1]->imm : 0) + (anchor != lane ? rootShape.offset(lane) : 0) +
                             window.start - group_.leaderPosition;
-  Code variable = batch_.scalar(root, anchor);
+  Code variable = prediction_ ? prediction_->scalar(root, anchor) : batch_.scalar(root, anchor);
   Code offset = constant == 0 ? variable : b.CreateAdd(variable, b.getInt32(constant));
 
   // An offset below 2 GiB, less a small constant, has not wrapped as a signed number. The constant then folds into the
@@ -51,6 +51,7 @@ int64_t Addresses::positionInWindow(unsigned lane) const {
 
 Code Addresses::shapeHolds() {
   if (!shape_.guessed) return b.getTrue();
+  if (Prediction::isPossible(batch_.shapes, offset_)) return prediction_.emplace(batch_, offset_).holds();
   Parts firsts;
   for (unsigned lane = 0; lane < batch_.width; lane += group_.run) firsts.push_back(batch_.scalar(offset_, lane));
   Parts agree = batch_.spread(firsts, shape_);

@@ -1,7 +1,7 @@
 // The addresses and bounds tests of a group of accesses, in the forms that loads, stores and atomics share.
 #pragma once
 
-#include "jit/llvm/batch.h"
+#include "jit/llvm/prediction.h"
 
 namespace lanewise::backend {
 
@@ -51,6 +51,7 @@ class Addresses {
   const ir::Inst* leader_;
   const ir::Inst* offset_;
   const passes::Shape& shape_;
+  std::optional<Prediction> prediction_;  ///< Made by `shapeHolds`.
 };
 
 /// Within each 128 bits, turns four vectors of four 32-bit elements about their diagonal.

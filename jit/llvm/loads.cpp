@@ -198,10 +198,43 @@ class Loads {
     return results;
   }
 
+  /// Whether the loads are of single words, proved to lie in a table of which two registers hold all.
+  bool readsSmallTable() const {
+    const ir::Inst* size = group_.leader->args[ir::kSize];
+    return group_.leader->access().bounds == ir::Bounds::Checked && !group_.checked && !addresses_.isVolatile() &&
+           (size->imm == 32 || size->imm == 64) && group_.bytes == 4 &&
+           group_.leader->args[ir::kOffset]->alignment >= 2;
+  }
+
+  Parts permuted() {
+    constexpr unsigned kWords = 8;
+    const unsigned halves = group_.leader->args[ir::kSize]->imm / (4 * kWords);
+    Parts results;
+    for (Code offsets : addresses_.offsets()) {
+      for (unsigned first = 0; first < lanes_; first += kWords) {
+        Code index = b.CreateLShr(batch_.slice(offsets, first, kWords), 2);
+        Parts picked;
+        for (unsigned half = 0; half < halves; ++half) {
+          Code table = load(index->getType(), batch_.at(addresses_.base(), int64_t{half} * 4 * kWords));
+          picked.push_back(b.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {table, index}));
+        }
+        results.push_back(halves == 1 ? picked[0]
+                                      : b.CreateSelect(b.CreateIsNeg(b.CreateShl(index, 28)), picked[1], picked[0]));
+      }
+    }
+    Parts chunks;
+    for (size_t i = 0; i < results.size(); i += lanes_ / kWords) {
+      Code words = batch_.concatenate(llvm::ArrayRef(results).slice(i, lanes_ / kWords));
+      chunks.append(group_.members.size(), b.CreateBitCast(words, batch_.chunkOf(element_)));
+    }
+    return chunks;
+  }
+
   Parts scattered() {
     const auto isUniform = [&](const ir::Inst* operand) { return batch_.shapes.isUniform(operand); };
     const bool oneBuffer = std::ranges::all_of(group_.leader->args.first(ir::kOffset), isUniform);
     const bool canGather = batch_.isa != abi::Isa::Baseline && group_.elementBytes == 4;
+    if (oneBuffer && canGather && readsSmallTable()) return permuted();
     if (oneBuffer && canGather && (group_.members.size() == 1 || addresses_.isRaw())) return gathered();
     return oneBuffer && !addresses_.isRaw() ? byOffsets() : byLoop();
   }

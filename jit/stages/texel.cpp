@@ -80,6 +80,7 @@ Type valueTypeOf(const abi::Format& format) {
 }
 
 TexelWords loadTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, Value predicate) {
+  if (is64Bit(format)) return encodeTexel(b, format, {b.load(Type::I64, memory, offset, predicate)});
   TexelWords words{};
   forEachPiece(format, [&](Type type, unsigned byte) {
     const UInt piece = UInt(b, b.load(type, memory, UInt(b, offset) + byte, predicate)).resize(Type::I32);
@@ -91,6 +92,7 @@ TexelWords loadTexel(Builder& b, const abi::Format& format, const Memory& memory
 
 void storeTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, const TexelWords& words,
                 Value predicate) {
+  if (is64Bit(format)) return b.store(memory, offset, decodeTexel(b, format, words)[0], predicate);
   forEachPiece(format, [&](Type type, unsigned byte) {
     b.store(memory, UInt(b, offset) + byte, (UInt(b, words[byte / 4]) >> byte % 4 * 8).resize(type), predicate);
   });

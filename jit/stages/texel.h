@@ -16,7 +16,7 @@ inline unsigned wordsIn(const abi::Format& format) { return (format.bytes + 3) /
 /// F32, or I32 for an integer format, or I64 for a 64-bit one.
 ir::Type valueTypeOf(const abi::Format& format);
 
-/// These touch the texel's bytes and no others.
+/// These touch the texel's bytes and no others. A 64-bit channel is one access, so it is never torn.
 TexelWords loadTexel(ir::Builder& b, const abi::Format& format, const ir::Memory& memory, ir::Value offset,
                      ir::Value predicate = nullptr);
 void storeTexel(ir::Builder& b, const abi::Format& format, const ir::Memory& memory, ir::Value offset,

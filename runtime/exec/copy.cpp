@@ -1,7 +1,8 @@
-// The transfers that move bytes without looking at them: copies, fills and clears.
+// The transfers that need no kernel: copies, fills and clears.
 #include <cstring>
 
 #include "jit/abi/float_mode.h"
+#include "jit/stages/blocks/blocks.h"
 #include "jit/stages/texel.h"
 #include "runtime/exec/transfer.h"
 #include "runtime/exec/workers.h"
@@ -74,6 +75,47 @@ void copyRows(Workers& workers, const Rows& source, const Rows& target, const Ro
   });
 }
 
+/// Stores the part of a block that lies inside its image.
+template <typename Texel>
+void storeTexels(const stages::DecodedBlock& block, const Rows& target, uint32_t columns, uint32_t rows) {
+  for (uint32_t y = 0; y < rows; ++y) {
+    std::array<Texel, 4> row;
+    std::copy_n(&block[y * row.size()], row.size(), row.begin());
+    // The compiler turns a copy of a known size into one store.
+    if (columns == row.size()) {
+      std::memcpy(target.at(y, 0), row.data(), sizeof row);
+    } else {
+      std::memcpy(target.at(y, 0), row.data(), columns * sizeof(Texel));
+    }
+  }
+}
+
+/// Brings the decoded texels of an image, if it keeps them, up to date with a box of its blocks.
+void decodeBlocks(Workers& workers, const Subresource& subresource, Offset offset, RowCounts counts) {
+  if (!subresource.image.shape.keepsDecoded) return;
+  const abi::Format& format = planeOf(subresource);
+  const uint32_t side = format.blockSide();
+  const uint32_t columns = counts.rowBytes / format.bytes;
+  const abi::Extent extent = subresource.image.shape.extentOf(subresource.level);
+  Subresource decoded = subresource;
+  decoded.image = abi::decodedTexelsOf(subresource.image);
+  const uint32_t texelBytes = planeOf(decoded).bytes;
+  const auto store = texelBytes == 2   ? storeTexels<uint16_t>
+                     : texelBytes == 4 ? storeTexels<uint32_t>
+                                       : storeTexels<uint64_t>;
+  const Rows blocks = rowsOf(subresource, offset);
+  const Rows texels = rowsOf(decoded, offset);
+  counts.rowBytes = uint64_t{columns} * side * side * texelBytes;
+  forEachRow(workers, counts, [&](uint32_t row, uint32_t slice) {
+    const uint32_t rows = std::min(side, extent.height - offset.y - row * side);
+    Rows target{texels.at(row * side, slice), texels.rowPitch, 0};
+    for (uint32_t column = 0; column < columns; ++column, target.first += size_t{side} * texelBytes) {
+      store(stages::decodeBlock(format, blocks.at(row, slice) + size_t{column} * format.bytes), target,
+            std::min(side, extent.width - offset.x - column * side), rows);
+    }
+  });
+}
+
 /// A value repeated often enough that copying it runs at the speed of memory.
 class Pattern {
  public:
@@ -106,6 +148,7 @@ void fillWords(Workers& workers, std::byte* target, uint64_t bytes, uint32_t wor
 
 void copyBufferToImage(Workers& workers, const BufferTexels& source, const ImageBox& target) {
   copyRows(workers, rowsOf(source, target), rowsOf(target.subresource, target.offset), countsOf(target));
+  decodeBlocks(workers, target.subresource, target.offset, countsOf(target));
 }
 
 void copyImageToBuffer(Workers& workers, const ImageBox& source, const BufferTexels& target) {
@@ -117,6 +160,7 @@ void copyImage(Workers& workers, const ImageBox& source, const Subresource& targ
     copyRows(workers, rowsOf(source.subresource, source.offset, sample), rowsOf(target, targetOffset, sample),
              countsOf(source));
   }
+  decodeBlocks(workers, target, targetOffset, countsOf(source));
 }
 
 void clearImage(Workers& workers, const ImageBox& box, const std::array<uint32_t, 4>& value) {

@@ -18,6 +18,7 @@ struct Settings {
   unsigned threads = 1;
   std::string cacheFolder;
   unsigned cacheMiB = 512;
+  bool decodesTextures = true;
   DeviceType deviceType = DeviceType::Cpu;
   std::array<uint8_t, 4> conformanceVersion{};
 };

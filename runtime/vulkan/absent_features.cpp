@@ -1,4 +1,5 @@
-#include "runtime/vulkan/absent_features.h"
+// Core Vulkan has commands for features that are optional. These answer for the ones that the driver does not offer.
+#include "runtime/vulkan/object.h"
 
 namespace lanewise::vulkan {
 

@@ -59,7 +59,7 @@ struct BlitImage {
 exec::Offset offsetOf(const VkOffset3D& offset) { return {offset.x, offset.y, offset.z}; }
 
 exec::Subresource subresourceOf(const Image& image, abi::Aspect aspect, const VkImageSubresourceLayers& layers) {
-  return {image.texels, aspect, layers.mipLevel, layers.baseArrayLayer};
+  return {image.partOf(layers.aspectMask), aspect, layers.mipLevel, layers.baseArrayLayer};
 }
 
 exec::ImageBox boxOf(const Image& image, abi::Aspect aspect, const VkImageSubresourceLayers& layers,
@@ -80,7 +80,7 @@ void recordBufferCopies(CommandBuffer& commands, const Buffer& source, const Buf
 template <typename Command, typename Regions>
 void recordBufferImageCopies(CommandBuffer& commands, const Buffer& buffer, const Image& image, Regions regions) {
   for (const auto& region : regions) {
-    const auto aspect = static_cast<abi::Aspect>(region.imageSubresource.aspectMask);
+    const auto aspect = firstAspect(region.imageSubresource.aspectMask);
     commands.record(Command{{buffer.memory + region.bufferOffset, region.bufferRowLength, region.bufferImageHeight},
                             boxOf(image, aspect, region.imageSubresource, region.imageOffset, region.imageExtent)});
   }

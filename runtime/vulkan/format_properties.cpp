@@ -26,14 +26,15 @@ constexpr std::pair<VkImageUsageFlags, VkFormatFeatureFlags2> kUsages[] = {
     {VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT, kAttachmentFeatures},
 };
 
-constexpr VkImageCreateFlags kUnsupportedFlags = VK_IMAGE_CREATE_SPARSE_BINDING_BIT |
-                                                 VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT |
-                                                 VK_IMAGE_CREATE_SPARSE_ALIASED_BIT | VK_IMAGE_CREATE_PROTECTED_BIT;
+constexpr VkImageCreateFlags kUnsupportedFlags =
+    VK_IMAGE_CREATE_SPARSE_BINDING_BIT | VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT | VK_IMAGE_CREATE_SPARSE_ALIASED_BIT |
+    VK_IMAGE_CREATE_PROTECTED_BIT | VK_IMAGE_CREATE_DISJOINT_BIT;
 
 /// With extended usage, it is enough that some view of the image has the feature.
 VkFormatFeatureFlags2 featuresOfViews(const abi::Format& format, VkImageCreateFlags flags) {
   VkFormatFeatureFlags2 features = abi::imageFeaturesOf(format);
   if ((flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) == 0 || !format.isColor()) return features;
+  if (format.isPlanar()) return features | abi::imageFeaturesOf(abi::formatOf(format.lumaFormat));
   const bool blocksAsTexels = (flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT) != 0;
   for (const abi::Format& view : abi::allFormats()) {
     const bool sameBlocks = view.compression == format.compression || (blocksAsTexels && !view.isCompressed());
@@ -51,6 +52,7 @@ bool isSupported(const VkPhysicalDeviceImageFormatInfo2& info) {
     return false;
   }
   if (info.type == VK_IMAGE_TYPE_1D && format.isCompressed()) return false;
+  if (info.type != VK_IMAGE_TYPE_2D && format.isPlanar()) return false;
   if (info.type == VK_IMAGE_TYPE_3D && !format.isColor()) return false;
 
   const auto* stencil = find<VkImageStencilUsageCreateInfo>(info.pNext);
@@ -76,6 +78,7 @@ void describe(const VkPhysicalDeviceImageFormatInfo2& info, VkImageFormatPropert
   properties.maxExtent = largestExtent(info.type);
   properties.maxMipLevels = std::bit_width(properties.maxExtent.width);
   properties.maxArrayLayers = info.type == VK_IMAGE_TYPE_3D ? 1 : kMaxImageLayers;
+  if (abi::formatOf(info.format).isPlanar()) properties.maxMipLevels = properties.maxArrayLayers = 1;
   properties.sampleCounts = canMultisample(info) ? kSampleCounts : VkSampleCountFlags{VK_SAMPLE_COUNT_1_BIT};
   properties.maxResourceSize = abi::kMaxImageBytes;
 }

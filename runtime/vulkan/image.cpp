@@ -2,26 +2,41 @@
 
 #include <bit>
 
+#include "runtime/vulkan/device.h"
 #include "runtime/vulkan/device_memory.h"
+#include "runtime/vulkan/sampler.h"
 #include "runtime/vulkan/swapchain.h"
 
 namespace lanewise::vulkan {
 namespace {
 
-abi::ImageShape shapeOf(const VkImageCreateInfo& info) {
-  return {.format = static_cast<uint32_t>(info.format),
-          .extent = {info.extent.width, info.extent.height, info.extent.depth},
-          .levels = info.mipLevels,
-          .layers = info.arrayLayers,
-          .samples = static_cast<uint32_t>(info.samples)};
+/// Whether the image holds blocks that shaders will sample, and that only transfers can write.
+bool isCompressedTexture(const VkImageCreateInfo& info) {
+  return abi::formatOf(info.format).isCompressed() && (info.usage & VK_IMAGE_USAGE_SAMPLED_BIT) != 0 &&
+         info.tiling == VK_IMAGE_TILING_OPTIMAL && (info.flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT) == 0;
 }
 
-/// A view of both depth and stencil is never sampled, and an attachment reaches both whichever is named.
-abi::Aspect firstAspect(VkImageAspectFlags aspects) { return static_cast<abi::Aspect>(aspects & -aspects); }
+abi::ImageShape shapeOf(const Device& device, const VkImageCreateInfo& info) {
+  abi::ImageShape shape{.format = static_cast<uint32_t>(info.format),
+                        .extent = {info.extent.width, info.extent.height, info.extent.depth},
+                        .levels = info.mipLevels,
+                        .layers = info.arrayLayers,
+                        .samples = static_cast<uint32_t>(info.samples)};
+  shape.keepsDecoded = device.settings.decodesTextures && isCompressedTexture(info);
+  if (abi::sizeOf(shape) > abi::kMaxImageBytes) shape.keepsDecoded = false;
+  return shape;
+}
+
+constexpr VkImageAspectFlags kPlanes =
+    VK_IMAGE_ASPECT_PLANE_0_BIT | VK_IMAGE_ASPECT_PLANE_1_BIT | VK_IMAGE_ASPECT_PLANE_2_BIT;
 
 }  // namespace
 
-Image::Image(Device&, const VkImageCreateInfo& info) : texels{shapeOf(info)} {
+abi::Aspect firstAspect(VkImageAspectFlags aspects) {
+  return (aspects & kPlanes) != 0 ? abi::Aspect::Color : static_cast<abi::Aspect>(aspects & -aspects);
+}
+
+Image::Image(Device& device, const VkImageCreateInfo& info) : texels{shapeOf(device, info)} {
   if (!abi::formatOf(info.format).isDefined()) {
     throw Error(VK_ERROR_FORMAT_NOT_SUPPORTED,
                 "images of VkFormat " + std::to_string(info.format) + " are not supported");
@@ -37,10 +52,17 @@ VkImageSubresourceRange Image::resolve(VkImageSubresourceRange range) const {
   return range;
 }
 
-ImageView::ImageView(Device&, const VkImageViewCreateInfo& info) : image(from(info.image)->texels) {
+abi::Image Image::partOf(VkImageAspectFlags aspects) const {
+  if (!abi::formatOf(texels.shape.format).isPlanar() || !std::has_single_bit(aspects & kPlanes)) return texels;
+  return abi::planeOf(texels, std::countr_zero((aspects & kPlanes) / VK_IMAGE_ASPECT_PLANE_0_BIT));
+}
+
+ImageView::ImageView(Device&, const VkImageViewCreateInfo& info)
+    : image(from(info.image)->partOf(info.subresourceRange.aspectMask)) {
   const VkImageSubresourceRange range = from(info.image)->resolve(info.subresourceRange);
   const auto swizzle = [](VkComponentSwizzle component) { return static_cast<abi::Swizzle>(component); };
-  const auto [r, g, b, a] = info.components;
+  const SamplerYcbcrConversion* conversion = conversionIn(info.pNext);
+  const auto [r, g, b, a] = conversion != nullptr ? conversion->components : info.components;
   const bool is3D = info.viewType == VK_IMAGE_VIEW_TYPE_3D;
   view = {.format = static_cast<uint32_t>(info.format),
           .aspect = firstAspect(range.aspectMask),
@@ -69,9 +91,9 @@ void api::getImageMemoryRequirements2(Device&, const VkImageMemoryRequirementsIn
   fillRequirements(abi::sizeOf(from(info.image)->texels.shape), requirements);
 }
 
-void api::getDeviceImageMemoryRequirements(Device&, const VkDeviceImageMemoryRequirements& info,
+void api::getDeviceImageMemoryRequirements(Device& device, const VkDeviceImageMemoryRequirements& info,
                                            VkMemoryRequirements2& requirements) {
-  fillRequirements(abi::sizeOf(shapeOf(*info.pCreateInfo)), requirements);
+  fillRequirements(abi::sizeOf(shapeOf(device, *info.pCreateInfo)), requirements);
 }
 
 void api::bindImageMemory(Device&, Image& image, DeviceMemory& memory, VkDeviceSize offset) {
@@ -90,13 +112,14 @@ void api::bindImageMemory2(Device& device, std::span<const VkBindImageMemoryInfo
 
 void api::getImageSubresourceLayout(Device&, Image& image, const VkImageSubresource& subresource,
                                     VkSubresourceLayout& layout) {
-  const abi::ImageShape& shape = image.texels.shape;
+  const auto [shape, memory] = image.partOf(subresource.aspectMask);
   const abi::LevelLayout level = abi::layoutOf(shape, firstAspect(subresource.aspectMask), subresource.mipLevel);
-  layout = {.offset = level.offsetOf(0, 0, subresource.arrayLayer),
-            .size = level.slicePitch * shape.extentOf(subresource.mipLevel).depth,
-            .rowPitch = level.rowPitch,
-            .arrayPitch = level.slicePitch,
-            .depthPitch = level.slicePitch};
+  layout = {
+      .offset = static_cast<uint64_t>(memory - image.texels.memory) + level.offsetOf(0, 0, subresource.arrayLayer),
+      .size = level.slicePitch * shape.extentOf(subresource.mipLevel).depth,
+      .rowPitch = level.rowPitch,
+      .arrayPitch = level.slicePitch,
+      .depthPitch = level.slicePitch};
 }
 
 }  // namespace lanewise::vulkan

@@ -11,6 +11,8 @@ struct Image : Object {
 
   /// The same range, with counts in place of VK_REMAINING_*.
   VkImageSubresourceRange resolve(VkImageSubresourceRange range) const;
+  /// The plane that the aspects name, if they name one, and otherwise the whole image.
+  abi::Image partOf(VkImageAspectFlags aspects) const;
 
   abi::Image texels;
 };
@@ -23,9 +25,14 @@ struct ImageView : Object {
   abi::ImageDescriptor descriptor;
 };
 
+/// A plane of a video format is colour. A view of both depth and stencil is never sampled, and an attachment reaches
+/// both whichever is named.
+abi::Aspect firstAspect(VkImageAspectFlags aspects);
+
 template <typename Visit>
 void forEachAspect(VkImageAspectFlags aspects, const Visit& visit) {
-  for (const abi::Aspect aspect : {abi::Aspect::Color, abi::Aspect::Depth, abi::Aspect::Stencil}) {
+  if (firstAspect(aspects) == abi::Aspect::Color) return void(visit(abi::Aspect::Color));
+  for (const abi::Aspect aspect : {abi::Aspect::Depth, abi::Aspect::Stencil}) {
     if ((aspects & static_cast<VkImageAspectFlags>(aspect)) != 0) visit(aspect);
   }
 }

@@ -14,6 +14,18 @@ std::array<uint32_t, 4> borderOf(const VkSamplerCreateInfo& info) {
 
 }  // namespace
 
+SamplerYcbcrConversion::SamplerYcbcrConversion(Device&, const VkSamplerYcbcrConversionCreateInfo& info)
+    : state{.model = static_cast<abi::YcbcrModel>(info.ycbcrModel),
+            .narrowRange = info.ycbcrRange == VK_SAMPLER_YCBCR_RANGE_ITU_NARROW,
+            .cosited = {info.xChromaOffset == VK_CHROMA_LOCATION_COSITED_EVEN,
+                        info.yChromaOffset == VK_CHROMA_LOCATION_COSITED_EVEN}},
+      components(info.components) {}
+
+const SamplerYcbcrConversion* conversionIn(const void* chain) {
+  const auto* info = find<VkSamplerYcbcrConversionInfo>(chain);
+  return info != nullptr ? from(info->conversion) : nullptr;
+}
+
 Sampler::Sampler(Device&, const VkSamplerCreateInfo& info) {
   const auto address = [](VkSamplerAddressMode mode) { return static_cast<abi::AddressMode>(mode); };
   abi::SamplerState state{
@@ -27,6 +39,7 @@ Sampler::Sampler(Device&, const VkSamplerCreateInfo& info) {
   if (const auto* reduction = find<VkSamplerReductionModeCreateInfo>(info.pNext)) {
     state.reduction = static_cast<abi::Reduction>(reduction->reductionMode);
   }
+  if (const SamplerYcbcrConversion* conversion = conversionIn(info.pNext)) state.ycbcr = conversion->state;
   descriptor = abi::describeSampler({.state = state,
                                      .border = borderOf(info),
                                      .lodBias = info.mipLodBias,

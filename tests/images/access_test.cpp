@@ -42,6 +42,39 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("neighbouring lanes read the right texels wherever they cross an edge or a clamp") {
+  using namespace ir;
+  const RandomWords image({VK_FORMAT_R32_UINT, {40, 6}});
+  const abi::ImageDescriptor record = image.describe();
+  for (const bool clamps : {false, true}) {
+    // Lanes are two rows of eight, from the place in arguments 3 and 4.
+    Function function({.width = 16});
+    Builder b(function);
+    Int x(UInt(b, b.argument(3)).resize(Type::I32) + laneIndex(b) % 8);
+    const UInt y = UInt(b, b.argument(4)).resize(Type::I32) + laneIndex(b) / 8;
+    if (clamps) x = clamp(x, 3, 30);
+    stages::ImageInstruction read{b, {.action = ImageAction::Read, .texelType = Type::I32}, {}};
+    read.replace(ImageOperand::Image, Values{b.argument(1)});
+    read.replace(ImageOperand::Coordinate, Values{x, y});
+    b.store({b.argument(2), nullptr, {.bounds = Bounds::Trusted}}, laneIndex(b) * 4,
+            stages::inlineImage(read, {record.texels.state, {}}, nullptr)[0]);
+    b.finish();
+    const compiler::Kernel kernel = compiler::compile(std::move(function), "test", {.verify = true});
+
+    for (const uint32_t left : {0U, 2U, 3U, 23U, 24U, 32U, 33U, kMinusOne, 0x7FFFFFFCU, 0x40000004U}) {
+      for (const uint32_t top : {0U, 4U, 5U, kMinusOne}) {
+        Column texels(16);
+        kernel.entry(nullptr, &record, reinterpret_cast<uint64_t>(texels.data()), left, top, 0);
+        for (uint32_t lane = 0; lane < 16; ++lane) {
+          const uint32_t column = clamps ? std::clamp(static_cast<int32_t>(left + lane % 8), 3, 30) : left + lane % 8;
+          const uint32_t row = top + lane / 8;
+          REQUIRE(texels[lane] == (column < 40 && row < 6 ? wordAt(image.at(column, row)) : 0));
+        }
+      }
+    }
+  }
+}
+
 TEST_CASE("a write changes its own sample, and nothing if it is outside") {
   const TestImage image({VK_FORMAT_R8_UINT, {3, 2}, 1, 1, 4});
   const Column values{7, 8, 9, 10};

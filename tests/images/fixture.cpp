@@ -136,7 +136,8 @@ std::vector<abi::Format> plainFormats() {
   std::vector<abi::Format> formats;
   for (const abi::Format& format : abi::allFormats().subspan(1)) {
     const bool twoPlanes = format.hasDepth() && format.hasStencil();
-    if (!format.isCompressed() && !twoPlanes && format.channels[0].bits <= 32) formats.push_back(format);
+    if (!format.isCompressed() && !format.isPlanar() && !twoPlanes && format.channels[0].bits <= 32)
+      formats.push_back(format);
   }
   return formats;
 }

@@ -26,6 +26,7 @@ TEST_CASE("packed formats hold their channels where the specification's tables p
   CHECK(pack(VK_FORMAT_B10G11R11_UFLOAT_PACK32, {1, 0, 2, 0}) == (15U << 6 | 16U << 27));
   CHECK(pack(VK_FORMAT_E5B9G9R9_UFLOAT_PACK32, {1, 0.5F, 0, 0}) == (16U << 27 | 128U << 9 | 256U));
   CHECK(pack(VK_FORMAT_X8_D24_UNORM_PACK32, {1, 0, 0, 0}) == 0x00FFFFFF);
+  CHECK(pack(VK_FORMAT_R10X6G10X6_UNORM_2PACK16, {0, 1, 0, 0}) == 0xFFC00000);
 }
 
 TEST_CASE("values outside a format's range are clamped, and NaN becomes zero unless the format has it") {
@@ -110,8 +111,7 @@ TEST_CASE("no two texels of an image share a byte, and all lie inside it") {
 }
 
 TEST_CASE("formats that the driver lacks have no features") {
-  for (const VkFormat format :
-       {VK_FORMAT_UNDEFINED, VK_FORMAT_ASTC_4x4_UNORM_BLOCK, VK_FORMAT_G8_B8R8_2PLANE_420_UNORM}) {
+  for (const VkFormat format : {VK_FORMAT_UNDEFINED, VK_FORMAT_ASTC_4x4_UNORM_BLOCK, VK_FORMAT_G8B8G8R8_422_UNORM}) {
     CHECK(abi::imageFeaturesOf(abi::formatOf(format)) == 0);
     CHECK(abi::bufferFeaturesOf(abi::formatOf(format)) == 0);
   }

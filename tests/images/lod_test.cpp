@@ -63,6 +63,15 @@ TEST_CASE("an implicit LOD is the logarithm of the longer derivative across the 
   }
 }
 
+TEST_CASE("each lane may take any of the fifteen levels of the widest image") {
+  const TestImage image({VK_FORMAT_R32_SFLOAT, {16384}, 15});
+  paintLevelNumbers(image);
+  const Column lods = floats({14, 0, 7.5F, 8, 13.25F, 3, 9.75F, 7, 1.5F, 12});
+  CHECK(run({{.dim = ir::ImageDim::D1},
+             {{image.describe(), trilinear()}},
+             {{ImageOperand::Coordinate, {lods}}, {ImageOperand::Lod, {lods}}}})[0] == lods);
+}
+
 TEST_CASE("the biases add to the LOD, and the instruction's minimum bounds it") {
   const TestImage image({VK_FORMAT_R32_SFLOAT, {64}, 7});
   paintLevelNumbers(image);

@@ -26,6 +26,46 @@ TEST_CASE_FIXTURE(Transfers, "a copy through a buffer with longer rows moves who
   CHECK(target.color(3, 3, 1)[0] == 0);
 }
 
+TEST_CASE_FIXTURE(Transfers, "copies keep an image's decoded texels equal to its blocks, through any view") {
+  constexpr abi::Aspect kColor = abi::Aspect::Color;
+  for (const auto& [number, viewed] : {std::pair(VK_FORMAT_BC1_RGB_UNORM_BLOCK, VK_FORMAT_BC1_RGB_SRGB_BLOCK),
+                                       std::pair(VK_FORMAT_BC4_SNORM_BLOCK, VK_FORMAT_BC4_SNORM_BLOCK),
+                                       std::pair(VK_FORMAT_BC5_SNORM_BLOCK, VK_FORMAT_BC5_UNORM_BLOCK),
+                                       std::pair(VK_FORMAT_BC6H_UFLOAT_BLOCK, VK_FORMAT_BC6H_UFLOAT_BLOCK)}) {
+    TestImage blocks({number, {26, 22}, 2, 2});
+    const TestImage decoded({number, {26, 22}, 2, 2, 1, true});
+    CAPTURE(blocks.format().name);
+    blocks.randomize(random);
+    // Level 1 is 13 by 11. Its first row of blocks comes from the image, and the rest through a buffer.
+    exec::copyImage(workers, {{blocks.image(), kColor, 1}, {}, {13, 4}, 2}, {decoded.image(), kColor, 1}, {});
+    std::vector<std::byte> buffer(4 * 2 * 2 * 16);
+    for (const auto& [x, width] : {std::pair(0, 8U), std::pair(8, 5U)}) {
+      exec::copyImageToBuffer(workers, {{blocks.image(), kColor, 1}, {x, 4, 0}, {width, 7}, 2}, {buffer.data()});
+      exec::copyBufferToImage(workers, {buffer.data()}, {{decoded.image(), kColor, 1}, {x, 4, 0}, {width, 7}, 2});
+    }
+
+    std::vector<Column> places(3);
+    for (uint32_t i = 0; i < 13 * 11 * 2; ++i) {
+      places[0].push_back(i % 13);
+      places[1].push_back(i / 13 % 11);
+      places[2].push_back(i / 143);
+    }
+    const abi::ViewInfo view{.format = static_cast<uint32_t>(viewed),
+                             .firstLevel = 1,
+                             .layers = 2,
+                             .swizzle = {abi::Swizzle::A, abi::Swizzle::R}};
+    const auto texelsOf = [&](const TestImage& image) {
+      return run({{.action = ir::ImageAction::Fetch, .arrayed = true},
+                  {{abi::describeView(image.image(), view)}},
+                  {{ir::ImageOperand::Coordinate, places}}},
+                 Path::Inlined, 8);
+    };
+    CHECK(texelsOf(decoded) == texelsOf(blocks));
+    CHECK(abi::describeView(decoded.image(), view).texels.state.texelFormat().isCompressed() ==
+          (viewed == VK_FORMAT_BC5_UNORM_BLOCK));
+  }
+}
+
 TEST_CASE_FIXTURE(Transfers, "a large fill and copy reach every word and no more") {
   std::vector<uint32_t> words(300001);
   std::vector<uint32_t> copy(words.size());

@@ -30,7 +30,7 @@ DecodedBlock withGreen(DecodedBlock red, const DecodedBlock& green) {
 }
 
 DecodedBlock decode(const abi::Format& format, BlockBits bits) {
-  const bool isSigned = format.numeric == abi::Numeric::Snorm || format.numeric == abi::Numeric::Sfloat;
+  const bool isSigned = format.isSigned();
   const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(bits);
   const uint64_t first = __builtin_bswap64(low);
   const uint64_t second = __builtin_bswap64(high);

@@ -8,6 +8,8 @@ using Record = abi::ImageDescriptor;
 namespace {
 
 constexpr unsigned kCubeFaces = 6;
+/// An offset past the end of every image and texel buffer.
+constexpr uint32_t kNowhere = abi::kMaxImageBytes;
 
 struct Target {
   Level level;
@@ -28,7 +30,7 @@ Target locateInBuffer(const ImageInstruction& instruction, const View& view) {
 void chooseLevel(const ImageInstruction& instruction, const View& view, Target& target) {
   Builder& b = instruction.b;
   const UInt lod = instruction.has(ImageOperand::Lod) ? instruction.whole(ImageOperand::Lod) : UInt(b, b.i32(0));
-  target.level = view.level(min(lod, abi::kMaxImageLevels - 1));
+  target.level = view.level(lod);
   target.inside = lod.value()->isConst(0) ? Bool(b, b.boolean(true)) : lod < view.levelCount();
   if (view.state().hasMinLod) target.inside &= lod >= UInt(truncToInt(view.minLod()));
 }
@@ -56,20 +58,22 @@ Target locateInImage(const ImageInstruction& instruction, const View& view) {
   return target;
 }
 
+/// Zeros where the target is outside.
 TexelWords readWords(const ImageInstruction& instruction, const View& view, Target target) {
-  if (view.storedFormat().isCompressed()) {
-    for (UInt& coordinate : target.place) coordinate = select(target.inside, coordinate, 0);
-    return view.read(target.level, target.place);
+  Builder& b = instruction.b;
+  if (!view.storedFormat().isCompressed()) {
+    const Memory memory = view.memory(Bounds::Checked, instruction.op.isVolatile);
+    return loadTexel(b, view.format(), memory, select(target.inside, target.offset, kNowhere));
   }
-  const Memory memory = view.memory(Bounds::Raw, instruction.op.isVolatile);
-  return loadTexel(instruction.b, view.format(), memory, target.offset, target.inside);
+  for (UInt& coordinate : target.place) coordinate = select(target.inside, coordinate, 0);
+  TexelWords words = view.read(target.level, target.place);
+  for (unsigned i = 0; i < wordsIn(view.format()); ++i) words[i] = select(target.inside, UInt(b, words[i]), 0);
+  return words;
 }
 
 Values readTexel(const ImageInstruction& instruction, const View& view, const Target& target) {
-  Builder& b = instruction.b;
-  TexelWords words = readWords(instruction, view, target);
-  for (unsigned i = 0; i < wordsIn(view.format()); ++i) words[i] = select(target.inside, UInt(b, words[i]), 0);
-  return instruction.resultsOf(view.swizzle(decodeTexel(b, view.format(), words)));
+  const TexelWords words = readWords(instruction, view, target);
+  return instruction.resultsOf(view.swizzle(decodeTexel(instruction.b, view.format(), words)));
 }
 
 void writeTexel(const ImageInstruction& instruction, const View& view, const Target& target) {

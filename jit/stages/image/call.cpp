@@ -7,6 +7,7 @@
 #include "jit/ir/error.h"
 #include "jit/stages/image/access.h"
 #include "jit/stages/image/sample.h"
+#include "jit/stages/image/ycbcr.h"
 
 namespace lanewise::stages {
 
@@ -65,6 +66,7 @@ Value siteOf(Builder& b, const ImageOp& op) {
 Values inlineImage(const ImageInstruction& instruction, const ImageState& state, Value calls) {
   if (state.view.isNull()) return instruction.zeros();
   const View view(instruction.b, instruction.operand(ImageOperand::Image), state.view, calls);
+  if (view.format().isPlanar()) return samplePlanes(instruction, view, state.sampler);
   return usesSampler(instruction.op) ? sampleImage(instruction, view, state.sampler) : accessTexel(instruction, view);
 }
 

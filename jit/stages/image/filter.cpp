@@ -28,6 +28,7 @@ bool canPack(const ImageInstruction& instruction, const abi::Format& format, con
 
 /// Normalized formats cannot hold anything else, so their borders and depth references are clamped.
 Float clampToFormat(Float value, const abi::Format& format) {
+  if (format.isScaled()) return value;
   if (format.isFloat()) return format.numeric == abi::Numeric::Ufloat ? max(value, 0.0F) : value;
   return clamp(value, format.numeric == abi::Numeric::Snorm ? -1.0F : 0.0F, 1.0F);
 }
@@ -57,13 +58,18 @@ Texel TexelFilter::border() const {
 
 Float TexelFilter::compare(Float depth) const {
   const Float reference = clampToFormat(instruction_.real(ImageOperand::Reference), format_);
-  const Bool outcomes[] = {{b, b.boolean(false)},
-                           reference<depth, reference == depth, reference <= depth, reference>
-                               depth,
-                           reference != depth,
-                           reference >= depth,
-                           {b, b.boolean(true)}};
-  return select(outcomes[static_cast<size_t>(sampler_.compare) % std::size(outcomes)], Float(1.0F), 0.0F);
+  const auto passes = [&]() -> Bool {
+    switch (sampler_.compare) {
+      case abi::CompareOp::Less: return reference < depth;
+      case abi::CompareOp::Equal: return reference == depth;
+      case abi::CompareOp::LessOrEqual: return reference <= depth;
+      case abi::CompareOp::Greater: return reference > depth;
+      case abi::CompareOp::NotEqual: return reference != depth;
+      case abi::CompareOp::GreaterOrEqual: return reference >= depth;
+      default: return {b, b.boolean(sampler_.compare == abi::CompareOp::Always)};
+    }
+  };
+  return select(passes(), Float(1.0F), 0.0F);
 }
 
 Blend TexelFilter::unpack(const Tap& tap) const {
@@ -116,6 +122,10 @@ Blend TexelFilter::mix(const Blend& first, const Blend& second, Weight weight) c
 Blend TexelFilter::withFraction(const Blend& blend) const {
   if (!packed_ || blend.hasFraction) return blend;
   return {{pickBytes(blend.parts[0], kBytesToFixedPoint), pickBytes(blend.parts[1], kBytesToFixedPoint)}, true};
+}
+
+Blend TexelFilter::nothing() const {
+  return packed_ ? Blend{Values(2, b.i32(0)), true} : Blend{Values(4, b.real(Type::F32, 0))};
 }
 
 Texel TexelFilter::finish(const Blend& blend) const {

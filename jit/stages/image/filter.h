@@ -34,6 +34,8 @@ class TexelFilter {
   Blend mix(const Blend& first, const Blend& second, Weight weight) const;
   /// The same colour in the form that `mix` gives.
   Blend withFraction(const Blend& blend) const;
+  /// A colour of that form to stand for one with no weight.
+  Blend nothing() const;
   Texel finish(const Blend& blend) const;
 
  private:

@@ -13,23 +13,37 @@ constexpr uint32_t kSubTexels = 1U << abi::kSubTexelBits;
 /// In texels: outside every image whatever the offset, and small enough for fixed point.
 constexpr float kFarOutside = 0x1p22F;
 
+struct AxisRules {
+  AddressMode mode;
+  bool normalized;
+  /// A linear filter that clamps to the edge may as well stop at the outermost texel centres. Its second texel is then
+  /// past the edge only when it has no weight.
+  bool stopsAtCentres;
+};
+
 /// One axis of a footprint. Whatever the coordinate is, NaN included, the texels that it names are inside the level.
 class Axis {
  public:
-  Axis(Float coordinate, std::optional<Int> offset, UInt size, AddressMode mode, bool normalized, Bool linear)
-      : size_(size), mode_(mode), hasOffset_(offset.has_value()) {
+  Axis(Float coordinate, std::optional<Int> offset, UInt size, const AxisRules& rules, Bool linear)
+      : size_(size), mode_(rules.mode), stopsAtCentres_(rules.stopsAtCentres), hasOffset_(offset.has_value()) {
     Builder& b = size.builder();
-    if (mode == AddressMode::Repeat) coordinate = coordinate - floor(coordinate);
-    if (mode == AddressMode::MirroredRepeat) coordinate = fma(floor(coordinate * 0.5F), -2.0F, coordinate);
-    const Float scale = normalized ? toFloat(Int(size)) : Float(b, b.real(Type::F32, 1));
-    Float texels = coordinate * scale;
-    if (!isPeriodic()) texels = clamp(texels, -kFarOutside, kFarOutside);
+    if (mode_ == AddressMode::Repeat) coordinate = coordinate - floor(coordinate);
+    if (mode_ == AddressMode::MirroredRepeat) coordinate = fma(floor(coordinate * 0.5F), -2.0F, coordinate);
+    const UInt unit = rules.normalized ? size : UInt(b, b.i32(1));
+    const auto limited = [&](Float value, float limit) { return isPeriodic() ? value : clamp(value, -limit, limit); };
 
-    Int nearest = truncToInt(floor(texels));
+    const Float subTexels = fma(coordinate, toFloat(Int(unit * kSubTexels)), -0.5F * kSubTexels);
+    Int fixed = roundToInt(limited(subTexels, kFarOutside * kSubTexels));
+    if (offset) fixed += *offset * kSubTexels;
+    if (stopsAtCentres_) {
+      const Float moved = offset ? toFloat(fixed) : subTexels;
+      fixed = roundToInt(clamp(moved, 0.0F, toFloat(Int(size * kSubTexels)) - float{kSubTexels}));
+    }
+
+    Int nearest = truncToInt(floor(limited(coordinate * toFloat(Int(unit)), kFarOutside)));
     // The fraction of a tiny negative coordinate rounds up to one.
     if (isPeriodic()) nearest = min(nearest, Int(period() - 1));
-    const Int fixed = roundToInt(fma(texels, float{kSubTexels}, -0.5F * kSubTexels));
-    first_ = select(linear, fixed >> abi::kSubTexelBits, nearest) + offset.value_or(0);
+    first_ = select(linear, fixed >> abi::kSubTexelBits, nearest + offset.value_or(0));
     weight_ = select(linear, UInt(fixed) % kSubTexels, 0);
   }
 
@@ -43,6 +57,7 @@ class Axis {
 
   UInt wrapped(unsigned step) const {
     const Int index = unwrapped(step);
+    if (stopsAtCentres_) return step == 0 ? UInt(index) : min(UInt(index), size_ - 1);
     switch (mode_) {
       case AddressMode::Repeat: return inPeriod(step);
       case AddressMode::MirroredRepeat: return min(inPeriod(step), period() - 1 - inPeriod(step));
@@ -51,9 +66,12 @@ class Axis {
     }
   }
 
-  /// The first texel, unless `touchesEdge`.
-  UInt interior() const { return min(UInt(first_), size_ - 1); }
-  Bool touchesEdge() const { return interior() == size_ - 1; }
+  Bool touchesEdge() const { return UInt(first_) >= size_ - 1; }
+  /// Whether the second texel is needed, and does not follow the first.
+  Bool isSplit() const {
+    if (stopsAtCentres_) return {size_.builder(), size_.builder().boolean(false)};
+    return mode_ == AddressMode::Repeat ? wrapped(0) == size_ - 1 : wrapped(1) != wrapped(0) + 1;
+  }
 
  private:
   bool isPeriodic() const { return mode_ == AddressMode::Repeat || mode_ == AddressMode::MirroredRepeat; }
@@ -69,6 +87,7 @@ class Axis {
 
   UInt size_;
   AddressMode mode_;
+  bool stopsAtCentres_;
   bool hasOffset_;
   Int first_;
   Weight weight_;
@@ -86,8 +105,10 @@ class FootprintReader {
         seamless_(point.face && !sampler.nonSeamlessCube),
         linear_(linear) {
     for (unsigned i = 0; i < point.axes; ++i) {
+      const AddressMode mode = seamless_ ? AddressMode::ClampToEdge : sampler.address[i];
+      const bool stops = mode == AddressMode::ClampToEdge && !seamless_ && !point.gathers && linear.value()->isConst(1);
       axes_.emplace_back(point.coordinates[i], point.offsets[i], level.size[i],
-                         seamless_ ? AddressMode::ClampToEdge : sampler.address[i], !sampler.unnormalized, linear);
+                         AxisRules{mode, !sampler.unnormalized, stops}, linear);
     }
   }
 
@@ -107,13 +128,15 @@ class FootprintReader {
  private:
   static unsigned stepOf(unsigned tap, unsigned axis) { return tap >> axis & 1; }
 
-  /// Nearly always, no lane touches an edge. Then no address mode matters, and each row's two texels are one load.
   Values readWords() const {
     if (tapCount_ == 1 || view_.storedFormat().isCompressed()) return readEachTap();
-    Bool touchesEdge = axes_[0].touchesEdge();
-    if (point_.axes > 1) touchesEdge |= axes_[1].touchesEdge();
     const std::vector types(tapCount_ * wordsIn(view_.format()), Type::I32);
-    return branch(any(touchesEdge), types, [&] { return readEachTap(); }, [&] { return readRows(); });
+    if (seamless_) {
+      const Bool touchesEdge = axes_[0].touchesEdge() | axes_[1].touchesEdge();
+      return branch(any(touchesEdge), types, [&] { return readEachTap(); }, [&] { return readPairs(); });
+    }
+    const Values pairs = readPairs();
+    return branch(any(axes_[0].isSplit()), types, [&] { return withSecondsReread(pairs); }, [&] { return pairs; });
   }
 
   Values readEachTap() const {
@@ -122,26 +145,36 @@ class FootprintReader {
     return words;
   }
 
-  Values readRows() const {
+  /// Nearly always, the two texels of a row are neighbours in memory, and one load reads both.
+  Values readPairs() const {
     Values words;
-    const UInt y = point_.axes > 1 ? axes_[1].interior() : zero();
     for (unsigned tap = 0; tap < tapCount_; tap += 2) {
-      UInt offset = view_.offsetOf(level_, {axes_[0].interior(), y, sliceOf(tap, point_.face)});
-      // An inactive lane may still be on the last row.
-      if (stepOf(tap, 1) != 0) offset += select(axes_[1].touchesEdge(), 0, level_.rowPitch);
-      for (const TexelWords& texel : view_.readRun(offset, 2)) append(words, texel);
+      for (const TexelWords& texel : view_.readRun(view_.offsetOf(level_, wrappedPlaceOf(tap)), 2))
+        append(words, texel);
     }
     return words;
   }
 
+  Values withSecondsReread(Values words) const {
+    const unsigned count = wordsIn(view_.format());
+    for (unsigned tap = 1; tap < tapCount_; tap += 2) {
+      std::copy_n(view_.read(level_, placeOf(tap)).begin(), count, &words[tap * count]);
+    }
+    return words;
+  }
+
+  TexelPlace wrappedPlaceOf(unsigned tap) const {
+    const UInt y = point_.axes > 1 ? axes_[1].wrapped(stepOf(tap, 1)) : UInt(b, b.i32(0));
+    return {axes_[0].wrapped(stepOf(tap, 0)), y, sliceOf(tap, point_.face)};
+  }
+
   TexelPlace placeOf(unsigned tap) const {
-    const UInt x = axes_[0].wrapped(stepOf(tap, 0));
-    const UInt y = point_.axes > 1 ? axes_[1].wrapped(stepOf(tap, 1)) : zero();
-    if (!seamless_ || tapCount_ == 1) return {x, y, sliceOf(tap, point_.face)};
+    const TexelPlace wrapped = wrappedPlaceOf(tap);
+    if (!seamless_ || tapCount_ == 1) return wrapped;
     const TexelPlace across = acrossCubeEdge(axes_[0].unwrapped(stepOf(tap, 0)), axes_[1].unwrapped(stepOf(tap, 1)),
                                              *point_.face, level_.size[0]);
-    return {select(linear_, min(across[0], level_.size[0] - 1), x),
-            select(linear_, min(across[1], level_.size[1] - 1), y),
+    return {select(linear_, min(across[0], level_.size[0] - 1), wrapped[0]),
+            select(linear_, min(across[1], level_.size[1] - 1), wrapped[1]),
             sliceOf(tap, select(linear_, across[2], *point_.face))};
   }
 
@@ -162,7 +195,6 @@ class FootprintReader {
   void append(Values& words, const TexelWords& texel) const {
     words.insert(words.end(), texel.begin(), texel.begin() + wordsIn(view_.format()));
   }
-  UInt zero() const { return {b, b.i32(0)}; }
 
   Builder& b;
   const View& view_;

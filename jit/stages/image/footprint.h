@@ -12,6 +12,7 @@ struct SamplePoint {
   std::array<std::optional<ir::Int>, 3> offsets;  ///< In texels.
   ir::UInt layer;                                 ///< For a cube, that of its first face.
   std::optional<ir::UInt> face;
+  bool gathers = false;  ///< If not, a texel with no weight may be read as anything.
 };
 
 struct Footprint {

@@ -34,11 +34,11 @@ class Sampling {
   }
 
   Values sample() {
-    const Float lod = clampLod(biasedLod());
+    const Float lod = biasedLod();
     const Bool minLinear(b, b.boolean(sampler_.minFilter == Filter::Linear));
     const Bool magLinear(b, b.boolean(sampler_.magFilter == Filter::Linear));
-    const Bool linear = select(lod > 0.0F, minLinear, magLinear);
-    const Texel texel = probes_ ? averageProbes(lod, linear) : filterLevels(point_, lod, linear);
+    const Bool linear = select(clamp(lod, lowestLod(), highestLod()) > 0.0F, minLinear, magLinear);
+    const Texel texel = probes_ ? averageProbes(levelOf(lod), linear) : filterLevels(point_, levelOf(lod), linear);
     return instruction_.resultsOf(view_.swizzle(texel));
   }
 
@@ -46,6 +46,7 @@ class Sampling {
     constexpr std::array<unsigned, 4> kTapOfResult{2, 3, 1, 0};
     const bool fourOffsets = instruction_.op.countOf(ImageOperand::Offset) == 8;
     const auto read = [&] { return readFootprint(view_, sampler_, view_.firstLevel(), point_, {b, b.boolean(true)}); };
+    point_.gathers = true;
     Footprint footprint;
     Texel results;
     for (unsigned i = 0; i < 4; ++i) {
@@ -62,7 +63,7 @@ class Sampling {
 
   Values queryLod() {
     const Float lod = biasedLod();
-    const Float level = levelOf(clampLod(lod));
+    const Float level = levelOf(lod);
     return {sampler_.mipFilter == Filter::Linear ? level : nearestLevel(level), lod};
   }
 
@@ -140,17 +141,21 @@ class Sampling {
     return base + clamp(bias, -abi::kMaxSamplerLodBias, abi::kMaxSamplerLodBias);
   }
 
-  Float clampLod(Float lod) const {
-    Float lowest = samplerField(offsetof(SamplerDescriptor, minLod));
-    if (instruction_.has(ImageOperand::MinLod)) lowest = max(instruction_.real(ImageOperand::MinLod), lowest);
-    return clamp(lod, lowest, samplerField(offsetof(SamplerDescriptor, maxLod)));
+  Float lowestLod() const {
+    const Float lowest = samplerField(offsetof(SamplerDescriptor, minLod));
+    return instruction_.has(ImageOperand::MinLod) ? max(instruction_.real(ImageOperand::MinLod), lowest) : lowest;
   }
+  Float highestLod() const { return samplerField(offsetof(SamplerDescriptor, maxLod)); }
 
-  /// The level with its fraction, which the specification calls d'.
+  /// The level with its fraction, which the specification calls d'. The sampler's limits and the view's are merged
+  /// first, since they are the same in every lane.
   Float levelOf(Float lod) const {
     const abi::ViewState& state = view_.state();
     if (state.singleLevel || (sampler_.firstLevelOnly && !state.hasMinLod)) return {b, b.real(Type::F32, 0)};
-    return clamp(lod, state.hasMinLod ? view_.minLod() : 0.0F, toFloat(Int(view_.levelCount() - 1)));
+    const auto inView = [&](Float limit) {
+      return clamp(limit, state.hasMinLod ? view_.minLod() : 0.0F, toFloat(Int(view_.levelCount() - 1)));
+    };
+    return clamp(lod, inView(lowestLod()), inView(highestLod()));
   }
   static Float nearestLevel(Float level) { return ceil(level + 0.5F) - 1.0F; }
 
@@ -165,35 +170,41 @@ class Sampling {
     return filter_.withFraction(colors.front());
   }
 
-  Texel filterLevels(const SamplePoint& point, Float lod, Bool linear) const {
-    if (sampler_.mipFilter == Filter::Nearest) {
-      return filter_.finish(filterLevel(view_.level(UInt(truncToInt(nearestLevel(levelOf(lod))))), point, linear));
+  Texel filterLevels(const SamplePoint& point, Float level, Bool linear) const {
+    if (sampler_.mipFilter == Filter::Nearest || level.value()->isConst()) {
+      return filter_.finish(filterLevel(view_.level(UInt(truncToInt(nearestLevel(level)))), point, linear));
     }
-    const UInt fixed(roundToInt(levelOf(lod) * float{kLevelSteps}));
-    const UInt index = fixed / kLevelSteps;
+    const UInt fixed(roundToInt(level * float{kLevelSteps}));
     const Weight weight = fixed % kLevelSteps;
-    Blend color = filterLevel(view_.level(index), point, linear);
-    const auto withNext = [&] { return filter_.mix(color, filterLevel(view_.level(index, 1), point, linear), weight); };
-    color.parts =
-        branch(any(weight != 0), typesOf(color.parts), [&] { return withNext().parts; }, [&] { return color.parts; });
+
+    // One copy of the code filters the coarser level, unless no lane gives it any weight, and then the finer one.
+    const Var<UInt> ahead(select(any(weight != 0), UInt(1), 0));
+    Blend coarser = filter_.nothing();
+    Inst* loop = b.beginLoop(coarser.parts, typesOf(coarser.parts));
+    coarser.parts = loop->nest->parameters;
+    Blend color = filterLevel(view_.level(fixed / kLevelSteps + ahead.get()), point, linear);
+    b.ifThen(ahead.get() == 0, [&] { b.exit(loop, filter_.mix(color, coarser, weight).parts); });
+    ahead.set(0);
+    b.repeat(color.parts);
+    color.parts = b.end();
     return filter_.finish(color);
   }
 
-  Texel averageProbes(Float lod, Bool linear) const {
+  Texel averageProbes(Float level, Bool linear) const {
+    const Float count = probes_->count;
+    const Float spacing = 1.0F / (count + 1.0F);
     std::vector<Var<Float>> sums;
     for (unsigned i = 0; i < 4; ++i) sums.emplace_back(b, Type::F32);
     const Var<Float> taken(b, Type::F32);
-    const Float count = probes_->count;
     Inst* loop = b.beginLoop();
-    const Float probe = taken.get();
-    const Bool counts = probe < count;
-    b.exitIf(!any(counts), loop);
+    const Float probe = taken.get() + 1.0F;
     SamplePoint point = point_;
-    const Float along = (probe + 1.0F) / (count + 1.0F) - 0.5F;
+    const Float along = fma(probe, spacing, -0.5F);
     for (unsigned i = 0; i < 2; ++i) point.coordinates[i] = fma(probes_->span[i], along, point.coordinates[i]);
-    const Texel texel = filterLevels(point, lod, linear);
-    for (unsigned i = 0; i < 4; ++i) sums[i].set(sums[i].get() + select(counts, Float(b, texel[i]), 0.0F));
-    taken.set(probe + 1.0F);
+    const Texel texel = filterLevels(point, level, linear);
+    for (unsigned i = 0; i < 4; ++i) sums[i].set(sums[i].get() + select(probe <= count, Float(b, texel[i]), 0.0F));
+    taken.set(probe);
+    b.exitIf(!any(probe < count), loop);
     b.end();
     return {sums[0].get() / count, sums[1].get() / count, sums[2].get() / count, sums[3].get() / count};
   }

@@ -17,32 +17,44 @@ abi::Format View::decodedForm(const abi::Format& stored) {
 // Even texels that never change are Global. Constant loads may be moved to where the shader would not have run them,
 // and there a partially bound descriptor may point to memory that is gone.
 Memory View::memory(Bounds bounds, bool isVolatile) const {
-  return {
-      loadField(b, Type::I64, record_, offsetof(Record, texels.base)), nullptr, {Space::Global, bounds, isVolatile}};
+  Value size = bounds == Bounds::Checked ? field(offsetof(Record, texels.bytes)).value() : nullptr;
+  return {loadField(b, Type::I64, record_, offsetof(Record, texels.base)), size, {Space::Global, bounds, isVolatile}};
 }
 
 UInt View::levelCount() const { return state_.singleLevel ? UInt(b, b.i32(1)) : field(offsetof(Record, levelCount)); }
 Float View::minLod() const { return asFloat(field(offsetof(Record, minLod))); }
 
-Level View::level(UInt index, unsigned ahead) const {
-  if (state_.singleLevel) index = {b, b.i32(0)};
-  const UInt shift = ahead == 0 ? index : min(index + ahead, levelCount() - 1);
-  const auto shrink = [&](UInt size) { return shift.value()->isConst(0) ? size : max(size >> shift, 1); };
-  const auto entry = [&](size_t member) {
-    const UInt offset = (index + ahead) * sizeof(Record::Level) + (offsetof(Record, levels) + member);
-    return UInt(b, b.load(Type::I32, {record_, nullptr, {Space::Constant, Bounds::Trusted}}, offset));
+Level View::level(UInt index) const {
+  index = state_.singleLevel ? UInt(b, b.i32(0)) : min(index, abi::kMaxImageLevels);
+  const bool isFirst = index.value()->isConst(0);
+  const auto shrink = [&](UInt size) { return isFirst ? size : max(size >> index, 1); };
+  const auto entry = [&](size_t table) {
+    const Memory entries{UInt(b, record_) + table, b.i32(sizeof(Record::LevelTable)), {Space::Constant}};
+    return isFirst ? field(table + plane_ * sizeof(uint32_t))
+                   : UInt(b, b.load(Type::I32, entries, index * sizeof(uint32_t)));
   };
   const UInt slices = field(offsetof(Record, slices));
-  return {.size = {shrink(field(offsetof(Record, texels.width))), shrink(field(offsetof(Record, height))),
+  const auto side = [&](size_t member, unsigned axis) {
+    return (field(member) + planeShift_[axis]) >> planeShift_[axis];
+  };
+  return {.size = {shrink(side(offsetof(Record, texels.width), 0)), shrink(side(offsetof(Record, height), 1)),
                    state_.is3D ? shrink(slices) : slices},
-          .offset = shift.value()->isConst(0) ? shift : entry(offsetof(Record::Level, offset)),
-          .rowPitch = entry(offsetof(Record::Level, rowPitch))};
+          .offset = isFirst && plane_ == 0 ? index : entry(offsetof(Record, offsets)),
+          .rowPitch = entry(offsetof(Record, rowPitches))};
+}
+
+View View::plane(unsigned index) const {
+  const abi::Format& format = abi::formatOf(index == 0 ? format_.lumaFormat : format_.chromaFormat);
+  View plane(b, record_, {.format = format.index, .singleLevel = true});
+  plane.plane_ = index;
+  if (index != 0) plane.planeShift_ = format_.chromaShift;
+  return plane;
 }
 
 UInt View::offsetOf(const Level& level, const TexelPlace& place) const {
   const uint32_t side = storedFormat().blockSide();
   const UInt row = place[1] / side + place[2] * ((level.size[1] + (side - 1)) / side);
-  return level.offset + row * level.rowPitch + place[0] / side * storedFormat().bytes;
+  return row * level.rowPitch + (level.offset + place[0] / side * storedFormat().bytes);
 }
 
 TexelWords View::read(const Level& level, const TexelPlace& place) const {

@@ -31,9 +31,11 @@ class View {
   ir::Memory memory(ir::Bounds bounds, bool isVolatile = false) const;
   ir::UInt levelCount() const;
   ir::Float minLod() const;
-  /// The level `ahead` (0 or 1) of `index`, or the last one. `index` is below abi::kMaxImageLevels.
-  Level level(ir::UInt index, unsigned ahead = 0) const;
+  /// One past the view's last level has texels that are safe to read. Any beyond that has none.
+  Level level(ir::UInt index) const;
   Level firstLevel() const { return level({b, b.i32(0)}); }
+  /// One plane of a video format, with no swizzle.
+  View plane(unsigned index) const;
 
   /// Of a texel, or of the block that holds it. This is abi::LevelLayout::offsetOf in IR.
   ir::UInt offsetOf(const Level& level, const TexelPlace& place) const;
@@ -52,6 +54,8 @@ class View {
   ir::Value record_;
   abi::ViewState state_;
   ir::Value calls_;
+  unsigned plane_ = 0;
+  std::array<uint8_t, 2> planeShift_{};
   abi::Format format_ = decodedForm(state_.texelFormat());
 };
 
