@@ -139,6 +139,9 @@ void api::mapMemory(Device&, DeviceMemory& memory, VkDeviceSize offset, VkDevice
   *data = memory.bytes.data() + offset;
 }
 
+/// The kernel pages all memory alike, and a priority is only a hint.
+void api::setDeviceMemoryPriority(Device&, DeviceMemory&, float) {}
+
 void api::unmapMemory(Device&, DeviceMemory&) {}
 void api::flushMappedMemoryRanges(Device&, std::span<const VkMappedMemoryRange>) {}
 void api::invalidateMappedMemoryRanges(Device&, std::span<const VkMappedMemoryRange>) {}
