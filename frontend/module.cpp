@@ -1,6 +1,7 @@
 #include "frontend/module.h"
 
 #include <fmt/core.h>
+#include <spirv/unified1/NonSemanticDebugPrintf.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include "frontend/size_limits.h"
@@ -73,6 +74,7 @@ bool Module::absorbDebugInformation(const Instruction& instruction) {
     if (instruction.word(1) == NonSemanticShaderDebugInfo100DebugLine) line_ = definition(instruction.word(3)).word(0);
     if (instruction.word(1) == NonSemanticShaderDebugInfo100DebugNoLine) line_ = 0;
   }
+  if (set == "NonSemantic.DebugPrintf") return instruction.word(1) != NonSemanticDebugPrintfDebugPrintf;
   return set.starts_with("NonSemantic.") || set == "OpenCL.DebugInfo.100" || set == "DebugInfo";
 }
 

@@ -100,7 +100,6 @@ Object loadDescriptors(ir::Builder& b, const Object& pointer, const DataType& ty
   forEachElementAt(b, pointer, type, [&](uint64_t, UInt index) {
     loaded.scalars.push_back(b.emit(Op::Descriptor, Type::I64, {index}, ir::toImm(*pointer.place.binding)));
   });
-  // Vulkan takes an array of input attachments with a constant index only, without a feature that is not offered.
   Value index = pointer.scalars[kPointerOffset];
   if (index->isConst()) loaded.place.attachment += index->imm;
   return loaded;

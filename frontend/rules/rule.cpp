@@ -14,7 +14,7 @@ const Rules& allRules() {
     auto* rules = new Rules;
     for (const auto add :
          {addIntegerRules, addFloatRules, addConversionRules, addCompositeRules, addLinearAlgebraRules, addMemoryRules,
-          addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules, addPrimitiveRules}) {
+          addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules, addPrimitiveRules, addHostRules}) {
       add(*rules);
     }
     return rules;
@@ -22,13 +22,17 @@ const Rules& allRules() {
   return *kRules;
 }
 
+Object apply(const Rule& rule, Context& context, const Instruction& instruction) {
+  Site site{context, context.b, instruction};
+  rule(site);
+  return std::move(site.result);
+}
+
 template <typename Table>
 Object dispatch(const Table& table, typename Table::key_type key, Context& context, const Instruction& instruction) {
   const auto rule = table.find(key);
   if (rule == table.end()) unsupported("this instruction");
-  Site site{context, context.b, instruction};
-  rule->second(site);
-  return std::move(site.result);
+  return apply(rule->second, context, instruction);
 }
 
 }  // namespace
@@ -78,9 +82,10 @@ Object applyRule(Context& context, const Instruction& instruction) {
   if (instruction.opcode != spv::Op::OpExtInst)
     return dispatch(allRules().core, instruction.opcode, context, instruction);
   const std::string_view set = context.module.definition(instruction.word(0)).string(0);
-  if (set != "GLSL.std.450") unsupported(fmt::format("the instruction set \"{}\"", set));
   Instruction extended = instruction;
   extended.operands = instruction.from(2);
+  if (set == "NonSemantic.DebugPrintf") return apply(allRules().print, context, extended);
+  if (set != "GLSL.std.450") unsupported(fmt::format("the instruction set \"{}\"", set));
   return dispatch(allRules().glsl, instruction.word(1), context, extended);
 }
 

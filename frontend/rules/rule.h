@@ -45,6 +45,7 @@ using Rule = std::function<void(Site&)>;
 struct Rules {
   std::unordered_map<spv::Op, Rule> core;
   std::unordered_map<uint32_t, Rule> glsl;
+  Rule print;
 
   Rule& operator[](spv::Op opcode) { return core[opcode]; }
   Rule& operator[](GLSLstd450 number) { return glsl[number]; }
@@ -61,6 +62,7 @@ void addImageRules(Rules& rules);
 void addSubgroupRules(Rules& rules);
 void addFragmentRules(Rules& rules);
 void addPrimitiveRules(Rules& rules);
+void addHostRules(Rules& rules);
 
 /// Emits any instruction but a call, a phi or a terminator, and returns its result.
 Object applyRule(Context& context, const Instruction& instruction);

@@ -1,7 +1,6 @@
 // The lanes of a batch take their turns in order. Only memory that other threads share needs a locked instruction.
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "jit/ir/error.h"
 #include "jit/llvm/addresses.h"
 #include "jit/llvm/emitters.h"
 
@@ -32,8 +31,6 @@ class Atomic {
                               : nullptr) {}
 
   void emit() {
-    if (inst_->type == ir::Type::F16 && op_ != AtomicOp::Exchange)
-      throw ir::InputError("16-bit float atomics are not supported");
     const bool associative = op_ < AtomicOp::Exchange;
     group_.pattern == passes::Pattern::Scalar&& associative ? combined() : laneByLane();
   }
@@ -43,10 +40,16 @@ class Atomic {
 
   /// Returns what was there before.
   Code apply(Code pointer, Code value, Code compared) {
+    // Elsewhere a half is held as its bits.
+    if (inst_->type == ir::Type::F16) value = b.CreateBitCast(value, b.getHalfTy());
+    return b.CreateBitCast(update(pointer, value, compared), type_);
+  }
+
+  Code update(Code pointer, Code value, Code compared) {
     constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
     const bool compares = op_ == AtomicOp::CompareExchange;
     if (inst_->access().space == ir::Space::Local) {
-      Code old = batch_.load(type_, pointer);
+      Code old = batch_.load(value->getType(), pointer);
       batch_.store(compares ? b.CreateSelect(b.CreateICmpEQ(old, compared), value, old) : combine(old, value), pointer);
       return old;
     }

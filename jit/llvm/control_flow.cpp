@@ -1,4 +1,7 @@
 // Walks a masked function. Every branch left in it is a real one, so constructs map straight onto blocks and phis.
+#include <llvm/IR/Module.h>
+
+#include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/emitters.h"
 
@@ -103,8 +106,13 @@ class Walker {
     Parts args;
     for (const Inst* arg : inst->args.subspan(1)) args.push_back(b.CreateZExt(batch_.scalar(arg), b.getInt64Ty()));
     const std::vector<llvm::Type*> types(args.size(), b.getInt64Ty());
-    batch_.define(inst,
-                  {b.CreateCall(llvm::FunctionType::get(b.getInt64Ty(), types, false), pointer(inst->args[0]), args)});
+    llvm::FunctionType* type = llvm::FunctionType::get(b.getInt64Ty(), types, false);
+    const Inst* target = inst->args[0];
+    llvm::Module& module = *b.GetInsertBlock()->getModule();
+    Code function = target->isConst()
+                        ? module.getOrInsertFunction(abi::hostRoutines()[target->imm].name, type).getCallee()
+                        : pointer(target);
+    batch_.define(inst, {b.CreateCall(type, function, args)});
   }
 
   void instruction(const Inst* inst) {

@@ -7,6 +7,7 @@
 
 #include <atomic>
 
+#include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/backend.h"
 #include "jit/llvm/support.h"
@@ -56,10 +57,11 @@ class Linker {
         layer_(session_),
         support_(session_.createBareJITDylib("support")) {
     orc::SymbolMap symbols;
-    for (const Symbol& symbol : supportSymbols()) {
-      symbols[session_.intern(symbol.name)] = {orc::ExecutorAddr::fromPtr(symbol.address),
-                                               llvm::JITSymbolFlags::Exported};
-    }
+    const auto add = [&](const char* name, auto* address) {
+      symbols[session_.intern(name)] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+    };
+    for (const Symbol& symbol : supportSymbols()) add(symbol.name, symbol.address);
+    for (const abi::HostRoutine& routine : abi::hostRoutines()) add(routine.name, routine.function);
     check(support_.define(orc::absoluteSymbols(std::move(symbols))));
   }
 

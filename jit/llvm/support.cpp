@@ -58,6 +58,8 @@ std::span<const Symbol> supportSymbols() {
       {"__extendhfsf2", addressOf(convert<float, _Float16>)},
       {"fmaf", addressOf(fmaf)},
       {"fma", addressOf<double, double, double, double>(fma)},
+      {"fminf", addressOf(fminf)},
+      {"fmaxf", addressOf(fmaxf)},
       {"floorf", addressOf(floorf)},
       {"floor", addressOf<double, double>(floor)},
       {"ceilf", addressOf(ceilf)},

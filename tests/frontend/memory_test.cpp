@@ -42,6 +42,20 @@ TEST_CASE("members of 8, 16 and 64 bits are read at their offsets") {
         tabulate([](uint32_t id) { return (id % 6 == 5 ? -1 : id % 6) + 21003; }));
 }
 
+TEST_CASE("atomics add and compare 16-bit floats, in a buffer and in shared memory") {
+  const Words results = run(glsl(R"(
+    layout(binding = 0) buffer Halves { float16_t halves[]; };
+    shared float16_t least;
+    void main() {
+      atomicAdd(halves[0], 0.25hf);
+      atomicMin(least, -float16_t(id));
+      barrier();
+      if (id == 0) halves[1] = least;
+    })"),
+                            {}, 1);
+  CHECK(results == Words{0xCFC04800});  // -31 and 8
+}
+
 TEST_CASE("accesses past a buffer read zero and write nothing, and an index past a variable stays inside it") {
   CHECK(run(glsl(R"(
     layout(binding = 1) buffer In { uint given[]; };

@@ -21,7 +21,7 @@ TEST_CASE("a refusal names the instruction, its place and the cause") {
                {"OpIAdd", " at word ", "source line 12", "is not a value defined before here"});
   checkRefused(assembly({.body = "%result = OpFAdd %uint %id %id"}), {"OpFAdd", "do not fit", "validator says"});
   checkRefused(assembly({.body = "%result = OpCompositeExtract %uint %id 0"}), {"OpCompositeExtract", "out of range"});
-  checkRefused(assembly({.body = "%result = OpReadClockKHR %uint %c3"}), {"OpReadClockKHR", "not supported"});
+  checkRefused(assembly({.body = "%result = OpSizeOf %uint %results"}), {"OpSizeOf", "not supported"});
   checkRefused(assembly({.body = "OpDemoteToHelperInvocation " + kCopy}), {"OpDemoteToHelperInvocation", "this stage"});
   checkRefused(assembly({.globals = "%odd = OpTypeInt 24 0", .body = "%x = OpUndef %odd " + kCopy}),
                {"OpTypeInt", "width"});

@@ -13,6 +13,9 @@ namespace lanewise::test {
 shader::Spirv glsl(const std::string& text) {
   return shader::compileGlsl(shader::Stage::Compute, R"(#version 450
     #extension GL_EXT_buffer_reference2 : require
+    #extension GL_EXT_debug_printf : require
+    #extension GL_EXT_shader_atomic_float2 : require
+    #extension GL_EXT_shader_realtime_clock : require
     #extension GL_EXT_scalar_block_layout : require
     #extension GL_EXT_shader_atomic_float : require
     #extension GL_EXT_shader_atomic_int64 : require
