@@ -139,6 +139,14 @@ struct Quad {
   uint16_t coverage = 0;   ///< Bit `sample * 4 + pixel`.
 };
 
+/// Pixels of any primitives, all at different places.
+struct alignas(64) LonePixels {
+  static constexpr uint32_t kCapacity = 1024;
+
+  std::array<uint32_t, kCapacity> primitives;
+  std::array<uint32_t, kCapacity> words;  ///< In a plane.
+};
+
 struct FragmentConstants {
   std::array<float, 4> blendConstants{};
   std::array<float, 2> depthRange{0, 1};  ///< What depth is clamped to.
@@ -157,6 +165,9 @@ enum class FragmentForm : uint8_t {
   Quads,
   /// `entry(scratch, &arguments, primitive, blocks)`: blocks whose every sample one primitive covers.
   Blocks,
+  /// `entry(scratch, &arguments, &lonePixels, count)`: whole batches of pixels with one sample, and no helpers. Only
+  /// for a shader whose stages::Neighbours are dispensable.
+  Pixels,
 };
 
 struct FragmentArguments {

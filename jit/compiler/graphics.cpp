@@ -7,6 +7,7 @@
 #include "jit/compiler/variants.h"
 #include "jit/ir/builder.h"
 #include "jit/ir/error.h"
+#include "jit/passes/estimate.h"
 #include "jit/stages/graphics/primitives.h"
 
 namespace lanewise::compiler {
@@ -162,8 +163,11 @@ FragmentKernels& GraphicsProgram::fragmentKernels(const stages::FragmentKey& key
         return compile(stages::buildFragmentKernel(source, key, form), name + shader.name, options);
       });
     };
-    return new FragmentKernels{kernelOf(abi::FragmentForm::Quads, "quads "),
-                               kernelOf(abi::FragmentForm::Blocks, "blocks ")};
+    const ir::Shader& shader = stages_->fragment->shader();
+    return new FragmentKernels{
+        kernelOf(abi::FragmentForm::Quads, "quads "), kernelOf(abi::FragmentForm::Blocks, "blocks "),
+        kernelOf(abi::FragmentForm::Pixels, "pixels "),
+        stages::mostLonePixels(shader, linkage_.fragment, passes::estimate(shader.function).work)};
   });
 }
 

@@ -44,6 +44,8 @@ struct GeometryKernels {
 struct FragmentKernels {
   LazyKernel quads;
   LazyKernel blocks;
+  LazyKernel pixels;
+  uint32_t mostLonePixels;  ///< See stages::mostLonePixels.
 };
 
 /// May be used from several threads at once. The kernels live as long as the program.

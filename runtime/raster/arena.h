@@ -13,13 +13,14 @@ namespace lanewise::raster {
 /// Most of it is only address space: pages are touched as they are taken. No offset is 0.
 class Arena {
  public:
-  /// Past this, workers start no further chunk.
+  /// Past this at the latest, workers start no further chunk.
   static constexpr size_t kSegmentBytes = size_t{64} << 20;
 
   /// A chunk that has begun is finished, so each worker needs room for the largest one beyond the limit.
   explicit Arena(unsigned workers)
       : memory_(std::min(kSegmentBytes * (workers + 1), size_t{2047} << 20)),
-        reserveBytes_(workers * kSegmentBytes / 2) {}
+        reserveBytes_(workers * kSegmentBytes / 2),
+        firstLimit_(kCachedBytes * workers) {}
 
   std::byte* base() const { return memory_.data(); }
   template <typename T>
@@ -33,17 +34,29 @@ class Arena {
     if (offset + bytes > memory_.size()) throw std::bad_alloc();
     return offset;
   }
-  bool isFull() const { return used_.load(std::memory_order_relaxed) >= kSegmentBytes; }
+  bool isFull() const {
+    return used_.load(std::memory_order_relaxed) >= std::min(limit_.load(std::memory_order_relaxed), kSegmentBytes);
+  }
+  /// A short segment stays in the caches, but its end stores and reloads every tile that it drew to. So each of those
+  /// lengthens it by its own size.
+  void lengthenSegment(size_t bytes) { limit_.fetch_add(bytes, std::memory_order_relaxed); }
+  void reset() {
+    used_ = exec::kCacheLineBytes;
+    limit_ = firstLimit_;
+  }
   /// Whether what is left is only enough for each worker to finish the piece that it has begun.
   bool isExhausted() const {
     return isFull() && used_.load(std::memory_order_relaxed) + reserveBytes_ >= memory_.size();
   }
-  void reset() { used_ = exec::kCacheLineBytes; }
 
  private:
+  static constexpr size_t kCachedBytes = size_t{4} << 20;  ///< For each worker.
+
   exec::HostMemory memory_;
   size_t reserveBytes_;
+  size_t firstLimit_;
   alignas(exec::kCacheLineBytes) std::atomic<size_t> used_ = exec::kCacheLineBytes;
+  std::atomic<size_t> limit_ = firstLimit_;
 };
 
 /// One worker's share of the arena, for things of one kind.

@@ -33,7 +33,7 @@ struct Batch {
     fragmentStates.clear();
     uncompiled.clear();
     used = written = 0;
-    captures = false;
+    captures = stipplesStrips = false;
   }
 
   std::vector<Command> commands;
@@ -43,7 +43,8 @@ struct Batch {
   std::vector<compiler::LazyKernel*> uncompiled;
   AttachmentSet used = 0;
   AttachmentSet written = 0;
-  bool captures = false;  ///< Whether any draw is under transform feedback.
+  bool captures = false;        ///< Whether any draw is under transform feedback.
+  bool stipplesStrips = false;  ///< If so, one worker runs all chunks, since the pattern goes on from one to the next.
 };
 
 }  // namespace lanewise::raster

@@ -18,13 +18,16 @@ bool mayTouchTile(const abi::Primitive& primitive, int32_t x, int32_t y) {
 
 }  // namespace
 
-void Bins::reset(const TileGrid& grid) {
+void Bins::reset(const TileGrid& grid, uint32_t tileBytes) {
+  tileBytes_ = tileBytes;
   grid_ = grid;
   heads_.assign(grid.size(), 0);
 }
 
 void Bins::publish(uint32_t bin, uint32_t run) {
-  arena_.at<BinRun>(run).otherChunk = std::atomic_ref(heads_[bin]).exchange(run, std::memory_order_relaxed);
+  const uint32_t other = std::atomic_ref(heads_[bin]).exchange(run, std::memory_order_relaxed);
+  arena_.at<BinRun>(run).otherChunk = other;
+  if (other == 0) arena_.lengthenSegment(tileBytes_);
 }
 
 void Bins::dropAfter(uint64_t chunk) {

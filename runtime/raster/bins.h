@@ -30,7 +30,7 @@ class Bins {
  public:
   explicit Bins(Arena& arena) : arena_(arena) {}
 
-  void reset(const TileGrid& grid);
+  void reset(const TileGrid& grid, uint32_t tileBytes);
   const TileGrid& grid() const { return grid_; }
   Arena& arena() const { return arena_; }
 
@@ -44,6 +44,7 @@ class Bins {
  private:
   Arena& arena_;
   TileGrid grid_;
+  uint32_t tileBytes_ = 0;
   std::vector<uint32_t> heads_;
 };
 

@@ -67,6 +67,7 @@ void Recorder::prepareState() {
   batch_.used |= plan_.used;
   batch_.written |= plan_.written;
   batch_.captures |= state_.queries.feedback != nullptr;
+  batch_.stipplesStrips |= state_.raster.stippleEnable && batch_.geometryStates.back().drawsLineStrips;
   geometryKernels_ = {};
   isPrepared_ = true;
 }

@@ -20,7 +20,7 @@ class Renderer::Implementation {
     pass_ = pass;
     framebuffer = Framebuffer(pass);
     recorder.reset();
-    bins_.reset(framebuffer.grid);
+    bins_.reset(framebuffer.grid, framebuffer.words * framebuffer.samples * abi::kPlaneBytes);
     owedClears_.assign(framebuffer.grid.size(), framebuffer.cleared);
     if (pass.readsOwnAttachments && framebuffer.cleared != 0) render(SegmentEnd::Barrier);
   }

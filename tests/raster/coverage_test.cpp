@@ -206,6 +206,37 @@ TEST_CASE("a loop of Bresenham lines draws each of its pixels once") {
             [](int x, int y) { return x >= 2 && x <= 12 && y >= 2 && y <= x && (y == 2 || x == 12 || x == y); }) == 0);
 }
 
+TEST_CASE("a stipple pattern goes on through a strip, and starts again for each line of a list") {
+  for (const raster::LineMode mode : {raster::LineMode::Rectangular, raster::LineMode::Bresenham}) {
+    Counter scene({.width = 1200, .height = 2, .threads = 2});
+    scene.state.raster = {.lineMode = mode, .stippleEnable = true, .stipple = {3, 0x1C47}};
+    const auto isInDash = [](int counter) { return 0x1C47 >> counter / 3 % 16 & 1; };
+    const float inset = mode == raster::LineMode::Bresenham ? 0.5F : 0;
+    std::vector<Vertex> strip;
+    for (int x = 0; x <= 1190; x += 2) strip.push_back(scene.at(x + inset, 0.5));
+    scene.state.input.topology = Topology::LineStrip;
+    scene.draw(strip);
+    scene.state.input.topology = Topology::LineList;
+    scene.draw(
+        {scene.at(100 - inset, 1.5), scene.at(50 - inset, 1.5), scene.at(50 - inset, 1.5), scene.at(-inset, 1.5)});
+    CHECK(scene.differencesFrom([&](int x, int y) {
+      return y == 0 ? x < 1190 && isInDash(x) : x < 100 && isInDash((99 - x) % 50);
+    }) == 0);
+  }
+}
+
+TEST_CASE("a smooth line's alpha is the share of the pixel that it covers") {
+  Counter scene;
+  scene.state.color.blends[0].color.source = abi::BlendFactor::SrcAlpha;
+  scene.state.input.topology = Topology::LineList;
+  scene.state.raster = {.lineMode = raster::LineMode::Smooth, .lineWidth = 2};
+  scene.draw({scene.at(2.5, 5.25), scene.at(10, 5.25)});
+  CHECK(scene.differencesFrom([](int x, int y) {
+    const double across = y == 4 ? 0.75 : y == 5 ? 1 : y == 6 ? 0.25 : 0;
+    return across * (x == 2 ? 0.5 : x > 2 && x < 10 ? 1 : 0);
+  }) == 0);
+}
+
 TEST_CASE("polygon modes draw a triangle's edges or its corners") {
   Counter scene;
   scene.state.raster.lineMode = raster::LineMode::Bresenham;

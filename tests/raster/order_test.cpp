@@ -165,5 +165,42 @@ TEST_CASE("the picture is the same for every width, instruction set, thread coun
   }
 }
 
+TEST_CASE("a pixel that is shaded without its quad has the same derivatives and level of detail") {
+  unsigned kernels = 0;
+  const compiler::Options options{.verify = true, .trace = [&](auto, const auto&) { ++kernels; }, .traced = "stage"};
+  Scene scene({.width = 200, .height = 200, .compiler = options});
+  const Picture& picture = scene.attach(0, VK_FORMAT_R32G32B32A32_SFLOAT);
+  scene.bindImage(Picture({VK_FORMAT_R8_UNORM, {16, 16}}, abi::Aspect::Color));
+  scene.useShaders(kPlainVertex, R"(
+    layout(location = 0) in vec4 color;
+    layout(location = 0) out vec4 result;
+    layout(binding = 1) uniform sampler2D picture;
+    void main() {
+      result = vec4(dFdxFine(color.r * color.g), dFdyFine(color.b + gl_FragCoord.z), fwidthCoarse(sqrt(color.a)),
+                    textureQueryLod(picture, color.rg * textureSize(picture, 0)).y);
+    })");
+  Random random(9);
+  std::vector<Vertex> vertices;
+  for (int triangle = 0; triangle < 8000; ++triangle) {
+    const float x = random.between(0, 200);
+    const float y = random.between(0, 200);
+    for (int corner = 0; corner < 3; ++corner) {
+      vertices.push_back(scene.at(x + random.between(-5, 5), y + random.between(-5, 5), random.color(),
+                                  random.between(0, 1), random.between(1, 1.2F)));
+    }
+  }
+  const auto render = [&] {
+    scene.draw(vertices);
+    scene.finish();
+  };
+  render();
+  const std::vector<std::byte> inQuads = picture.bytes();
+  const unsigned coldKernels = kernels;
+  for (int pass = 0; pass < 40 && kernels == coldKernels; ++pass) render();
+  REQUIRE(kernels == coldKernels + 1);
+  render();
+  CHECK((picture.bytes() == inQuads));
+}
+
 }  // namespace
 }  // namespace lanewise::test

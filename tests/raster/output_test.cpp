@@ -71,12 +71,46 @@ TEST_CASE("depth bias adds the slope and the format's resolution, up to its clam
       scene.state.raster.depthBias = {true, 100, clamp, 2};
       scene.draw({scene.at(0, 0), scene.at(2.0F * side, 0, {}, 0.5F), scene.at(0, 2.0F * side)});
       scene.finish();
-      const double bias = clamp != 0 ? clamp : 2 * slope + 100 / 65535.0;
+      const double bias = clamp != 0 ? clamp : 2 * slope + 100 * (0x1p-16 + 0x1p-23);
       CHECK(scene.exceptionsTo([&](int x, int y) {
         return isNear(depths.at<uint16_t>(x, y), ((x + 0.5) * slope + bias) * 65535, 1);
       }) == 0);
     }
   }
+}
+
+TEST_CASE("a bias of one unit changes every normalized depth") {
+  for (const VkFormat format : {VK_FORMAT_D16_UNORM, VK_FORMAT_D24_UNORM_S8_UINT}) {
+    Scene scene({.width = 256, .height = 4});
+    scene.attach(kDepthAttachment, format);
+    uint64_t passed = 0;
+    scene.state.depthStencil = {true, true, Comparison::Greater};
+    scene.state.queries.samplesPassed = &passed;
+    for (const float units : {0.0F, 1.0F}) {
+      scene.state.raster.depthBias = {true, units};
+      scene.draw({scene.at(0, 0, {}, 0.3F), scene.at(512, 0, {}, 0.9F), scene.at(0, 8, {}, 0.3F)});
+    }
+    scene.finish();
+    CHECK(passed == 2 * 256 * 4);
+  }
+}
+
+TEST_CASE("the shader may give the stencil reference, and an attachment's writes may be switched off") {
+  Scene scene;
+  const Picture& picture = scene.attach(0, VK_FORMAT_R8_UNORM);
+  const Picture& stencil = scene.attach(kStencilAttachment, VK_FORMAT_S8_UINT);
+  scene.useShaders(kPlainVertex, R"(
+    #extension GL_ARB_shader_stencil_export : require
+    layout(location = 0) out vec4 result;
+    void main() { result = vec4(1); gl_FragStencilRefARB = int(gl_FragCoord.x) * 20; })");
+  scene.state.depthStencil.stencilTest = true;
+  scene.state.depthStencil.stencilOps.fill({.pass = StencilOp::Replace});
+  scene.state.color.writeEnables = 0xFE;
+  scene.drawAll();
+  scene.finish();
+  CHECK(scene.exceptionsTo([&](int x, int y) {
+    return stencil.at<uint8_t>(x, y) == x * 20 % 256 && picture.at<uint8_t>(x, y) == 0;
+  }) == 0);
 }
 
 TEST_CASE("the bounds test looks at the stored depth") {
@@ -212,6 +246,32 @@ TEST_CASE("the sample mask, the shader's mask and alpha each take samples away, 
       const double red = format == VK_FORMAT_R32_SFLOAT ? resolved.at<float>(x, y) : resolved.at<uint8_t>(x, y) / 255.0;
       return isNear(red, x < 60 ? std::array{0.5, 0.75, 0.25}[y] : 0, 0.5 / 255 + 1e-6);
     }) == 0);
+  }
+}
+
+TEST_CASE("texels of every size pass through a tile, and only the channel that is written changes") {
+  for (const auto [format, bytes, red] : {std::array{int{VK_FORMAT_R8_UINT}, 1, 1},
+                                          {VK_FORMAT_R8G8_UINT, 2, 1},
+                                          {VK_FORMAT_R16G16_UINT, 4, 2},
+                                          {VK_FORMAT_R32G32_UINT, 8, 4},
+                                          {VK_FORMAT_R32G32B32A32_UINT, 16, 4}}) {
+    Scene scene({.width = 70, .height = 5});
+    const Picture& picture = scene.attach(0, static_cast<VkFormat>(format));
+    scene.pass.attachments[0].load = raster::LoadOp::Load;
+    const int rowBytes = 70 * bytes;
+    const auto before = [](int byte) { return static_cast<uint8_t>(byte % 251 + 1); };
+    for (int i = 0; i < 5 * rowBytes; ++i) (&picture.at<uint8_t>(0, i / rowBytes))[i % rowBytes] = before(i);
+    scene.useShaders(kPlainVertex, "layout(location = 0) out uvec4 result; void main() { result = uvec4(0); }");
+    scene.state.color.blends[0].writeMask = 1;
+    scene.state.scissors[0] = {0, 1, 33, 1};
+    scene.drawAll();
+    scene.finish();
+    int wrong = 0;
+    for (int i = 0; i < 5 * rowBytes; ++i) {
+      const bool isWritten = i / rowBytes == 1 && i % rowBytes / bytes < 33 && i % bytes < red;
+      wrong += (&picture.at<uint8_t>(0, i / rowBytes))[i % rowBytes] != (isWritten ? 0 : before(i)) ? 1 : 0;
+    }
+    CHECK(wrong == 0);
   }
 }
 

@@ -63,8 +63,9 @@ void Scene::useShaders(std::string_view vertex, std::string_view fragment) {
 }
 
 void Scene::useShaders(std::span<const frontend::Source> sources) {
-  const abi::Layout layout{{.binding = 0, .offset = offsetof(Records, buffer)},
-                           {.binding = 1, .offset = offsetof(Records, image)}};
+  const abi::Layout layout{
+      {.binding = 0, .offset = offsetof(Records, buffer)},
+      {.binding = 1, .offset = offsetof(Records, image), .samplerOffset = sizeof(abi::ImageDescriptor)}};
   state.program = &programs_.emplace_back(sources, layout, options_.compiler);
 }
 

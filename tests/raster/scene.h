@@ -7,6 +7,7 @@
 #include <deque>
 #include <random>
 
+#include "jit/abi/sampler_descriptor.h"
 #include "jit/compiler/graphics.h"
 #include "jit/compiler/image_routines.h"
 #include "runtime/exec/workers.h"
@@ -70,7 +71,7 @@ class Scene {
   /// GLSL without its #version line. An empty fragment shader is left out.
   void useShaders(std::string_view vertex, std::string_view fragment);
   void useShaders(std::span<const frontend::Source> sources);
-  /// Set 0 has a storage buffer at binding 0, and an image at binding 1.
+  /// Set 0 has a storage buffer at binding 0, and an image with a nearest sampler at binding 1.
   void bindBuffer(std::span<uint32_t> words);
   void bindImage(const Picture& picture);
 
@@ -103,6 +104,7 @@ class Scene {
   struct Records {
     abi::BufferDescriptor buffer;
     abi::ImageDescriptor image;
+    abi::SamplerDescriptor sampler = abi::describeSampler({.maxLod = 100});
   };
 
   SceneOptions options_;

@@ -102,6 +102,30 @@ TEST_CASE("a hidden fragment keeps its side effects, unless the shader asks for 
   }
 }
 
+TEST_CASE("a subgroup's quads are squares of pixels, and one atomic can count its fragments") {
+  Scene scene({.width = 50, .height = 50});
+  const Picture& picture = scene.attach(0, kFloats);
+  std::array<uint32_t, 1> count{};
+  scene.bindBuffer(count);
+  scene.useShaders(kPlainVertex, R"(
+    #extension GL_KHR_shader_subgroup_quad : require
+    #extension GL_KHR_shader_subgroup_arithmetic : require
+    layout(binding = 0) buffer Count { uint count; };
+    layout(location = 0) out vec4 result;
+    void main() {
+      result = subgroupQuadSwapDiagonal(gl_FragCoord);
+      if (gl_HelperInvocation) return;
+      uint fragments = subgroupAdd(1);
+      if (subgroupElect()) atomicAdd(count, fragments);
+    })");
+  scene.state.scissors[0] = {1, 1, 48, 47};
+  scene.drawAll();
+  scene.finish();
+  CHECK(count[0] == 48 * 47);
+  CHECK(picture.at<Vec4>(1, 1) == Vec4{0.5, 0.5, 0, 1});
+  CHECK(picture.at<Vec4>(20, 47) == Vec4{21.5, 46.5, 0, 1});
+}
+
 TEST_CASE("sample shading runs at each standard sample position") {
   Scene scene({.samples = 4});
   const Picture& picture = scene.attach(0, kFloats);

@@ -24,14 +24,16 @@ class Blender {
     }
   }
 
-  Float blend(const abi::BlendEquation& equation, unsigned c) const {
-    if (equation.op == BlendOp::Min) return min(source_[c], destination_[c]);
-    if (equation.op == BlendOp::Max) return max(source_[c], destination_[c]);
+  /// The result is in units of which `one` make 1, and so is `stored`, the channel's destination.
+  Float blend(const abi::BlendEquation& equation, unsigned c, Float stored, float one) const {
+    const auto scaled = [&](Float value) { return one == 1 ? value : value * one; };
+    if (equation.op == BlendOp::Min) return min(scaled(source_[c]), stored);
+    if (equation.op == BlendOp::Max) return max(scaled(source_[c]), stored);
     const Float source = equation.op == BlendOp::ReverseSubtract ? -source_[c] : source_[c];
-    const Float destination = equation.op == BlendOp::Subtract ? -destination_[c] : destination_[c];
+    const Float destination = equation.op == BlendOp::Subtract ? -stored : stored;
     // A term that is multiplied by zero is left out, even if it is infinite.
     const Float zero(source.builder(), source.builder().real(Type::F32, 0));
-    const Float first = equation.source == BlendFactor::Zero ? zero : source * factor(equation.source, c);
+    const Float first = equation.source == BlendFactor::Zero ? zero : source * scaled(factor(equation.source, c));
     if (equation.destination == BlendFactor::Zero) return first;
     return fma(destination, factor(equation.destination, c), first);
   }
@@ -63,12 +65,12 @@ class Blender {
       case BlendFactor::ConstantAlpha: return constant_[kAlpha];
       case BlendFactor::OneMinusConstantAlpha: return oneMinus(constant_[kAlpha]);
       case BlendFactor::SrcAlphaSaturate:
-        return c == kAlpha ? 1.0F : min(source_[kAlpha], oneMinus(destination_[kAlpha]));
+        return c == kAlpha ? this->factor(BlendFactor::One, c) : min(source_[kAlpha], oneMinus(destination_[kAlpha]));
       case BlendFactor::Src1Color: return second_[c];
       case BlendFactor::OneMinusSrc1Color: return oneMinus(second_[c]);
       case BlendFactor::Src1Alpha: return second_[kAlpha];
       case BlendFactor::OneMinusSrc1Alpha: return oneMinus(second_[kAlpha]);
-      default: return 1.0F;
+      default: return {source_[c].builder(), source_[c].builder().real(Type::F32, 1)};
     }
   }
 
@@ -78,6 +80,25 @@ class Blender {
   Color constant_;
   Color destination_;
 };
+
+/// A normalized channel is blended as the integer that it is stored as, which saves scaling it there and back.
+TexelWords blendTexel(Builder& b, const Blender& blender, const abi::Blend& blend, abi::Format format,
+                      const TexelWords& stored) {
+  const bool isUnorm = format.numeric == abi::Numeric::Unorm;
+  if (isUnorm) format.numeric = abi::Numeric::Uint;
+  Texel texel = decodeTexel(b, format, stored);
+  for (unsigned c = 0; c < 4; ++c) {
+    const abi::BlendEquation& equation = c == kAlpha ? blend.alpha : blend.color;
+    if (isUnorm) {
+      const auto one = static_cast<float>((1U << format.channels[c].bits) - 1);
+      const Int whole = roundToInt(blender.blend(equation, c, toFloat(Int(b, texel[c])), one));
+      texel[c] = equation.op == BlendOp::Add ? whole : max(whole, 0);
+    } else {
+      texel[c] = blender.blend(equation, c, {b, texel[c]}, 1);
+    }
+  }
+  return encodeTexel(b, format, texel);
+}
 
 UInt applyLogic(abi::LogicOp op, UInt source, UInt destination) {
   if (op == abi::LogicOp::Copy) return source;
@@ -98,13 +119,10 @@ void writeColor(const ColorKey& key, const Pixel& pixel, const Sample& sample, c
   TexelWords stored{};
   for (unsigned word = 0; word < wordsIn(format); ++word) stored[word] = pixel.load(key.firstWord + word, sample);
 
-  Texel result = color;
-  if (key.blend.enable) {
-    const Blender blender(format, pixel, color, second, decodeTexel(b, format, stored));
-    for (unsigned c = 0; c < 4; ++c) result[c] = blender.blend(c == kAlpha ? key.blend.alpha : key.blend.color, c);
-  }
-
-  const TexelWords encoded = encodeTexel(b, format, result);
+  const TexelWords encoded = key.blend.enable
+                                 ? blendTexel(b, Blender(format, pixel, color, second, decodeTexel(b, format, stored)),
+                                              key.blend, format, stored)
+                                 : encodeTexel(b, format, color);
   const auto written = channelBits(format, key.blend.writeMask);
   const auto all = channelBits(format, 15);
   for (unsigned word = 0; word < wordsIn(format); ++word) {

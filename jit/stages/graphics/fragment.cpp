@@ -22,11 +22,14 @@ class FragmentKernel {
     b.forRange(b.i32(0), count * sizeof(abi::Quad), b.i32(source_.width / 4 * sizeof(abi::Quad)), [&](Value first) {
       const UInt quad = UInt(b, first) + laneIndex(b) / 4 * sizeof(abi::Quad);
       const UInt primitive(b, b.load(Type::I32, quads, quad + offsetof(abi::Quad, primitive)));
-      const UInt indexAndCoverage(b, b.load(Type::I32, quads, quad + offsetof(abi::Quad, index)));
-      const UInt index = indexAndCoverage & (abi::kQuadsPerTile - 1);
+      const UInt place(b, b.load(Type::I32, quads, quad + offsetof(abi::Quad, index)));
+      // An integer that is the same over a quad is worked on as a scalar, which suits only the tile's address.
+      const UInt indexAndCoverage = asBits(Float(b, b.load(Type::F32, quads, quad + offsetof(abi::Quad, index))));
+      const UInt index = indexAndCoverage % abi::kQuadsPerTile;
       const UInt corner = laneIndex(b) % 4;
       const Pixel pixel(primitive, Int(index % abi::kQuadsPerRow * 2 + corner % 2),
-                        Int(index / abi::kQuadsPerRow * 2 + corner / 2), index * 4 + corner, key_.samples);
+                        Int(index / abi::kQuadsPerRow * 2 + corner / 2), place % abi::kQuadsPerTile * 4 + corner,
+                        key_.samples);
       shadePixel(pixel, [&](UInt sample) { return (indexAndCoverage & (1 << 16 << corner) << sample * 4) != 0; });
     });
   }
@@ -55,6 +58,21 @@ class FragmentKernel {
     const UInt next = (batch + 1) % (abi::kBlockSide * abi::kBlockSide / source_.width);
     b.repeat(Values{select(next == 0, blocks & (blocks - 1), blocks), next});
     b.end();
+  }
+
+  void loopOverPixels() {
+    neighbours_.emplace(source_.shader);
+    const Memory list{b.argument(2), nullptr, {Space::Constant, Bounds::Trusted}};
+    const UInt count = UInt(b, b.argument(3)).resize(Type::I32);
+    b.forRange(b.i32(0), count, b.i32(source_.width), [&](Value first) {
+      const auto listed = [&](size_t row) {
+        return UInt(b, b.load(Type::I32, list, (UInt(b, first) + laneIndex(b)) * 4 + row));
+      };
+      const UInt word = listed(offsetof(abi::LonePixels, words));
+      const Pixel pixel(listed(offsetof(abi::LonePixels, primitives)), Int(word / 4 % abi::kQuadsPerRow * 2 + word % 2),
+                        Int(word / 4 / abi::kQuadsPerRow * 2 + word / 2 % 2), word, 1);
+      shadePixel(pixel, [&](UInt) { return Bool(b, b.boolean(true)); });
+    });
   }
 
   void reportSamples() {
@@ -86,7 +104,8 @@ class FragmentKernel {
     const bool testsEarly = mayTestEarly(usage_, key_.alphaToCoverage);
     if (testsEarly) test(pixel, samples, nullptr, nullptr);
     b.ifThen(isWorthShading(anyCovered(samples)), [&] {
-      FragmentShader shader(source_, pixel, usage_.earlyFragmentTests ? samples : rasterized);
+      FragmentShader shader(source_, pixel, usage_.earlyFragmentTests ? samples : rasterized,
+                            neighbours_ ? &*neighbours_ : nullptr);
       shader.shade();
       reduceCoverage(shader, samples);
       if (!testsEarly) {
@@ -146,16 +165,28 @@ class FragmentKernel {
   const FragmentKey& key_;
   Builder& b;
   Var<UInt> samplesPassed_;
+  std::optional<Neighbours> neighbours_;
 };
 
 }  // namespace
+
+uint32_t mostLonePixels(const Shader& shader, const ShaderUsage& usage, uint32_t shaderWork) {
+  if (!Neighbours(shader).areDispensable()) return 0;
+  // In vector instructions. A quad's lanes share their loads and their store, and its derivatives are shuffles.
+  const size_t varyings = usage.inputs.count();
+  const size_t inQuad = shaderWork + 100 + 10 * varyings;
+  const size_t alone = shaderWork + 210 + 19 * varyings + (usage.usesOtherLanes ? 70 : 0);
+  return 4 * inQuad / alone;
+}
 
 Function buildFragmentKernel(const StageSource& source, const FragmentKey& key, abi::FragmentForm form) {
   Function function(static_cast<const Attributes&>(source.shader.function));
   function.width = source.width;
   Builder b(function);
   FragmentKernel kernel(source, key, b);
-  form == abi::FragmentForm::Quads ? kernel.loopOverQuads() : kernel.loopOverBlocks();
+  if (form == abi::FragmentForm::Quads) kernel.loopOverQuads();
+  if (form == abi::FragmentForm::Blocks) kernel.loopOverBlocks();
+  if (form == abi::FragmentForm::Pixels) kernel.loopOverPixels();
   kernel.reportSamples();
   b.finish();
   return function;

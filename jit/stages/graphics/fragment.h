@@ -56,6 +56,9 @@ inline bool mayTestEarly(const ShaderUsage& shader, bool alphaToCoverage) {
   return shader.earlyFragmentTests || (mayRejectEarly(shader) && !reducesCoverage(shader, alphaToCoverage));
 }
 
+/// Up to how many covered pixels of a quad are cheaper to shade in the form Pixels; 0 if the shader cannot take it.
+uint32_t mostLonePixels(const ir::Shader& shader, const ShaderUsage& usage, uint32_t shaderWork);
+
 /// See abi::FragmentForm for how the result is called.
 ir::Function buildFragmentKernel(const StageSource& source, const FragmentKey& key, abi::FragmentForm form);
 

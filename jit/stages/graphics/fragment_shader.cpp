@@ -1,6 +1,7 @@
 #include "jit/stages/graphics/fragment_shader.h"
 
 #include <ranges>
+#include <utility>
 
 #include "jit/ir/error.h"
 
@@ -21,12 +22,14 @@ Bool anyCovered(std::span<const Sample> samples) {
   return covered;
 }
 
-FragmentShader::FragmentShader(const StageSource& source, const Pixel& pixel, std::span<const Sample> samples)
+FragmentShader::FragmentShader(const StageSource& source, const Pixel& pixel, std::span<const Sample> samples,
+                               const Neighbours* neighbours)
     : ResourceLowering(source.shader.function, pixel.builder(), source.layout,
                        loadField(pixel.builder(), Type::I64, pixel.builder().argument(1),
                                  offsetof(abi::FragmentArguments, bindings))),
       linkage_(source.linkage),
       pixel_(pixel),
+      neighbours_(neighbours),
       samples_(samples),
       helper_(!anyCovered(samples)) {
   specializeOn(source.images);
@@ -78,6 +81,7 @@ void FragmentShader::visit(Inst* inst) {
     case Op::Store:
     case Op::Atomic: return lowerWrite(inst);
     case Op::Image: return lowerImage(inst);
+    case Op::Shuffle: return neighbours_ ? map(inst, lowerShuffle(inst)) : copy(inst);
     default: return ResourceLowering::visit(inst);
   }
 }
@@ -90,6 +94,13 @@ void FragmentShader::lowerWrite(Inst* inst) {
 
 void FragmentShader::lowerImage(Inst* inst) {
   const ImageOp& op = source().imageOps[inst->imm];
+  cornerCoordinates_ = {};
+  if (neighbours_ && takesDerivatives(op)) {
+    const auto coordinates =
+        inst->args.subspan(op.firstOf(ImageOperand::Coordinate), op.countOf(ImageOperand::Coordinate));
+    for (uint32_t corner = 0; corner < 3; ++corner)
+      cornerCoordinates_[corner] = valuesAt(coordinates, {b, b.i32(corner)});
+  }
   if (!op.writes()) return ResourceLowering::visit(inst);
   const Values& results = inst->nest->results;
   Values variables;
@@ -101,8 +112,42 @@ void FragmentShader::lowerImage(Inst* inst) {
   for (size_t i = 0; i < results.size(); ++i) map(results[i], b.get(variables[i]));
 }
 
-/// An input attachment is an array image that is read at the fragment's own place.
+Value FragmentShader::lowerShuffle(const Inst* inst) {
+  const uint32_t corners = Neighbours::cornersRead(source(), inst).value_or(0);
+  const bool isFixed = corners == corners % 4 * 0x55;
+  return valuesAt(inst->args.first(1), isFixed ? UInt(b, b.i32(corners % 4)) : corners >> pixel_.corner() * 2 & 3)[0];
+}
+
+Values FragmentShader::valuesAt(std::span<const Value> values, UInt corner) {
+  const Pixel own = std::exchange(pixel_, pixel_.neighbour(corner));
+  std::map<Value, Value> repeated;
+  Values results;
+  for (Value value : values) results.push_back(repeat(value, repeated));
+  pixel_ = own;
+  return results;
+}
+
+Value FragmentShader::repeat(Inst* inst, std::map<Value, Value>& repeated) {
+  if (!neighbours_->differ(inst)) return mapped(inst);
+  if (inst->op == Op::Input) return lowerInput(inst);
+  if (inst->op == Op::BuiltIn) return builtIn(fromImm<BuiltInSlot>(inst->imm));
+  Value& result = repeated[inst];
+  if (result) return result;
+  Values args;
+  for (Value arg : inst->args) args.push_back(repeat(arg, repeated));
+  return result = b.emit(inst->op, inst->type, args, inst->imm);
+}
+
 void FragmentShader::adjust(ImageInstruction& instruction) const {
+  for (uint32_t corner = 1; corner < 3 && !cornerCoordinates_[0].empty(); ++corner) {
+    const auto at = [&](uint32_t of, unsigned axis) {
+      return Float(b, cornerCoordinates_[of][axis]).resize(Type::F32);
+    };
+    Values gradient;
+    for (unsigned axis = 0; axis < instruction.directions(); ++axis) gradient.push_back(at(corner, axis) - at(0, axis));
+    instruction.replace(corner == 1 ? ImageOperand::GradientX : ImageOperand::GradientY, gradient);
+  }
+  // An input attachment is an array image that is read at the fragment's own place.
   if (instruction.op.dim != ImageDim::Subpass) return;
   const auto offset = [&](unsigned axis) { return Int(instruction.whole(ImageOperand::Coordinate, axis)); };
   const UInt layer = UInt(b, builtIn({BuiltIn::Layer})) + UInt(b, builtIn({BuiltIn::ViewIndex}));

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "jit/stages/graphics/fragment.h"
+#include "jit/stages/graphics/neighbours.h"
 #include "jit/stages/graphics/pixel.h"
 #include "jit/stages/resources.h"
 #include "jit/stages/texel.h"
@@ -15,8 +16,10 @@ ir::Bool anyCovered(std::span<const Sample> samples);
 
 class FragmentShader : public ResourceLowering {
  public:
-  /// `samples` are those that the invocation stands for: all of the pixel's, or one.
-  FragmentShader(const StageSource& source, const Pixel& pixel, std::span<const Sample> samples);
+  /// `samples` are those that the invocation stands for: all of the pixel's, or one. `neighbours` is given if the
+  /// lanes are not quads.
+  FragmentShader(const StageSource& source, const Pixel& pixel, std::span<const Sample> samples,
+                 const Neighbours* neighbours);
 
   /// Emits the shader. The functions below are for after that.
   void shade();
@@ -32,6 +35,10 @@ class FragmentShader : public ResourceLowering {
   void adjust(ImageInstruction& instruction) const override;
   void lowerWrite(ir::Inst* inst);
   void lowerImage(ir::Inst* inst);
+  ir::Value lowerShuffle(const ir::Inst* inst);
+  /// What the source's values are at a corner of the quad.
+  ir::Values valuesAt(std::span<const ir::Value> values, ir::UInt corner);
+  ir::Value repeat(ir::Inst* inst, std::map<ir::Value, ir::Value>& repeated);
   ir::Value lowerInput(const ir::Inst* inst);
   ir::Value builtIn(ir::BuiltInSlot slot) const;
   ir::Float fragCoord(unsigned component) const;
@@ -43,7 +50,9 @@ class FragmentShader : public ResourceLowering {
   ir::Float interpolate(uint32_t varying, ir::Interpolation interpolation, PixelOffset at) const;
 
   const Linkage& linkage_;
-  const Pixel& pixel_;
+  Pixel pixel_;
+  const Neighbours* neighbours_;
+  std::array<ir::Values, 3> cornerCoordinates_;  ///< Of the image instruction being lowered, if it needs them.
   std::span<const Sample> samples_;
   ir::Var<ir::Bool> helper_;
   std::map<uint32_t, ir::Var<ir::UInt>> colors_;

@@ -15,11 +15,6 @@ bool hasLocation(const Varyings& varyings, uint32_t location) {
   return (varyings >> location * 4 & Varyings(15)).any();
 }
 
-bool takesDerivatives(const ImageOp& op) {
-  const bool hasLevel = op.countOf(ImageOperand::Lod) + op.countOf(ImageOperand::GradientX) != 0;
-  return op.action == ImageAction::QueryLod || (op.action == ImageAction::Sample && !hasLevel);
-}
-
 void checkCount(uint32_t count, uint32_t least, uint32_t most, const char* what) {
   if (count < least || count > most)
     throw InputError(fmt::format("{} is {}, and must be from {} to {}", what, count, least, most));
@@ -74,6 +69,11 @@ FeedbackLayout feedbackOf(const Capture& capture, const RecordLayout& records) {
 }
 
 }  // namespace
+
+bool takesDerivatives(const ImageOp& op) {
+  const bool hasLevel = op.countOf(ImageOperand::Lod) + op.countOf(ImageOperand::GradientX) != 0;
+  return op.action == ImageAction::QueryLod || (op.action == ImageAction::Sample && !hasLevel);
+}
 
 std::optional<uint32_t> varyingOf(BuiltInSlot slot) {
   const bool isDistance = slot.builtIn == BuiltIn::ClipDistance || slot.builtIn == BuiltIn::CullDistance;

@@ -16,6 +16,8 @@ inline constexpr uint32_t kClipWVarying = ir::kPositionSlot + 3;
 /// The varying that carries a clip or cull distance.
 std::optional<uint32_t> varyingOf(ir::BuiltInSlot slot);
 
+bool takesDerivatives(const ir::ImageOp& op);
+
 inline bool namesBinding(ir::Op op) {
   return op == ir::Op::BufferBase || op == ir::Op::BufferSize || op == ir::Op::Descriptor;
 }

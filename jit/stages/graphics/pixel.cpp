@@ -27,6 +27,14 @@ Pixel::Pixel(UInt primitive, Int x, Int y, UInt word, uint32_t samples)
       word_(word),
       samples_(samples) {}
 
+Pixel Pixel::neighbour(UInt corner) const {
+  Pixel other = *this;
+  other.x_ = (x_ & -2) + Int(corner % 2);
+  other.y_ = (y_ & -2) + Int(corner / 2);
+  other.word_ = (word_ & -4) + corner;
+  return other;
+}
+
 PixelOffset Pixel::center() const {
   const Float half(builder(), builder().real(Type::F32, abi::kSubPixels / 2.0));
   return {half, half};
@@ -56,7 +64,8 @@ Value Pixel::constant(Type type, size_t offset) const {
 
 PixelOffset Pixel::fromOrigin(PixelOffset at) const {
   const auto along = [&](Int pixel, size_t axis) {
-    const Int origin(builder(), primitiveField(Type::I32, offsetof(Primitive, corners) + axis));
+    // Loaded as a float, it goes straight into a vector.
+    const Int origin(asBits(Float(builder(), primitiveField(Type::F32, offsetof(Primitive, corners) + axis))));
     return toFloat((pixel << abi::kSubPixelBits) - origin);
   };
   return {along(x_, offsetof(abi::Point, x)) + at.x, along(y_, offsetof(abi::Point, y)) + at.y};

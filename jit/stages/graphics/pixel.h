@@ -30,6 +30,11 @@ class Pixel {
   ir::Int x() const { return x_; }
   ir::Int y() const { return y_; }
 
+  /// 0 to 3, in reading order.
+  ir::UInt corner() const { return word_ % 4; }
+  /// The pixel at a corner of the same quad.
+  Pixel neighbour(ir::UInt corner) const;
+
   PixelOffset center() const;
   PixelOffset positionOf(ir::UInt sample) const;
 

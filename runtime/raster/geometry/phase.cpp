@@ -45,14 +45,15 @@ void GeometryPhase::run(const Batch& batch, Progress& progress) {
   };
   bins_.arena().reset();
   const uint64_t chunks = (slots - progress.slot + chunkSlots - 1) / chunkSlots;
-  workers_.forEach(std::min<uint64_t>(chunks, workers_.count()), [&](uint32_t, exec::Worker& worker) {
-    try {
-      takeChunks(worker);
-    } catch (...) {
-      progress.turn.abandon();
-      throw;
-    }
-  });
+  workers_.forEach(std::min<uint64_t>(chunks, batch.stipplesStrips ? 1 : workers_.count()),
+                   [&](uint32_t, exec::Worker& worker) {
+                     try {
+                       takeChunks(worker);
+                     } catch (...) {
+                       progress.turn.abandon();
+                       throw;
+                     }
+                   });
 
   const uint64_t end = std::min(next.load(), slots);
   progress.countedSlots = std::max(progress.countedSlots, end);

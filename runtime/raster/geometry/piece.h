@@ -11,6 +11,12 @@ inline constexpr uint32_t kMaxChunkPrimitives = 2048;
 inline constexpr uint32_t kListOverrun = 16;
 static_assert(3 * kMaxChunkPrimitives + ir::kMaxWidth + kListOverrun <= abi::kMaxShadedVertices);
 
+/// Where the last stippled line ended. It carries over to the next piece, in which its strip may go on.
+struct Stipple {
+  float counter = 0;
+  std::array<float, 4> position{};
+};
+
 struct Piece {
   explicit Piece(Bins& bins) : arena(bins.arena()), records(bins.arena()), binner(bins) {}
 
@@ -42,8 +48,8 @@ struct Piece {
   uint32_t varyings = 0;       ///< Where in the arena the first vertex's record is.
   std::optional<uint32_t> view;
   uint32_t lastLayer = 0;
-  float stippleCounter = 0;  ///< Carries over to the next piece, in which a strip may go on.
-  bool isVisible = false;    ///< Whether any primitive refers to the records.
+  Stipple stipple;
+  bool isVisible = false;  ///< Whether any primitive refers to the records.
 
   Arena& arena;
   ArenaCursor records;

@@ -142,8 +142,8 @@ class Setup {
     if (!raster.stippleEnable && !isSmooth) return emit(corners, flags);
 
     abi::LineMeasures measures = measureLine(from.at, to.at, corners, isBresenham);
-    measures.stippleStart = piece_.stippleCounter;
-    piece_.stippleCounter = std::fmod(measures.stippleStart + measures.length, 16 * raster.stipple.repeats());
+    measures.stippleStart = piece_.stipple.counter;
+    piece_.stipple.counter = std::fmod(measures.stippleStart + measures.length, 16 * raster.stipple.repeats());
     emit(corners, flags, &measures);
   }
 
@@ -180,17 +180,33 @@ class Setup {
   Primitive record_;
 };
 
+/// Restarts the pattern, unless the primitive is a line that goes on from the last one in a strip.
+void followStrip(Piece& piece, uint32_t primitive, uint32_t count) {
+  const auto positionOf = [&](uint32_t corner) {
+    const uint32_t vertex = piece.corners[primitive * count + corner];
+    const auto& outputs = piece.vertices.outputs;
+    return std::array{outputs[abi::kClipX][vertex], outputs[abi::kClipY][vertex], outputs[abi::kClipZ][vertex],
+                      outputs[abi::kClipW][vertex]};
+  };
+  const bool goesOn = count == 2 && piece.state->drawsLineStrips &&
+                      (primitive == 0 ? piece.ids[0] != 0 && positionOf(0) == piece.stipple.position
+                                      : piece.corners[primitive * 2] == piece.corners[primitive * 2 - 1]);
+  piece.stipple = {goesOn ? piece.stipple.counter : 0, positionOf(count - 1)};
+}
+
 }  // namespace
 
 void setUpPrimitive(Piece& piece, uint32_t primitive, uint32_t corners) {
+  if (piece.state->raster.stippleEnable) followStrip(piece, primitive, corners);
   Setup(piece, primitive, corners).run(corners);
 }
 
 float depthBiasOf(const GeometryState& state, const abi::Plane& depth, float greatestDepth) {
   const DepthBias& bias = state.raster.depthBias;
   const float powerOfTwo = std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & 0x7F800000);
-  // One step of 24 bits could be lost in the rounding of a float, and the specification allows two.
-  const float resolution = state.depthSteps != 0 ? std::max(1.0F / state.depthSteps, 0x1p-23F) : powerOfTwo * 0x1p-23F;
+  // A bare step could be lost in the rounding of floats, and the specification allows up to two.
+  const float step = 1.0F / (state.depthSteps + 1);
+  const float resolution = state.depthSteps != 0 ? step + std::min(step, 0x1p-23F) : powerOfTwo * 0x1p-23F;
   const float slope = std::max(std::abs(depth.perX), std::abs(depth.perY)) * abi::kSubPixels;
   const float offset = slope * bias.slope + resolution * bias.constant;
   return bias.clamp > 0 ? std::min(offset, bias.clamp) : bias.clamp < 0 ? std::max(offset, bias.clamp) : offset;

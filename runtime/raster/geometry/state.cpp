@@ -31,6 +31,11 @@ abi::VertexBuffer bufferOf(const VertexBinding& binding) {
           binding.stride == 0 ? 0 : binding.size / binding.stride + 1};
 }
 
+bool makesLineStrips(const stages::Linkage& linkage, Topology topology) {
+  if (linkage.geometry) return linkage.geometry->corners == 2;
+  return topology == Topology::LineStrip || topology == Topology::LineStripWithAdjacency;
+}
+
 template <typename Visit>
 void forEachAttributeRead(const DrawState& state, const Visit& visit) {
   for (uint32_t location = 0; location < abi::kMaxVertexAttributes; ++location) {
@@ -46,6 +51,7 @@ GeometryState::GeometryState(const DrawState& state, const Framebuffer& framebuf
       shader(&linkage->last()),
       recordBytes(linkage->recordBytes()),
       lowerLeftDomainOrigin(state.input.lowerLeftDomainOrigin),
+      drawsLineStrips(makesLineStrips(*linkage, state.input.topology)),
       raster(state.raster),
       clipsDepth(state.raster.depthClip.value_or(!state.raster.depthClamp)),
       depthSteps(framebuffer.depthSteps()),
@@ -84,8 +90,9 @@ stages::VertexKey vertexKeyOf(const DrawState& state) {
 
 bool rasterizesLines(const DrawState& state) {
   const stages::Linkage& linkage = state.program->linkage();
-  const uint32_t corners = linkage.geometry ? linkage.geometry->corners
-     : linkage.tessellation ? cornersOf(linkage.tessellation->modes) : Assembly({}, state.input, false, false).corners();
+  const uint32_t corners = linkage.geometry       ? linkage.geometry->corners
+                           : linkage.tessellation ? cornersOf(linkage.tessellation->modes)
+                                                  : Assembly({}, state.input, false, false).corners();
   return corners == 2 || (corners == 3 && state.raster.polygonMode == PolygonMode::Line);
 }
 

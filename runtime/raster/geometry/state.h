@@ -30,6 +30,7 @@ struct GeometryState {
   std::vector<abi::VertexBuffer> buffers;
   std::vector<Projection> viewports;  ///< Just one, unless the shader chooses.
   bool lowerLeftDomainOrigin;
+  bool drawsLineStrips;
   RasterState raster;
   bool clipsDepth;
   uint32_t depthSteps;

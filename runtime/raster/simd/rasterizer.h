@@ -237,11 +237,12 @@ class Rasterizer {
 
   /// Every quad is written, and only the covered ones are kept, since a branch here could not be predicted.
   [[gnu::always_inline]] abi::Quad* listQuads(Cell cell, uint32_t lost, abi::Quad* end) const {
-    const uint32_t first = cell.y * (abi::kQuadsPerRow / 2) + cell.x / 2;
-    const uint32_t primitive = entries_[cell.lane].primitive;
+    const uint64_t index = cell.y * (abi::kQuadsPerRow / 2) + cell.x / 2;
+    const uint64_t uncovered = entries_[cell.lane].primitive | index << 8 * offsetof(abi::Quad, index);
     for (uint32_t quad = 0; quad < kLanes / 4; ++quad) {
-      const uint16_t coverage = (~lost & kAllSamples) >> 16 * quad;
-      *end = {primitive, uint16_t(first + quad), coverage};
+      const uint64_t coverage = uint64_t{(~lost & kAllSamples) >> 16 * quad} << 8 * offsetof(abi::Quad, coverage);
+      const uint64_t bits = uncovered + (uint64_t{quad} << 8 * offsetof(abi::Quad, index)) + coverage;
+      std::memcpy(static_cast<void*>(end), &bits, sizeof(bits));
       end += coverage != 0 ? 1 : 0;
     }
     return end;

@@ -42,6 +42,9 @@ struct Fragments {
 
 using Rasterize = void (*)(const RasterTarget& target, std::span<const BinEntry> entries, Fragments& fragments);
 
+/// Between whole rows of a tile's quads and texels. A texel's words are `wordStride` apart in the tile.
+using MoveQuadRows = void (*)(uint32_t* quads, uint32_t wordStride, std::byte* texels, size_t rowPitch, uint32_t rows);
+
 struct Extremes {
   uint32_t least;
   uint32_t greatest;
@@ -58,9 +61,9 @@ struct Routines {
   /// By the logarithm of the samples, by whether depth is tested, and for three edges or four.
   std::array<std::array<std::array<Rasterize, 2>, 2>, 3> rasterize;
 
-  /// Between whole rows of a plane's quads and 4-byte texels.
-  void (*loadQuadRows)(uint32_t* quads, std::byte* texels, size_t rowPitch, uint32_t rows);
-  void (*storeQuadRows)(uint32_t* quads, std::byte* texels, size_t rowPitch, uint32_t rows);
+  /// By the logarithm of a texel's bytes.
+  std::array<MoveQuadRows, 5> loadQuadRows;
+  std::array<MoveQuadRows, 5> storeQuadRows;
   /// Leaves in a plane the mean of each of its bytes over itself and the planes after it.
   void (*averageBytes)(uint32_t* plane, uint32_t planes);
 };

@@ -13,14 +13,19 @@ constexpr std::array<std::array<Rasterize, 2>, 2> kRasterizers{{
     {Rasterizer<kSamples, true, 3>::run, Rasterizer<kSamples, true, 4>::run},
 }};
 
+template <bool kStores>
+constexpr std::array<MoveQuadRows, 5> kMoves{moveQuadRows<kStores, uint8_t, 1>, moveQuadRows<kStores, uint16_t, 1>,
+                                             moveQuadRows<kStores, uint32_t, 1>, moveQuadRows<kStores, uint32_t, 2>,
+                                             moveQuadRows<kStores, uint32_t, 4>};
+
 constexpr Routines kRoutines{
     .count = count,
     .add = add,
     .extremes = extremes,
     .setUpTriangles = setUpTriangles,
     .rasterize = {kRasterizers<1>, kRasterizers<2>, kRasterizers<4>},
-    .loadQuadRows = moveQuadRows<false>,
-    .storeQuadRows = moveQuadRows<true>,
+    .loadQuadRows = kMoves<false>,
+    .storeQuadRows = kMoves<true>,
     .averageBytes = averageBytes,
 };
 

@@ -34,25 +34,52 @@ inline Extremes extremes(const uint32_t* words, uint32_t size) {
   return found;
 }
 
-/// Two neighbouring quads are four texels of two rows.
+/// Between a row of quads and its two rows of words. Two neighbouring quads are four words of each.
 template <bool kStores>
-void moveQuadRows(uint32_t* quads, std::byte* texels, size_t rowPitch, uint32_t rows) {
-  for (uint32_t row = 0; row < rows; ++row, texels += 2 * rowPitch) {
-    auto* upper = reinterpret_cast<float*>(texels);
-    auto* lower = reinterpret_cast<float*>(texels + rowPitch);
-    for (uint32_t x = 0; x < abi::kTileSide; x += kLanes, quads += 2 * kLanes) {
-      auto* inTile = reinterpret_cast<float*>(quads);
-      if constexpr (kStores) {
-        const Float even = loadRowPair(inTile, inTile + 8);
-        const Float odd = loadRowPair(inTile + 4, inTile + 12);
-        firstPairs(even, odd).store_unaligned(upper + x);
-        lastPairs(even, odd).store_unaligned(lower + x);
-      } else {
-        const Float above = Float::load_unaligned(upper + x);
-        const Float below = Float::load_unaligned(lower + x);
-        storeRowPair(inTile, inTile + 8, firstPairs(above, below));
-        storeRowPair(inTile + 4, inTile + 12, lastPairs(above, below));
+[[gnu::always_inline]] inline void moveQuadRow(uint32_t* quads, void* upperRow, void* lowerRow) {
+  auto* upper = static_cast<float*>(upperRow);
+  auto* lower = static_cast<float*>(lowerRow);
+  for (uint32_t x = 0; x < abi::kTileSide; x += kLanes) {
+    auto* inTile = reinterpret_cast<float*>(quads + 2 * x);
+    if constexpr (kStores) {
+      const Float even = loadRowPair(inTile, inTile + 8);
+      const Float odd = loadRowPair(inTile + 4, inTile + 12);
+      firstPairs(even, odd).store_unaligned(upper + x);
+      lastPairs(even, odd).store_unaligned(lower + x);
+    } else {
+      const Float above = Float::load_unaligned(upper + x);
+      const Float below = Float::load_unaligned(lower + x);
+      storeRowPair(inTile, inTile + 8, firstPairs(above, below));
+      storeRowPair(inTile + 4, inTile + 12, lastPairs(above, below));
+    }
+  }
+}
+
+/// A texel is `kWords` of `Word`. Unless that is one whole word, the rows pass through a buffer, by loops that the
+/// compiler vectorizes.
+template <bool kStores, typename Word, uint32_t kWords>
+void moveQuadRows(uint32_t* quads, uint32_t wordStride, std::byte* texels, size_t rowPitch, uint32_t rows) {
+  using Buffer = uint32_t[kWords][abi::kTileSide];  // NOLINT(modernize-avoid-c-arrays): for the vectorizer.
+  const auto convert = [](Buffer& buffer, std::byte* row) {
+    auto* __restrict words = reinterpret_cast<Word*>(row);
+    for (size_t x = 0; x < abi::kTileSide; ++x) {
+#pragma GCC unroll 4
+      for (size_t word = 0; word < kWords; ++word) {
+        if (kStores) words[x * kWords + word] = buffer[word][x];
+        if (!kStores) buffer[word][x] = words[x * kWords + word];
       }
+    }
+  };
+  for (uint32_t row = 0; row < rows; ++row, texels += 2 * rowPitch, quads += 2 * abi::kTileSide) {
+    if constexpr (sizeof(Word) * kWords == 4) {
+      moveQuadRow<kStores>(quads, texels, texels + rowPitch);
+    } else {
+      Buffer upper;
+      Buffer lower;
+      if (!kStores) convert(upper, texels), convert(lower, texels + rowPitch);
+      for (uint32_t word = 0; word < kWords; ++word)
+        moveQuadRow<kStores>(quads + word * wordStride, upper[word], lower[word]);
+      if (kStores) convert(upper, texels), convert(lower, texels + rowPitch);
     }
   }
 }

@@ -24,6 +24,21 @@ void forEachQuadRow(uint64_t blocks, const Visit& visit) {
   }
 }
 
+/// For each coverage of one sample, the corners in it.
+struct Corners {
+  std::array<uint32_t, 4> list;
+  uint32_t count;
+};
+constexpr std::array<Corners, 16> kCorners = [] {
+  std::array<Corners, 16> table{};
+  for (uint32_t coverage = 0; coverage < table.size(); ++coverage) {
+    for (uint32_t corner = 0; corner < 4; ++corner) {
+      if ((coverage >> corner & 1) != 0) table[coverage].list[table[coverage].count++] = corner;
+    }
+  }
+  return table;
+}();
+
 /// Padding repeats a real quad, so that its lanes read what exists, but covers nothing.
 uint32_t padBatch(Quad* quads, uint32_t count, uint32_t batchQuads) {
   for (; (count & (batchQuads - 1)) != 0; ++count)
@@ -77,7 +92,8 @@ void FragmentQueue::flush() {
     if (state.invocations) addTo(*state.invocations, countCovered(quads, span.blocks, state.samples, state.perSample));
     if (span.blocks != 0) shadeBlocks(span);
     if (state.isOpaque && state.isHideable) {
-      shadeQuads(state.kernels->quads.get(), quads.data(), quads.size());
+      const uint32_t left = state.samples == 1 ? shadeLonePixels(*state.kernels, quads) : quads.size();
+      shadeQuads(state.kernels->quads.get(), quads.data(), left);
     } else {
       shadeOverlappingQuads(state.kernels->quads.get(), quads);
     }
@@ -140,6 +156,42 @@ void FragmentQueue::shadeBlocks(const Span& span) {
       staged_[count++] = {span.primitive, uint16_t(index + i), fullCoverage(span.state->samples)};
   });
   shadeQuads(kernels.quads.get(), staged_.data(), count);
+}
+
+/// Shades the quads that would be mostly helpers a pixel at a time. Moves the others to the front, and gives their
+/// number. No two overlap, so their order is free.
+uint32_t FragmentQueue::shadeLonePixels(compiler::FragmentKernels& kernels, std::span<Quad> quads) {
+  const uint32_t most = kernels.mostLonePixels;
+  if (most == 0 || quads.size() < 2 * kMaxBatchQuads) return quads.size();
+  const auto isLone = [most](const Quad& quad) { return kCorners[quad.coverage].count <= most; };
+  if (!kernels.pixels.isCompiled() && !kernels.pixels.getIfHot(std::ranges::count_if(quads, isLone) * 4))
+    return quads.size();
+
+  const compiler::Kernel& kernel = kernels.pixels.get();
+  auto& [primitives, words] = lonePixels_;
+  uint32_t kept = 0;
+  for (size_t next = 0; next < quads.size();) {
+    uint32_t count = 0;
+    for (; next < quads.size() && count + 4 <= abi::LonePixels::kCapacity; ++next) {
+      const Quad quad = quads[next];
+      const auto [corners, covered] = kCorners[quad.coverage];
+      const uint32_t first = quad.index * 4;
+      const std::array places{first + corners[0], first + corners[1], first + corners[2], first + corners[3]};
+      std::memcpy(&words[count], places.data(), sizeof(places));
+      std::fill_n(&primitives[count], 4, quad.primitive);
+      quads[kept] = quad;
+      const uint32_t stays = covered > most ? 1 : 0;
+      kept += stays;
+      count += covered & (stays - 1);
+    }
+    // To shade a pixel twice changes nothing.
+    for (; (count & (kernel.width - 1)) != 0; ++count) {
+      primitives[count] = primitives[count - 1];
+      words[count] = words[count - 1];
+    }
+    run(kernel, reinterpret_cast<uintptr_t>(&lonePixels_), count);
+  }
+  return kept;
 }
 
 /// The quads after these are borrowed for the padding.

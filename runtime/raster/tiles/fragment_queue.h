@@ -50,6 +50,7 @@ class FragmentQueue {
   void removeHiddenQuads(Span& span);
   void removeHiddenBlocks(Span& span);
   void shadeBlocks(const Span& span);
+  uint32_t shadeLonePixels(compiler::FragmentKernels& kernels, std::span<abi::Quad> quads);
   void shadeQuads(const compiler::Kernel& kernel, abi::Quad* quads, uint32_t count);
   void shadeOverlappingQuads(const compiler::Kernel& kernel, std::span<const abi::Quad> quads);
   void run(const compiler::Kernel& kernel, uint64_t work, uint64_t amount);
@@ -62,6 +63,7 @@ class FragmentQueue {
   bool hasPendingTests_ = false;
   std::array<abi::Quad, kCapacity + kRasterizedAtOnce * abi::kQuadsPerTile + 2 * kMaxBatchQuads> quads_;
   std::array<abi::Quad, abi::kQuadsPerTile + 2 * kMaxBatchQuads> staged_;
+  abi::LonePixels lonePixels_;
   std::array<uint16_t, abi::kQuadsPerTile> covered_{};  ///< A Quad's coverage for each place; all 0 between uses.
 };
 

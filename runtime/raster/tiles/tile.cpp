@@ -46,10 +46,11 @@ void Tile::move(const Target& target, const Surface& surface, uint32_t sample) c
     return surface.at(place_.x + area_.left, place_.y + y, place_.layer, sample);
   };
   uint32_t y = area_.top;
-  if (target.format->bytes == 4 && area_.left == 0 && area_.right == kTileSide - 1 && y % 2 == 0) {
+  if (area_.left == 0 && area_.right == kTileSide - 1 && y % 2 == 0) {
     const uint32_t quadRows = (area_.bottom + 1 - y) / 2;
-    (kStores ? routines_.storeQuadRows : routines_.loadQuadRows)(plane + y * kTileSide, memoryAt(y),
-                                                                 surface.layout.rowPitch, quadRows);
+    (kStores ? routines_.storeQuadRows : routines_.loadQuadRows)
+        .at(std::countr_zero<uint32_t>(target.format->bytes))(plane + y * kTileSide, samples_ * abi::kPlaneWords,
+                                                              memoryAt(y), surface.layout.rowPitch, quadRows);
     y += 2 * quadRows;
   }
   withTexelBytes(target.format->bytes, [&](auto bytes) {

@@ -77,8 +77,10 @@ void TileWorker::draw(const Segment& segment, const TilePlace& place, exec::Work
   for (const BinRun* run : runs_) {
     for (; run; run = run->next != 0 ? &arena.at<BinRun>(run->next) : nullptr) {
       __builtin_prefetch(arena.base() + run->next);
-      for (const BinEntry& entry : std::span(run->entries).first(run->count))
+      for (const BinEntry& entry : std::span(run->entries).first(run->count)) {
         __builtin_prefetch(arena.base() + entry.primitive);
+        __builtin_prefetch(arena.base() + entry.primitive + sizeof(abi::Primitive) - 1);
+      }
       if (fetched) drawRun(segment, *fetched);
       fetched = run;
     }
@@ -105,6 +107,7 @@ void TileWorker::drawRun(const Segment& segment, const BinRun& run) {
       tile_.fill(segment.framebuffer.targets[state.clear->attachment], state.clear->words, entry.box);
       continue;
     }
+    for (const abi::Primitive::Vertex& vertex : primitive.vertices) __builtin_prefetch(geometry + vertex.varyings);
     waiting_[waitingCount_++] = entry;
     if (waitingCount_ == waiting_.size()) rasterizeWaiting();
   }
