@@ -17,7 +17,7 @@ struct CommandPool : Object {
   Pooled<CommandBuffer> buffers;
 };
 
-struct CommandBuffer : Object {
+struct CommandBuffer : PooledObject {
   explicit CommandBuffer(CommandPool& pool) : device(pool.device) {}
 
   template <typename Command>

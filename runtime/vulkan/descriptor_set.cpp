@@ -1,12 +1,21 @@
 #include "runtime/vulkan/descriptor_set.h"
 
+#include <cstdlib>
+
+#include "runtime/vulkan/limits.h"
+
 namespace lanewise::vulkan {
 
 DescriptorSet::DescriptorSet(DescriptorPool&, std::shared_ptr<const SetLayout> setLayout, uint32_t variableCount)
-    : layout(std::move(setLayout)),
-      records(layout->recordBytesWith(variableCount)),
-      dynamicBuffers(layout->dynamicBufferCount),
-      descriptors{layout.get(), {records.data(), records.size()}, dynamicBuffers} {
+    : layout(std::move(setLayout)), memory(nullptr, std::free) {
+  static_assert(sizeof(abi::BufferDescriptor) % kBindingAlignment == 0);
+  const size_t dynamicBytes = layout->dynamicBufferCount * sizeof(abi::BufferDescriptor);
+  const size_t recordBytes = layout->recordBytesWith(variableCount);
+  memory.reset(std::calloc(std::max<size_t>(dynamicBytes + recordBytes, 1), 1));
+  if (!memory) throw std::bad_alloc();
+  descriptors = {layout.get(),
+                 {static_cast<std::byte*>(memory.get()) + dynamicBytes, recordBytes},
+                 {static_cast<abi::BufferDescriptor*>(memory.get()), layout->dynamicBufferCount}};
   descriptors.writeImmutableSamplers();
 }
 

@@ -1,7 +1,6 @@
 // VkDescriptorSet, the pool that owns it, and the templates that fill it.
 #pragma once
 
-#include "runtime/exec/host_memory.h"
 #include "runtime/vulkan/descriptor_layout.h"
 #include "runtime/vulkan/pooled.h"
 
@@ -30,12 +29,12 @@ struct Descriptors {
   std::span<abi::BufferDescriptor> dynamicBuffers;
 };
 
-struct DescriptorSet : Object {
+struct DescriptorSet : PooledObject {
   DescriptorSet(DescriptorPool&, std::shared_ptr<const SetLayout> setLayout, uint32_t variableCount);
 
   std::shared_ptr<const SetLayout> layout;
-  exec::HostMemory records;
-  std::vector<abi::BufferDescriptor> dynamicBuffers;
+  /// From calloc, so that the pages of a huge set cost nothing until they are written.
+  std::unique_ptr<void, void (*)(void*)> memory;
   Descriptors descriptors;
 };
 

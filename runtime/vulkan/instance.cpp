@@ -11,9 +11,6 @@ Instance::Instance(const VkInstanceCreateInfo& info)
   } catch (const std::invalid_argument& error) {
     throw Error(VK_ERROR_INITIALIZATION_FAILED, error.what());
   }
-  if (info.pApplicationInfo != nullptr && VK_API_VERSION_VARIANT(info.pApplicationInfo->apiVersion) != 0) {
-    throw Error(VK_ERROR_INCOMPATIBLE_DRIVER);
-  }
 }
 
 void api::enumerateInstanceVersion(uint32_t& version) { version = kApiVersion; }

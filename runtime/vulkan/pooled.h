@@ -2,11 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "runtime/vulkan/object.h"
 
 namespace lanewise::vulkan {
+
+struct PooledObject : Object {
+  size_t placeInPool = 0;
+};
 
 template <typename T>
 class Pooled {
@@ -24,8 +27,11 @@ class Pooled {
     std::ranges::fill(handles, nullptr);
     try {
       for (size_t i = 0; i < handles.size(); ++i) {
-        handles[i] = handleOf(make(i));
-        objects_.insert(from(handles[i]));
+        if (objects_.size() == objects_.capacity()) objects_.reserve(2 * objects_.size() + 1);
+        T* object = make(i);
+        object->placeInPool = objects_.size();
+        objects_.push_back(object);
+        handles[i] = handleOf(object);
       }
     } catch (...) {
       free(handles);
@@ -36,7 +42,11 @@ class Pooled {
 
   void free(std::span<const Handle> handles) {
     for (const Handle handle : handles) {
-      objects_.erase(from(handle));
+      if (handle == VK_NULL_HANDLE) continue;
+      const size_t place = from(handle)->placeInPool;
+      objects_[place] = objects_.back();
+      objects_[place]->placeInPool = place;
+      objects_.pop_back();
       destroy(from(handle));
     }
   }
@@ -51,7 +61,7 @@ class Pooled {
   auto end() const { return objects_.end(); }
 
  private:
-  std::unordered_set<T*> objects_;
+  std::vector<T*> objects_;
 };
 
 }  // namespace lanewise::vulkan

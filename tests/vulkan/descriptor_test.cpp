@@ -113,6 +113,27 @@ TEST_CASE_FIXTURE(Reader, "an inline block is written by the byte, directly or t
   CHECK(resultsOf(dispatchWith(set)) == Words{1, 2, 2, 3});
 }
 
+TEST_CASE_FIXTURE(Gpu, "a full pool has room again for each set that is freed, in whatever order") {
+  const Layout one = layout({kStorage});
+  const VkDescriptorPoolSize size{kStorage, 3};
+  VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                               {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr,
+                                VK_DESCRIPTOR_POOL_CREATE_FREE_DESCRIPTOR_SET_BIT, 3, 1, &size});
+  const std::vector layouts(3, one.setLayout);
+  const auto allocate = [&](uint32_t count, VkDescriptorSet* sets) {
+    const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, count,
+                                           layouts.data()};
+    return vkAllocateDescriptorSets(device, &info, sets);
+  };
+  VkDescriptorSet sets[3];
+  REQUIRE_VK(allocate(3, sets));
+  const VkDescriptorSet ends[] = {sets[0], VK_NULL_HANDLE, sets[2]};
+  REQUIRE_VK(vkFreeDescriptorSets(device, pool, 3, ends));
+  CHECK(allocate(3, sets) == VK_ERROR_OUT_OF_POOL_MEMORY);
+  CHECK(sets[0] == VK_NULL_HANDLE);
+  CHECK(allocate(2, sets) == VK_SUCCESS);
+}
+
 TEST_CASE_FIXTURE(Reader, "a push keeps the descriptors that it does not name, and leaves earlier dispatches alone") {
   prepare({bindingOf(1, kStorage)}, kCopyOneWord, VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR);
   const Buffer first = buffer({1});

@@ -55,6 +55,16 @@ TEST_CASE_FIXTURE(Gpu, "a device is refused if it asks for a missing feature") {
   CHECK(takeMessages().at(0) == "the feature sparseBinding is not supported");
 }
 
+TEST_CASE("no version that an application names is refused") {
+  Gpu::selectDriver();
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                      .apiVersion = VK_MAKE_API_VERSION(7U, 127, 3, 0)};
+  const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
+  VkInstance instance = VK_NULL_HANDLE;
+  CHECK(vkCreateInstance(&info, nullptr, &instance) == VK_SUCCESS);
+  vkDestroyInstance(instance, nullptr);
+}
+
 TEST_CASE("the device calls itself an uncertified CPU, unless the settings say otherwise") {
   const auto identityOf = [](const Gpu& gpu) {
     VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
