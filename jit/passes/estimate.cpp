@@ -49,6 +49,11 @@ class Liveness {
     size_t first, last;
     unsigned depth;
   };
+  struct OpenLoop {
+    const Inst* loop;
+    size_t first;
+    size_t keptForExits = 0;
+  };
   struct Definition {
     bool varies = false;
     size_t depth = 0;
@@ -78,14 +83,27 @@ class Liveness {
       steps_.push_back({isWide ? infoOf(inst->op).cost : 0U, countedDepth()});
       if (isWide && inst->type != Type::Void) define(inst);
       if (!inst->nest) continue;
-      if (inst->op == Op::Loop) loops_.push_back(inst);
+      if (inst->op == Op::If && isWide) noteDivergentExits(inst);
+      if (inst->op == Op::Loop) loops_.push_back({inst, steps_.size()});
       for (const Inst* parameter : inst->nest->parameters) {
         if (inst->op != Op::Loop || !isCounter(inst, parameter)) define(parameter);
       }
       walk(inst->nest->body);
       walk(inst->nest->otherwise);
-      if (inst->op == Op::Loop) loops_.pop_back();
+      if (inst->op == Op::Loop) {
+        intervals_.insert(intervals_.end(), loops_.back().keptForExits,
+                          {loops_.back().first, steps_.size(), countedDepth()});
+        loops_.pop_back();
+      }
       for (const Inst* result : inst->nest->results) define(result);
+    }
+  }
+
+  /// A loop that lanes leave at different times also carries its mask, and the results of those that have left.
+  void noteDivergentExits(const Inst* branch) {
+    for (const Inst* last : {branch->nest->body.back(), branch->nest->otherwise.back()}) {
+      if (loops_.empty() || last->op != Op::Exit || last->target->id > loops_.back().loop->id) continue;
+      loops_.back().keptForExits = std::max(loops_.back().keptForExits, 1 + last->args.size());
     }
   }
 
@@ -98,7 +116,7 @@ class Liveness {
   InstMap<Definition> values_;
   std::vector<Step> steps_;
   std::vector<Interval> intervals_;
-  std::vector<const Inst*> loops_;
+  std::vector<OpenLoop> loops_;
 };
 
 }  // namespace

@@ -14,7 +14,8 @@ ir::Function simplify(const ir::Function& function);
 /// Drops what no effect depends on.
 ir::Function removeDeadCode(const ir::Function& function);
 
-/// Replaces innermost loops that have a small constant trip count with copies of their body.
+/// Replaces innermost loops that have a small constant trip count with copies of their body. Other loops
+/// whose lanes all make the same few trips get a counter that shows it.
 ir::Function unroll(const ir::Function& function);
 bool canUnroll(const ir::Function& function);
 

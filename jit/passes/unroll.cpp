@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "jit/ir/evaluate.h"
 #include "jit/ir/rewriter.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tree.h"
+#include "jit/passes/trips.h"
 
 namespace lanewise::passes {
 namespace {
@@ -13,59 +13,9 @@ using namespace ir;
 
 // A wide batch already hides a loop's overhead, and LLVM's time grows with the copies. What pays is folding, above all
 // of indices into a variable, which can then live in registers.
-constexpr uint32_t kMaxTrips = 64;
 constexpr uint32_t kMaxUnrolledSize = 160;
 constexpr uint32_t kMaxUnrolledSizeWithVariables = 2400;
 constexpr int kMaxCounterDepth = 8;
-
-using Bits = std::optional<uint64_t>;
-
-/// The value in an iteration, if constants and the parameters known in that iteration decide it.
-Bits valueIn(const Inst* loop, std::span<const Bits> parameters, Value value, int depth = kMaxCounterDepth) {
-  if (value->isConst()) return value->imm;
-  if (value->op == Op::Parameter && value->target == loop) return parameters[value->imm];
-  if (!isArithmetic(value->op) || depth == 0) return std::nullopt;
-  std::array<uint64_t, 3> args{};
-  for (size_t i = 0; i < value->args.size(); ++i) {
-    const Bits arg = valueIn(loop, parameters, value->args[i], depth - 1);
-    if (!arg) return std::nullopt;
-    args[i] = *arg;
-  }
-  return evaluate(value->op, value->type, value->args[0]->type, args, value->imm);
-}
-
-/// The branches that every iteration reaches unless it has left the loop.
-std::vector<const Inst*> testsOf(const Inst* loop) {
-  std::vector<const Inst*> tests;
-  for (const Inst* inst : loop->nest->body) {
-    while (inst && inst->op == Op::Scope) {
-      const auto first = std::ranges::find(inst->nest->body, kConstruct, &Inst::kind);
-      inst = first != inst->nest->body.end() ? *first : nullptr;
-    }
-    if (inst && inst->op == Op::If) tests.push_back(inst);
-  }
-  return tests;
-}
-
-/// How many times the body is started, if that is known and small.
-std::optional<uint32_t> countTrips(const Inst* loop) {
-  const std::vector<const Inst*> tests = testsOf(loop);
-  std::vector<Bits> parameters;
-  for (Value arg : loop->args) parameters.push_back(arg->isConst() ? Bits(arg->imm) : std::nullopt);
-  for (uint32_t trips = 1; trips <= kMaxTrips + 1; ++trips) {
-    for (const Inst* test : tests) {
-      const Bits condition = valueIn(loop, parameters, test->args[0]);
-      if (!condition) continue;
-      const Inst* last = (*condition != 0 ? test->nest->body : test->nest->otherwise).back();
-      if (last->op == Op::Exit && last->target->id <= loop->id) return trips;
-    }
-    std::vector<Bits> next;
-    for (Value arg : repeatOf(loop)->args) next.push_back(valueIn(loop, parameters, arg));
-    if (next == parameters) break;
-    parameters = std::move(next);
-  }
-  return std::nullopt;
-}
 
 /// Whether a parameter of the loop goes into the value.
 bool followsCounter(const Inst* loop, Value value, int depth = kMaxCounterDepth) {
@@ -74,36 +24,85 @@ bool followsCounter(const Inst* loop, Value value, int depth = kMaxCounterDepth)
   return isArithmetic(value->op) && depth > 0 && std::ranges::any_of(value->args, follows);
 }
 
-/// The number of copies to make, or 0.
-uint32_t copiesOf(const Tree& tree, const Inst* loop) {
-  if (loop->op != Op::Loop || !repeatOf(loop)) return 0;
+/// Whether the value is computed from constants alone, and from parameters of the loop that start as constants.
+bool isPlainCounter(const Inst* loop, Value value, int depth = kMaxCounterDepth) {
+  if (value->op == Op::Parameter) return value->target == loop && loop->args[value->imm]->isConst();
+  const auto isPlain = [&](Value arg) { return isPlainCounter(loop, arg, depth - 1); };
+  return value->isConst() || (isArithmetic(value->op) && depth > 0 && std::ranges::all_of(value->args, isPlain));
+}
+
+bool isWorthCopying(const Tree& tree, const Inst* loop, uint32_t trips) {
   bool indexesVariable = false;
   bool isInnermost = true;
   forEachInst(loop, [&](const Inst* inst) {
     indexesVariable |= (inst->op == Op::Get || inst->op == Op::Set) && followsCounter(loop, inst->args[1]);
     isInnermost &= inst->op != Op::Loop;
   });
-  const uint32_t trips = isInnermost ? countTrips(loop).value_or(0) : 0;
-  const uint64_t size = uint64_t{std::max(trips, 1U) - 1} * tree.size(loop);
-  return trips <= 2 || size <= (indexesVariable ? kMaxUnrolledSizeWithVariables : kMaxUnrolledSize) ? trips : 0;
+  const uint64_t size = uint64_t{trips - 1} * tree.size(loop);
+  return isInnermost && (trips <= 2 || size <= (indexesVariable ? kMaxUnrolledSizeWithVariables : kMaxUnrolledSize));
+}
+
+struct Plan {
+  Trips trips;
+  bool copies;  ///< Otherwise the loop stays, and gets a counter of its own, which all lanes are seen to share.
+};
+
+std::optional<Plan> planFor(const Function& function, const Tree& tree, const Inst* loop) {
+  std::optional<Trips> trips = loop->op == Op::Loop && repeatOf(loop) ? countTrips(function, loop) : std::nullopt;
+  if (!trips) return std::nullopt;
+  // Only a condition that the loop computes can be replaced.
+  if (trips->condition && !(isArithmetic(trips->condition->op) && tree.isInside(trips->condition, loop))) {
+    trips->condition = nullptr;
+  }
+  if (isWorthCopying(tree, loop, trips->count)) return Plan{*trips, true};
+  const bool recounts = trips->condition && !isPlainCounter(loop, trips->condition);
+  return recounts ? std::optional(Plan{*trips, false}) : std::nullopt;
 }
 
 class Unroll : public Rewriter {
  public:
-  Unroll(const Function& source, Builder& builder) : Rewriter(source, builder), tree_(source) {}
+  Unroll(const Function& source, Builder& builder) : Rewriter(source, builder), tree_(source), replaced_(source) {}
 
  private:
   void visit(Inst* inst) override {
-    const uint32_t copies = copiesOf(tree_, inst);
-    if (copies == 0) return copy(inst);
+    if (replaced_[inst]) return;
+    const std::optional<Plan> plan = planFor(source(), tree_, inst);
+    if (!plan) return copy(inst);
+    plan->copies ? repeatBody(inst, plan->trips) : recount(inst, plan->trips);
+  }
+
+  void replace(const Inst* condition, Value replacement) {
+    map(condition, replacement);
+    replaced_[condition] = true;
+  }
+
+  void recount(Inst* loop, const Trips& trips) {
+    const Nest& nest = *loop->nest;
+    Values initial = mapped(loop->args);
+    initial.push_back(b.i32(1));
+    map(loop, b.beginLoop(initial, typesOf(nest.results)));
+    const Values& parameters = mapped(loop)->nest->parameters;
+    map(nest.parameters, parameters);
+    replace(trips.condition, b.emit(trips.leavesWhen ? Op::Eq : Op::Ne, {parameters.back(), b.i32(trips.count)}));
+    visitAll(std::span(nest.body).first(nest.body.size() - 1));
+    if (b.reachable()) {
+      Values next = mapped(repeatOf(loop)->args);
+      next.push_back(b.emit(Op::Add, {parameters.back(), b.i32(1)}));
+      b.repeat(next);
+    }
+    map(nest.results, b.end());
+  }
+
+  void repeatBody(Inst* inst, const Trips& trips) {
     const Nest& nest = *inst->nest;
     map(inst, b.beginScope(typesOf(nest.results)));
     map(nest.parameters, mapped(inst->args));
-    for (uint32_t trip = 0; trip < copies && b.reachable(); ++trip) {
+    for (uint32_t trip = 0; trip < trips.count && b.reachable(); ++trip) {
+      if (trips.condition) replace(trips.condition, b.boolean((trip + 1 == trips.count) == trips.leavesWhen));
       visitAll(std::span(nest.body).first(nest.body.size() - 1));
       if (b.reachable()) map(nest.parameters, mapped(repeatOf(inst)->args));
     }
-    // Nothing gets past the last copy's test, which `simplify` will see.
+    // Nothing gets past the last copy's test.
     Values zeros;
     for (Value result : nest.results) zeros.push_back(b.constant(result->type, 0));
     b.exit(mapped(inst), zeros);
@@ -111,6 +110,7 @@ class Unroll : public Rewriter {
   }
 
   Tree tree_;
+  InstMap<bool> replaced_;
 };
 
 }  // namespace
@@ -118,7 +118,7 @@ class Unroll : public Rewriter {
 bool canUnroll(const Function& function) {
   const Tree tree(function);
   bool found = false;
-  forEachInst(function.root(), [&](const Inst* inst) { found = found || copiesOf(tree, inst) != 0; });
+  forEachInst(function.root(), [&](const Inst* inst) { found = found || planFor(function, tree, inst); });
   return found;
 }
 

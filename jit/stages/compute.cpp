@@ -30,7 +30,7 @@ class ComputeStage : public ResourceLowering {
   void build() {
     const unsigned groupsPerBatch = canShareBatch(shader_) ? std::max(width_ / invocations_, 1U) : 1;
     b.forRange(argument(kFirstX), argument(kEndX), b.i32(groupsPerBatch), [&](Value firstGroup) {
-      group_ = {UInt(b, firstGroup), argument(kY), argument(kZ)};
+      group_ = {bounded(0, UInt(b, firstGroup)), bounded(1, argument(kY)), bounded(2, argument(kZ))};
       if (groupsPerBatch > 1) return runSharedBatch(groupsPerBatch);
       if (shader_.sharedBytes != 0) b.emit(Op::Clear, Type::Void, {shared_}, shader_.sharedBytes);
       if (batches_ == 1) return runBatch({b, b.i32(0)});
@@ -86,6 +86,11 @@ class ComputeStage : public ResourceLowering {
   }
 
   UInt globalId(uint32_t axis, UInt local) const { return group_[axis] * shader_.workgroupSize[axis] + local; }
+
+  /// The `min` changes nothing, but tells the passes that an id is never negative and that its neighbours do not wrap.
+  UInt bounded(uint32_t axis, UInt group) const {
+    return min(group, kMaxInvocationsPerAxis / shader_.workgroupSize[axis] - 1);
+  }
 
   void visit(Inst* inst) override {
     switch (inst->op) {

@@ -6,6 +6,9 @@
 
 namespace lanewise::stages {
 
+/// Of one dispatch.
+inline constexpr uint32_t kMaxInvocationsPerAxis = 1 << 30;
+
 class BoundImages;
 
 inline uint32_t invocationsOf(const ir::Shader& shader) {

@@ -97,6 +97,10 @@ void Runtime::dispatch(const ComputeShader& shader, Workgroups groups, const std
     throw Error(fmt::format("there are {} bytes of push constants, and the limit is {}", pushConstants.size(),
                             abi::kMaxPushConstantBytes));
   }
+  if (groups.x > exec::kMaxGroups[0] || groups.y > exec::kMaxGroups[1] || groups.z > exec::kMaxGroups[2]) {
+    throw Error(fmt::format("there are {} x {} x {} workgroups, and the limit is {} x {} x {}", groups.x, groups.y,
+                            groups.z, exec::kMaxGroups[0], exec::kMaxGroups[1], exec::kMaxGroups[2]));
+  }
   std::vector<abi::BufferDescriptor> table;
   table.reserve(shader.compiled_->layout.size());
   for (const abi::BindingLayout& place : shader.compiled_->layout) table.push_back(describe(place, buffers));

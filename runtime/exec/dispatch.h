@@ -12,6 +12,9 @@ namespace lanewise::exec {
 /// The most that a kernel can reach of one buffer.
 inline constexpr uint32_t kMaxBufferBytes = INT32_MAX;
 
+/// In a dispatch. Workgroups of 1,024 invocations then stay within stages::kMaxInvocationsPerAxis.
+inline constexpr std::array<uint32_t, 3> kMaxGroups{1 << 20, 65535, 65535};
+
 struct Grid {
   std::array<uint32_t, 3> count{1, 1, 1};
   std::array<uint32_t, 3> base{};

@@ -35,6 +35,7 @@ class ExpressionMaker {
 
   uint32_t below(uint32_t bound) { return random_() % bound; }
   Expression any(int depth = 2);
+  Expression constant(uint32_t bound);
   /// The same for a whole workgroup.
   Expression uniform();
   /// Mostly of a shape that the compiler can see through, and often near or past the end of an array.
@@ -46,7 +47,6 @@ class ExpressionMaker {
   std::vector<uint32_t> counters, uniformCounters;
 
  private:
-  Expression constant(uint32_t bound);
   Expression builtIn();
   Expression counter(std::span<const uint32_t> choices);
   Expression combine(size_t op, const Expression& a, const Expression& b);

@@ -129,22 +129,25 @@ class ProgramMaker {
   }
 
   Statement loop(int depth) {
-    const Expression trips = make_.below(2) == 0 ? make_.uniform() : make_.any(1);
+    const Expression trips = make_.below(3) == 0   ? make_.constant(6)
+                             : make_.below(2) == 0 ? make_.uniform()
+                                                   : make_.any(1);
+    const Expression first = make_.below(2) == 0 ? make_.constant(2) : make_.index();
     const uint32_t level = make_.counters.size();
     make_.counters.push_back(level);
     const Statement body = block(depth - 1, {true, true}, make_.below(8) == 0);
     make_.counters.pop_back();
-    return {
-        fmt::format("for (uint i{0} = 0u, n = {1} % 6u; i{0} < n; ++i{0}) {{\n{2}}}\n", level, trips.text, body.text),
-        [=](Invocation& self) {
-          Flow flow = Flow::Next;
-          const uint32_t count = trips.value(self) % 6;
-          for (uint32_t i = 0; i < count && flow != Flow::Break && flow != Flow::Return; ++i) {
-            self.counters[level] = i;
-            flow = body.run(self);
-          }
-          return flow == Flow::Return ? flow : Flow::Next;
-        }};
+    return {fmt::format("for (uint i{0} = {1}, n = i{0} + {2} % 6u; i{0} < n; ++i{0}) {{\n{3}}}\n", level, first.text,
+                        trips.text, body.text),
+            [=](Invocation& self) {
+              Flow flow = Flow::Next;
+              const uint32_t end = first.value(self) + trips.value(self) % 6;
+              for (uint32_t i = first.value(self); i < end && flow != Flow::Break && flow != Flow::Return; ++i) {
+                self.counters[level] = i;
+                flow = body.run(self);
+              }
+              return flow == Flow::Return ? flow : Flow::Next;
+            }};
   }
 
   /// A case without a jump at its end falls through. The last one is the default.

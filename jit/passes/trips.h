@@ -1,0 +1,21 @@
+// Finds how often a loop goes round, by running its counters. They need not start from a constant: a loop from x - 1
+// to x + 1 makes three trips in every lane.
+#pragma once
+
+#include <optional>
+
+#include "jit/ir/function.h"
+
+namespace lanewise::passes {
+
+struct Trips {
+  uint32_t count = 0;  ///< The most times that the body is started.
+  /// A condition that in every lane has the value `leavesWhen` on trip `count`, and on no earlier one. It may be null.
+  ir::Value condition = nullptr;
+  bool leavesWhen = false;
+};
+
+/// Gives nothing for a loop that may make more than a few dozen trips. The loop must have a `repeat`.
+std::optional<Trips> countTrips(const ir::Function& function, const ir::Inst* loop);
+
+}  // namespace lanewise::passes
