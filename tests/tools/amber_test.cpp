@@ -73,6 +73,16 @@ TEST_CASE("A typo gets the file, the line and the cause") {
         "a.amber:2: Vulkan has no feature or property named 'shaderFloat46'");
 }
 
+TEST_CASE("Lines may end in a carriage return alone") {
+  CHECK(amber::parse(replaced(kDoubling, "\n", "\r"), "a").commands.size() == 1);
+}
+
+TEST_CASE("A storage buffer that is declared readonly is no output") {
+  const std::string reader = replaced(replaced(kDoubling, ") buffer", ") readonly buffer"), "*= 2", "");
+  CHECK(amber::parse(reader, "a").outputs.empty());
+  CHECK(amber::parse(kDoubling, "a").outputs.size() == 1);
+}
+
 TEST_CASE("A resource past the size limit is refused") {
   CHECK(errorOf("#!amber\nIMAGE big FORMAT R8G8B8A8_UNORM DIM_2D WIDTH 65536 HEIGHT 65536") ==
         "a.amber:2: big is larger than 2 GiB");

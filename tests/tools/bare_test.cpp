@@ -36,6 +36,13 @@ TEST_CASE("Options set a bare shader's buffers, push constants, constants and si
   CHECK_PRINTS(runShader("a.comp", kScale, "--groups 1x1"), "expected --groups X[,Y[,Z]], but found '1x1'");
 }
 
+TEST_CASE("A shader that cannot be compiled gets the file and the cause") {
+  CHECK_PRINTS(runShader("a.COMP", replaced(kScale, "+ bias", "+ bais"), ""),
+               "a.COMP:7: 'bais' : undeclared identifier");
+  CHECK_PRINTS(runShader("a.frag.hlsl", "float4 shade() : SV_Target { return 1; }", ""), "it has no function 'main'");
+  CHECK_PRINTS(runShader("a.txt", kScale, ""), "a.txt: a shader's name ends in");
+}
+
 TEST_CASE("Inputs follow the seed") {
   CHECK(runShader("a.comp", kScale, "--seed 5").text == runShader("a.comp", kScale, "--seed 5").text);
   CHECK(runShader("a.comp", kScale, "--seed 5").text != runShader("a.comp", kScale, "--seed 6").text);

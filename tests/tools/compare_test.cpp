@@ -30,6 +30,18 @@ TEST_CASE("A deliberately wrong result is caught, and named by binding and eleme
   CHECK(scratch.read("a.json").find("\"differing\": 2") != std::string::npos);
 }
 
+TEST_CASE("A peer's known fault is a skip, unless the tested driver is wrong too or the peer is another") {
+  const auto compareWith = [](const std::string& lines) {
+    const Scratch scratch;
+    recordByHand(scratch, kDoubling + lines, workload::toBytes<uint32_t>({2, 4, 6, 9}));
+    return scratch.onLavapipe("compare a.amber --against a.lwrec");
+  };
+  const std::string fault = "# peer-fault: imaginary it adds one\n";
+  CHECK_PRINTS(compareWith(fault), "skipped a.amber: a known fault of imaginary: it adds one");
+  CHECK(compareWith(fault + "EXPECT data IDX 0 EQ 3\n").status == 1);
+  CHECK(compareWith(replaced(fault, "imaginary", "other")).status == 1);
+}
+
 TEST_CASE("The report shows a wrong image, and text stays text in it") {
   const Scratch scratch;
   recordByHand(scratch, kHalfRed, workload::toBytes(std::vector<uint32_t>(64, 0xffff0000)));

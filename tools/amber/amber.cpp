@@ -122,10 +122,10 @@ std::string Parser::readFile(const std::string& path) {
   }
 }
 
-Workload parse(std::string_view text, const std::string& path) {
+Workload parse(std::string_view content, const std::string& path) {
+  const std::string text = shader::plainText(content);
   Parser parser{.in = Tokens(text, path), .workload = {.path = path, .name = path}};
-  if (!shader::withoutByteOrderMark(text).starts_with("#!amber"))
-    parser.in.fail("a script starts with the line #!amber");
+  if (!text.starts_with("#!amber")) parser.in.fail("a script starts with the line #!amber");
   while (parser.in.skipBlankLines()) {
     parseStatement(parser);
     parser.in.endLine();

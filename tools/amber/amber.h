@@ -7,6 +7,6 @@ namespace lanewise::amber {
 
 // Throws shader::InputError for a mistake in the script, and workload::Unsupported for OpenCL and ray tracing.
 // Files that the script names are found beside `path`.
-workload::Workload parse(std::string_view text, const std::string& path);
+workload::Workload parse(std::string_view content, const std::string& path);
 
 }  // namespace lanewise::amber

@@ -47,9 +47,11 @@ shader::Spirv specialize(const spirv::Module& module, const std::vector<std::str
 void validate(const spirv::Module& module, const shader::Spirv& words, const std::string& path) {
   Workload scratch;
   scratch.addShader(words);
+  std::string unknown;
   for (const Requirement& requirement : scratch.requirements) {
-    if (requirement.anyOf.empty()) throw Unsupported(requirement.reason);
+    if (requirement.anyOf.empty()) unknown += (unknown.empty() ? "" : ", ") + requirement.reason;
   }
+  if (!unknown.empty()) throw Unsupported(unknown);
   spirv::Editor editor(module);
   for (spirv::Instruction& in : editor.preamble) {
     if (in.op == spv::OpSource && !in.operands.empty()) in.operands[0] = spv::SourceLanguageUnknown;

@@ -6,10 +6,41 @@
 #include <filesystem>
 
 #include "tools/amber/amber.h"
+#include "tools/vk/isolate.h"
 
 namespace lanewise::cli {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+// glslang crashes on some mistakes, so it meets a shader in a child process first.
+void tryCompiling(const shader::Source& source) {
+  constexpr double kSeconds = 300;
+  if (source.language != shader::Language::Glsl && source.language != shader::Language::Hlsl) return;
+  const auto job = [&] {
+    try {
+      shader::compile(source);
+      return workload::Bytes{0};
+    } catch (const shader::InputError& error) {
+      const std::string_view message = error.what();
+      return workload::Bytes(message.begin(), message.end());
+    }
+  };
+  const vk::Isolated child = vk::isolate(job, kSeconds);
+  if (!child.accident.empty())
+    throw shader::InputError(fmt::format("{}: glslang {} on it", source.path, child.accident));
+  if (child.answer[0] != 0) throw shader::InputError({child.answer.begin(), child.answer.end()});
+}
+
+// A script may have any name, if it starts as one.
+bool isScript(const std::string& path) {
+  return shader::isScriptFile(path) ||
+         (!shader::isShaderFile(path) &&
+          (!fs::is_regular_file(path) || shader::plainText(shader::readFile(path)).starts_with("#!amber")));
+}
+
+}  // namespace
 
 std::vector<Option> WorkloadLoader::shaderOptions() {
   std::vector<Option> options = {
@@ -42,7 +73,7 @@ std::vector<std::string> WorkloadLoader::files() const {
     }
     std::vector<std::string> scripts, shaders;
     for (const fs::path& file : fs::recursive_directory_iterator(path)) {
-      if (file.extension() == ".amber") scripts.push_back(file);
+      if (shader::isScriptFile(file)) scripts.push_back(file);
       if (shader::isShaderFile(file)) shaders.push_back(file);
     }
     std::vector<std::string>& found = scripts.empty() ? shaders : scripts;
@@ -62,11 +93,12 @@ shader::Source WorkloadLoader::readShader(const std::string& path) const {
     if (!source.stage)
       throw shader::InputError(fmt::format("--stage takes compute, vertex or fragment, not '{}'", stage_));
   }
+  tryCompiling(source);
   return source;
 }
 
 std::vector<PendingWorkload> WorkloadLoader::open(const std::string& path) const {
-  if (!shader::isShaderFile(path)) return {{path, [path] { return amber::parse(shader::readFile(path), path); }}};
+  if (isScript(path)) return {{path, [path] { return amber::parse(shader::readFile(path), path); }}};
   const auto module = std::make_shared<bare::BareShader>(readShader(path), bare_);
   const std::vector<bare::BareShader::Entry> entries = module->entries();
   std::vector<PendingWorkload> pending;

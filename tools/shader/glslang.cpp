@@ -47,6 +47,9 @@ class Includer : public glslang::TShader::Includer {
 // Reports glslang's first error, with its line counted from the start of the file that holds the source.
 [[noreturn]] void fail(const Source& source, const std::string& log) {
   constexpr std::string_view kError = "ERROR: ";
+  if (log.find("Entry point not found") != std::string::npos) {
+    throw InputError(fmt::format("{}: it has no function '{}' to be the entry point", source.path, source.entryPoint));
+  }
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with(kError)) continue;

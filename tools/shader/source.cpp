@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -78,7 +79,7 @@ Spirv fromAssembly(const Source& source) {
   spvtools::SpirvTools tools(environment(targetOf(source).spirv));
   FirstError error;
   tools.SetMessageConsumer(error.consumer());
-  const std::string_view text = withoutByteOrderMark(source.text);
+  const std::string text = plainText(source.text);
   Spirv words;
   if (!tools.Assemble(text.data(), text.size(), &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS)) {
     throw InputError(fmt::format("{}:{}: {}", source.path, error.line + source.firstLine, error.message));
@@ -108,7 +109,11 @@ Spirv fromHex(const Source& source) {
   return fromBytes(source.path, bytes);
 }
 
-std::string extensionOf(const std::filesystem::path& path) { return path.extension().string().erase(0, 1); }
+std::string extensionOf(const std::filesystem::path& path) {
+  std::string extension = path.extension().string().erase(0, 1);
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  return extension;
+}
 
 std::optional<Language> languageOf(const std::string& path) {
   const std::string extension = extensionOf(path);
@@ -151,6 +156,7 @@ Source readSource(const std::string& path) {
   return {.text = readFile(path), .language = *language, .stage = stage, .path = path};
 }
 
+bool isScriptFile(const std::string& path) { return extensionOf(path) == "amber"; }
 bool isShaderFile(const std::string& path) { return languageOf(path).has_value(); }
 
 Spirv optimize(const Spirv& words, const std::vector<std::string>& flags) {
@@ -191,6 +197,14 @@ std::string readFile(const std::string& path) {
   std::ostringstream content;
   content << file.rdbuf();
   return std::move(content).str();
+}
+
+std::string plainText(std::string_view text) {
+  std::string plain(withoutByteOrderMark(text));
+  for (size_t i = 0; i < plain.size(); ++i) {
+    if (plain[i] == '\r' && plain[i + 1] != '\n') plain[i] = '\n';
+  }
+  return plain;
 }
 
 std::string_view withoutByteOrderMark(std::string_view text) {

@@ -46,6 +46,7 @@ Spirv assemble(std::string_view text, std::string_view target = {});
 // The file's name gives the language and the stage: a.spv, a.spvasm, a.comp, a.frag.glsl, a.vert.hlsl and so on.
 Source readSource(const std::string& path);
 bool isShaderFile(const std::string& path);
+bool isScriptFile(const std::string& path);
 inline Spirv compileFile(const std::string& path) { return compile(readSource(path)); }
 
 // Runs spirv-opt passes, given by their command-line flags.
@@ -60,5 +61,7 @@ std::optional<Stage> parseStage(std::string_view name);
 
 std::string readFile(const std::string& path);
 std::string_view withoutByteOrderMark(std::string_view text);
+// Also with a line feed for each carriage return that ends a line by itself.
+std::string plainText(std::string_view text);
 
 }  // namespace lanewise::shader
