@@ -89,6 +89,23 @@ TEST_CASE("The results of shifts by 32 or more are excluded, and only those") {
                "6 values agree; 10 undefined values excluded");
 }
 
+TEST_CASE("An index behind a buffer address stays inside its array, and an address that is never set is refused") {
+  const std::string source = R"(#version 450
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer List { int items[]; };
+layout(push_constant) uniform Push { List given; int index; };
+void main() { List list = given; list.items[index] = -1; list.items[index + 2000000000] = -2; })";
+  CHECK_PRINTS(runShader("a.comp", source, "--push 1 --elements 2"), "2 elements: -2 -1\n");
+  CHECK_PRINTS(runShader("a.comp", replaced(source, " = given", ""), ""), "buffer addresses that are never set");
+}
+
+TEST_CASE("A shader past a limit of the device is skipped, with the limit's name") {
+  CHECK_PRINTS(runShader("a.comp", "#version 450\nshared vec4 s[65536];\nvoid main() { s[1] = s[2]; }", ""),
+               "lacks maxComputeSharedMemorySize of 1048576");
+  CHECK_PRINTS(runShader("a.vert", "#version 450\nvoid main() { gl_ClipDistance[6] = gl_CullDistance[1] = 0; }", ""),
+               "lacks maxCombinedClipAndCullDistances of 9");
+}
+
 TEST_CASE("Every entry point runs, or the one named") {
   const std::string module = R"(OpCapability Shader
 OpMemoryModel Logical GLSL450

@@ -145,7 +145,10 @@ void checkResources(Parser& parser, Pipeline& pipeline) {
     }
     if (!pipeline.pushConstants && !shader.variables(spv::StorageClassPushConstant).empty())
       failLacking("push constants");
-    if (!pipeline.graphics && stage.specialization.empty()) pipeline.workgroupSize = shader.workgroupSize();
+    if (!pipeline.graphics && stage.specialization.empty()) {
+      pipeline.workgroupSize = shader.workgroupSize();
+      pipeline.sharedBytes = shader.sharedBytes();
+    }
   }
   for (auto& [slot, binding] : pipeline.bindings) binding.readOnly = readOnly[slot];
 }

@@ -51,7 +51,7 @@ void validate(const spirv::Module& module, const shader::Spirv& words, const std
   for (const Requirement& requirement : scratch.requirements) {
     if (requirement.anyOf.empty()) unknown += (unknown.empty() ? "" : ", ") + requirement.reason;
   }
-  if (!unknown.empty()) throw Unsupported(unknown);
+  if (!unknown.empty()) throw Unsupported(unknown + ", which Vulkan 1.3 does not define");
   spirv::Editor editor(module);
   for (spirv::Instruction& in : editor.preamble) {
     if (in.op == spv::OpSource && !in.operands.empty()) in.operands[0] = spv::SourceLanguageUnknown;
@@ -75,6 +75,7 @@ void lowerComputeShader(Lowering& lowering) {
   for (size_t i = 0; i < 3; ++i) invocations *= static_cast<double>(local[i]) * groups[i];
   lowering.invocations = static_cast<uint64_t>(std::min<double>(invocations, kMaxResourceBytes));
   lowering.pipeline.workgroupSize = local;
+  lowering.pipeline.sharedBytes = shader.sharedBytes();
   bindResources(lowering);
   lowering.workload.commands.push_back({Dispatch{0, groups}});
 }
@@ -196,6 +197,7 @@ Workload BareShader::lower(size_t index) const {
     case spv::ExecutionModelFragment: lowerFragmentShader(lowering); break;
     default: throw Unsupported(fmt::format("{} shaders without a script", stageOf(entry.model)));
   }
+  lowering.pipeline.distances = lowering.shader.clipAndCullDistances();
   const shader::Spirv words = lowering.editor.finish();
   const size_t shaderIndex = workload.addShader(words);
   lowering.pipeline.stages.push_back({shaderIndex, static_cast<shader::Stage>(entry.model), entry.name});

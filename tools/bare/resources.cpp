@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "tools/bare/lowering.h"
+#include "tools/bare/addresses.h"
 #include "tools/registry/registry.h"
 
 namespace lanewise::bare {
@@ -36,7 +36,7 @@ class Binder {
       : lowering_(lowering), shader_(lowering.shader), types_(shader_.types), workload_(lowering.workload) {}
 
   void bindAll() {
-    refuseComputedAddresses();
+    refuseWildAddresses(shader_);
     for (const Id variable : shader_.descriptorVariables()) bind(variable);
     for (const Id variable : shader_.variables(spv::StorageClassPushConstant)) {
       lowering_.pipeline.pushConstants =
@@ -53,18 +53,10 @@ class Binder {
       }
       workload_.resources[resource].pointers.push_back({offset, pointees_[pointee]});
     }
+    confineAddresses(lowering_, runtimeLengths_);
   }
 
  private:
-  void refuseComputedAddresses() const {
-    for (const spirv::Instruction* in : shader_.code()) {
-      if (in->op == spv::OpConvertUToPtr || (in->op == spv::OpBitcast && types_.kind(in->type) == spv::OpTypePointer &&
-                                             types_.kind(types_.typeOf((*in)[0])) != spv::OpTypePointer)) {
-        throw Unsupported("buffer addresses made from integers, for which it has no valid input");
-      }
-    }
-  }
-
   VkDescriptorType descriptorType(Id variable, Id type) const {
     switch (types_.kind(type)) {
       case spv::OpTypeSampler: return VK_DESCRIPTOR_TYPE_SAMPLER;
@@ -201,7 +193,7 @@ class Binder {
     return index;
   }
 
-  void addMember(BlockLayout& layout, Part part, Id type, spirv::MatrixLayout matrices, const Values& values) const {
+  void addMember(BlockLayout& layout, Part part, Id type, spirv::MatrixLayout matrices, const Values& values) {
     const bool array = types_.isArray(type);
     std::vector<std::pair<uint64_t, Id>> addresses;
     for (const spirv::Leaf& leaf : types_.leaves(array ? types_.part(type, 0) : type, matrices)) {
@@ -225,6 +217,8 @@ class Binder {
       const bool fileFillsIt = values.bytes && values.bytes->size() > part.byteOffset;
       part.count = fileFillsIt ? (values.bytes->size() - part.byteOffset - 1) / part.type.stride + 1
                                : runtimeLength(part.type.stride);
+      uint64_t& shortest = runtimeLengths_.try_emplace(type, part.count).first->second;
+      shortest = std::min(shortest, part.count);
     }
     for (const auto& [offset, pointee] : addresses) {
       for (uint64_t i = 0; i < part.count; ++i)
@@ -234,7 +228,7 @@ class Binder {
     layout.parts.push_back(std::move(part));
   }
 
-  BlockLayout layOutBlock(Id block, const Values& values) const {
+  BlockLayout layOutBlock(Id block, const Values& values) {
     BlockLayout layout;
     if (types_.kind(block) != spv::OpTypeStruct) throw Unsupported("buffer addresses of anything but a structure");
     for (uint32_t i = 0; i < types_.length(block); ++i) {
@@ -281,6 +275,7 @@ class Binder {
   Workload& workload_;
   std::vector<Address> unresolved_;
   std::map<Id, size_t> pointees_;
+  std::map<Id, uint64_t> runtimeLengths_;
   uint64_t allocated_ = 0;
 };
 

@@ -184,6 +184,32 @@ std::vector<Leaf> Reflection::outputLeaves(Id variable) const {
   return leaves;
 }
 
+uint64_t Reflection::sharedBytes() const {
+  uint64_t total = 0;
+  for (const Id variable : variables(spv::StorageClassWorkgroup)) {
+    const Id type = types.valueType(variable);
+    const bool aliased = module.decoration(type, spv::DecorationBlock).has_value();
+    total = aliased ? std::max(total, types.packedBytes(type)) : total + types.packedBytes(type);
+  }
+  return total;
+}
+
+uint32_t Reflection::clipAndCullDistances() const {
+  uint32_t count = 0;
+  const auto add = [&](Id type, std::optional<uint32_t> kind) {
+    if (kind == spv::BuiltInClipDistance || kind == spv::BuiltInCullDistance) count += types.length(type);
+  };
+  for (const Id variable : entry.interface) {
+    const Id type = types.valueType(variable);
+    add(type, module.decoration(variable, spv::DecorationBuiltIn));
+    if (!isBuiltInBlock(variable)) continue;
+    std::set<uint32_t> members;
+    for (const Leaf& leaf : outputLeaves(variable)) members.insert(leaf.path[0]);
+    for (const uint32_t i : members) add(types.part(type, i), module.decoration(type, spv::DecorationBuiltIn, i));
+  }
+  return count;
+}
+
 std::array<uint32_t, 3> Reflection::workgroupSize() const {
   const auto values = [&](const Instruction& in, size_t first) {
     const auto value = [&](size_t i) { return types.constant(in[first + i]).value_or(1); };

@@ -38,6 +38,8 @@ class Reflection {
   bool isDeclaredReadOnly(Id variable) const;
   bool isUsedForDepthComparison(Id variable) const { return comparing_.contains(variable); }
   std::array<uint32_t, 3> workgroupSize() const;
+  uint64_t sharedBytes() const;  // Without padding.
+  uint32_t clipAndCullDistances() const;
 
  private:
   void findCode();

@@ -112,6 +112,14 @@ uint32_t Types::bits(Id scalarType) const {
   return definition.op == spv::OpTypePointer ? 64 : 32;
 }
 
+uint64_t Types::packedBytes(Id type) const {
+  if (kind(type) != spv::OpTypeStruct)
+    return length(type) == 0 ? bits(type) / 8 : length(type) * packedBytes(part(type, 0));
+  uint64_t total = 0;
+  for (uint32_t i = 0; i < length(type); ++i) total += packedBytes(part(type, i));
+  return total;
+}
+
 MatrixLayout Types::matrixLayout(Id structure, uint32_t member) const {
   return {module_.decoration(structure, spv::DecorationMatrixStride, member).value_or(0),
           module_.decoration(structure, spv::DecorationRowMajor, member).has_value()};

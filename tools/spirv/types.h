@@ -37,6 +37,7 @@ class Types {
   // The type itself, or a vector's component.
   Id scalar(Id type) const { return kind(type) == spv::OpTypeVector ? part(type, 0) : type; }
   uint32_t bits(Id scalarType) const;
+  uint64_t packedBytes(Id type) const;
 
   // The value of an integer constant, with specialization constants at their defaults.
   std::optional<uint32_t> constant(Id id) const;

@@ -61,7 +61,9 @@ class Checker {
       atLeast(limits_.maxComputeWorkGroupSize[i], group[i], "maxComputeWorkGroupSize");
     atLeast(limits_.maxComputeWorkGroupInvocations, uint64_t{group[0]} * group[1] * group[2],
             "maxComputeWorkGroupInvocations");
+    atLeast(limits_.maxComputeSharedMemorySize, pipeline.sharedBytes, "maxComputeSharedMemorySize");
     if (!pipeline.graphics) return;
+    atLeast(limits_.maxCombinedClipAndCullDistances, pipeline.distances, "maxCombinedClipAndCullDistances");
     atLeast(limits_.maxVertexOutputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxVertexOutputComponents");
     atLeast(limits_.maxFragmentInputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxFragmentInputComponents");
     if (!pipeline.targets.colors.empty()) {

@@ -134,7 +134,8 @@ struct Pipeline {
   GraphicsState state;
   // What the shaders need of the device's limits, where that is known.
   std::array<uint32_t, 3> workgroupSize{};
-  uint32_t varyingLocations = 0;
+  uint64_t sharedBytes = 0;
+  uint32_t varyingLocations = 0, distances = 0;
 };
 
 struct Dispatch {
