@@ -78,7 +78,7 @@ TEST_CASE("Lines may end in a carriage return alone") {
 }
 
 TEST_CASE("A storage buffer that is declared readonly is no output") {
-  const std::string reader = replaced(replaced(kDoubling, ") buffer", ") readonly buffer"), "*= 2", "");
+  const std::string reader = replaced(replaced(kDoubling, ") buffer", ") readonly buffer"), "*= 2", "+ 2");
   CHECK(amber::parse(reader, "a").outputs.empty());
   CHECK(amber::parse(kDoubling, "a").outputs.size() == 1);
 }
