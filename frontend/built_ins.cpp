@@ -102,7 +102,7 @@ ir::Value readBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component
   ir::Builder& b = context.b;
   const auto lane = [&] { return ir::laneIndex(b) % context.subgroupSize(); };
   using enum spv::BuiltIn;
-  switch (builtIn) {
+  switch (builtIn == ViewIndex && context.source.viewIndexIsDeviceIndex ? DeviceIndex : builtIn) {
     case SubgroupSize: return b.i32(context.subgroupSize());
     case SubgroupLocalInvocationId: return lane();
     case SubgroupEqMask: return maskWord(context, lanesThrough(lane()) ^ lanesBelow(lane()), component);

@@ -19,6 +19,7 @@ struct Source {
   std::optional<ir::Stage> stage;               ///< If absent, any.
   std::map<uint32_t, uint64_t> specialization;  ///< The bits of each constant, by SpecId.
   unsigned subgroupSize = kDefaultSubgroupSize;
+  bool viewIndexIsDeviceIndex = false;
 };
 
 /// Throws an ir::InputError that names the instruction, for a module that is malformed, unsupported or too large.

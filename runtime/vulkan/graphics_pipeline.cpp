@@ -61,7 +61,9 @@ void GraphicsPipeline::addParts(const VkGraphicsPipelineCreateInfo& info, Parts 
 
   if ((parts & kShaders) == 0) return;
   for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
-    if ((parts & partOf(stage.stage)) != 0) stages_.emplace_back(stage);
+    if ((parts & partOf(stage.stage)) == 0) continue;
+    stages_.emplace_back(stage).source.viewIndexIsDeviceIndex =
+        (info.flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT) != 0;
   }
   // Each library's layout has the sets that its own shaders use, and they agree where both have one.
   if (const PipelineLayout* layout = from(info.layout)) {

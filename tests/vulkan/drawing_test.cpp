@@ -210,6 +210,24 @@ TEST_CASE_FIXTURE(Row, "a suspended pass is resumed by a secondary buffer withou
   CHECK(read(row) == Words{1, 8, 3, 8});
 }
 
+TEST_CASE_FIXTURE(Gpu, "each view goes to its layer, and its index is the device's if the pipeline asks for that") {
+  const Image layers = image(VK_FORMAT_R32_UINT, 1, 1, {.layers = 3});
+  Targets targets({layers});
+  targets.viewMask = 0b101;
+  PipelineState state{.fragmentShader = R"(#extension GL_EXT_multiview : require
+                                           layout(location = 0) out uint color;
+                                           void main() { color = gl_ViewIndex + 1; })"};
+  const auto drawn = [&] {
+    draw(*this, targets, graphicsPipeline(*this, layout(), targets, state),
+         [](VkCommandBuffer commands) { vkCmdDraw(commands, 3, 1, 0, 0); });
+    return read(layers);
+  };
+  upload(layers, buffer({9, 9, 9}));
+  CHECK(drawn() == Words{1, 9, 3});
+  state.flags = VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT;
+  CHECK(drawn() == Words{1, 9, 1});
+}
+
 TEST_CASE_FIXTURE(Gpu, "a pass resolves the average of its samples") {
   const Image resolved = image(VK_FORMAT_R32_SFLOAT, 1, 1);
   Targets targets({image(VK_FORMAT_R32_SFLOAT, 1, 1, {.samples = VK_SAMPLE_COUNT_4_BIT})});
