@@ -19,7 +19,9 @@ class Loads {
         b(batch.b),
         group_(group),
         addresses_(batch, group),
-        element_(batch.scalarType(group.leader->type)),
+        inWords_(group.members.size() > 1 && group.elementBytes < 4),
+        element_(batch.scalarType(inWords_ ? ir::Type::I32 : group.leader->type)),
+        elementBytes_(inWords_ ? 4 : group.elementBytes),
         lanes_(batch.chunkLanes) {}
 
   void emit() {
@@ -30,10 +32,11 @@ class Loads {
     }
     const Parts loaded = batch_.either(regular, Odds::Even, [&] { return windows(); }, [&] { return scattered(); });
     for (size_t member = 0; member < group_.members.size(); ++member) {
-      const ir::Inst* inst = group_.members[member].inst;
+      const auto [inst, position] = group_.members[member];
       Parts chunks;
       for (size_t i = member; i < loaded.size(); i += group_.members.size()) {
-        chunks.push_back(b.CreateBitCast(loaded[i], batch_.chunkType(inst->type)));
+        Code value = inWords_ ? b.CreateLShr(loaded[i], 8 * (position % 4)) : loaded[i];
+        chunks.push_back(b.CreateTruncOrBitCast(value, batch_.chunkType(inst->type)));
       }
       batch_.define(inst, chunks);
     }
@@ -83,8 +86,8 @@ class Loads {
         const uint64_t bytes = addresses_.window(lane, group_.run).bytes;
         Code copy = group_.sharesOnlyItsTest() ? batch_.lasting(bytes) : batch_.temporary(bytes);
         pointers.push_back(callSupport(
-            kCopyWindow, {copy, addresses_.base(lane), addresses_.size(lane),
-                          ranges[lane / group_.run].offset, b.getInt32(bytes), b.getInt32(group_.elementBytes)}));
+            kCopyWindow, {copy, addresses_.base(lane), addresses_.size(lane), ranges[lane / group_.run].offset,
+                          b.getInt32(bytes), b.getInt32(group_.elementBytes)}));
       }
       return pointers;
     };
@@ -108,11 +111,14 @@ class Loads {
   }
 
   uint64_t elementsIn(unsigned first, unsigned count) const {
-    return addresses_.window(first, count).bytes / group_.elementBytes;
+    return addresses_.window(first, count).bytes / elementBytes_;
   }
 
   /// The most lanes of a chunk at a time that lie close enough together to be loaded as vectors, or 0.
   unsigned compactPiece(unsigned first) const {
+    for (unsigned lane = first; lane < first + lanes_; ++lane) {
+      if (addresses_.positionInWindow(lane) % elementBytes_ != 0) return 0;
+    }
     // Only AVX-512 permutes across whole registers cheaply.
     const unsigned vectors = batch_.isa == abi::Isa::Avx512 ? 4 : 2;
     for (unsigned piece = std::min(lanes_, group_.run); piece >= passes::kMinRun; piece /= 2) {
@@ -130,11 +136,12 @@ class Loads {
   Parts shuffled(unsigned first, unsigned piece, llvm::function_ref<Code(unsigned, int64_t)> pointerOf) {
     const unsigned elements = elementsIn(first, piece);
     Parts results;
-    if (elements * group_.elementBytes == group_.bytes && (piece == lanes_ || elements == 1)) {
+    if (elements * elementBytes_ == group_.bytes && (piece == lanes_ || elements == 1)) {
       for (const auto& member : group_.members) {
         Parts pieces;
         for (unsigned lane = first; lane < first + lanes_; lane += piece) {
-          pieces.push_back(b.CreateVectorSplat(piece, load(element_, pointerOf(lane, member.position))));
+          pieces.push_back(b.CreateVectorSplat(
+              piece, load(element_, pointerOf(lane, member.position / elementBytes_ * elementBytes_))));
         }
         results.push_back(batch_.concatenate(pieces));
       }
@@ -149,7 +156,7 @@ class Loads {
       const int64_t start = addresses_.window(lane, piece).start;
       vectors.push_back(loadVector(count, pointerOf(lane, start)));
       if (count != elements)
-        vectors.push_back(loadVector(count, pointerOf(lane, start + (elements - count) * group_.elementBytes)));
+        vectors.push_back(loadVector(count, pointerOf(lane, start + (elements - count) * elementBytes_)));
     }
     Code all = batch_.concatenate(vectors);
     for (const auto& member : group_.members) {
@@ -157,7 +164,7 @@ class Loads {
         const unsigned pieceStart = first + i / piece * piece;
         const int64_t bytes = addresses_.positionInWindow(first + i) - addresses_.positionInWindow(pieceStart) -
                               addresses_.window(pieceStart, piece).start + member.position;
-        const unsigned index = bytes / group_.elementBytes;
+        const unsigned index = bytes / elementBytes_;
         return i / piece * stride + (index < count ? index : index + stride - elements);
       }));
     }
@@ -166,7 +173,7 @@ class Loads {
 
   /// One load for each lane of a chunk, of all the group's bytes; then the members are sorted into vectors.
   Parts transposed(llvm::function_ref<Code(unsigned)> pointerOf) {
-    const unsigned words = group_.bytes / group_.elementBytes;
+    const unsigned words = group_.bytes / elementBytes_;
     const auto collect = [&](llvm::Type* type, unsigned count, auto laneOf) {
       Code vector = llvm::PoisonValue::get(llvm::FixedVectorType::get(type, count));
       for (unsigned i = 0; i < count; ++i) vector = b.CreateInsertElement(vector, load(type, pointerOf(laneOf(i))), i);
@@ -233,7 +240,7 @@ class Loads {
   Parts scattered() {
     const auto isUniform = [&](const ir::Inst* operand) { return batch_.shapes.isUniform(operand); };
     const bool oneBuffer = std::ranges::all_of(group_.leader->args.first(ir::kOffset), isUniform);
-    const bool canGather = batch_.isa != abi::Isa::Baseline && group_.elementBytes == 4;
+    const bool canGather = batch_.isa != abi::Isa::Baseline && elementBytes_ == 4;
     if (oneBuffer && canGather && readsSmallTable()) return permuted();
     if (oneBuffer && canGather && (group_.members.size() == 1 || addresses_.isRaw())) return gathered();
     return oneBuffer && !addresses_.isRaw() ? byOffsets() : byLoop();
@@ -333,7 +340,9 @@ class Loads {
   llvm::IRBuilder<>& b;
   const passes::AccessGroup& group_;
   Addresses addresses_;
+  bool inWords_;  ///< Narrow members are loaded as the words that hold them.
   llvm::Type* element_;
+  uint32_t elementBytes_;
   unsigned lanes_;
 };
 

@@ -39,7 +39,7 @@ std::tuple<Value, Value, uint32_t> decompose(const Function& function, Value off
 }
 
 /// What the accesses of a group share.
-using Key = std::tuple<Op, uint64_t, uint32_t, uint32_t, uint32_t, uint32_t, const Offsets*>;
+using Key = std::tuple<Op, uint64_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, const Offsets*>;
 
 }  // namespace
 
@@ -60,11 +60,15 @@ Accesses::Accesses(const Function& function, const Shapes& shapes)
 }
 
 bool Accesses::mayJoinOthers(const Inst* access) const {
-  if (access->op == Op::Atomic || access->access().isVolatile || elementBytes(access) != 4) return false;
+  if (access->op == Op::Atomic || access->access().isVolatile || elementBytes(access) > 4) return false;
+  // Narrow elements are read as whole words, which only a bounds test makes safe.
+  const bool mayReadMore = access->op == Op::Load && needsCheck(access) && !shapes_[access].isExact() &&
+                           shapes_.isUniform(access->args[kBase]) && shapes_.isUniform(access->args[kSize]);
+  if (elementBytes(access) < 4 && !mayReadMore) return false;
   if (access->op == Op::Load && shapes_.isUniform(access)) return needsCheck(access);
   if (access->op == Op::Load ? shapes_[access].isExact() : shapes_.isUniform(access->args[kOffset])) return false;
   // Neighbouring lanes that are an element apart already fill a vector.
-  return shapes_[access->args[kOffset]].offset(1) != 4;
+  return shapes_[access->args[kOffset]].offset(1) != elementBytes(access);
 }
 
 /// Loads move up to the first of their group and stores down to the last, but never past an access that may overlap.
@@ -85,6 +89,7 @@ void Accesses::groupRegion(const Region& region) {
     displacement_[inst] = static_cast<int32_t>(displacement);
     const Key key{inst->op,
                   inst->imm,
+                  elementBytes(inst),
                   inst->args[kBase]->id,
                   inst->args[kSize]->id,
                   inst->args.back()->id,
@@ -110,7 +115,8 @@ void Accesses::addGroups(std::vector<Inst*> candidates) {
     size_t count = 1;
     for (; count < rest.size(); ++count) {
       const int64_t position = int64_t{displacement_[rest[count]]} - displacement_[rest[0]];
-      if (position >= (uniform ? kMaxUniformGroupBytes : kMaxGroupBytes) || position % 4 != 0) break;
+      if (position >= (uniform ? kMaxUniformGroupBytes : kMaxGroupBytes) || position % elementBytes(rest[0]) != 0)
+        break;
     }
     if (uniform && count < kMinUniformGroup) count = 1;
     addGroup(rest.first(count));
@@ -128,6 +134,7 @@ void Accesses::addGroup(std::span<Inst* const> members) {
   }
   group.elementBytes = elementBytes(members[0]);
   group.bytes = group.members.back().position + group.elementBytes;
+  if (members.size() > 1) group.bytes = (group.bytes + 3) / 4 * 4;
   group.checked = std::ranges::any_of(members, needsCheck);
   group.run = shapes_[group.leader->args[kOffset]].run;
   for (Value operand : group.leader->args.first(kOffset)) {
