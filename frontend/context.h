@@ -66,6 +66,10 @@ class Context {
   ir::Builder b;
   Types types;
   Usage usage;
+  /// What FPFastMathDefault permits for each type. If there is any, a type without one is permitted nothing.
+  std::map<ir::Type, uint32_t> fastMath;
+  /// By element type, the strides of the arrays in shared memory that has no explicit layout.
+  std::unordered_map<Id, uint32_t> sharedStrides;
 
  private:
   struct Meaning {

@@ -49,6 +49,11 @@ void applyPrimitiveMode(ir::Shader& shader, const Instruction& mode) {
 
 void applyMode(Context& context, const Instruction& mode) {
   ir::Shader& shader = context.shader;
+  constexpr uint32_t kFastMathDefault = 6028;  // It is newer than the headers may be.
+  if (mode.word(1) == kFastMathDefault) {
+    context.fastMath[context.types[mode.word(2)].component] = context.constant(mode.word(3));
+    return;
+  }
   using enum spv::ExecutionMode;
   switch (mode.as<spv::ExecutionMode>(1)) {
     case LocalSize: shader.workgroupSize = {mode.word(2), mode.word(3), mode.word(4)}; break;

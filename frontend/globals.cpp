@@ -27,14 +27,25 @@ Object memoryPointer(Context& context, const Instruction& declaration, const ir:
           {.isMemory = true, .access = memory.access}};
 }
 
+void noteStrides(Context& context, const DataType& type, std::set<Id>& seen) {
+  if (!seen.insert(type.id).second) return;
+  if (type.kind == DataType::Array) {
+    context.sharedStrides[type.element->id] = type.stride;
+    noteStrides(context, *type.element, seen);
+  }
+  for (const Member& member : type.members) noteStrides(context, *member.type, seen);
+}
+
 void layOutSharedMemory(Context& context, const Instructions& declarations) {
   // Variables that are blocks, and so have an explicit layout, all alias at the start.
   std::vector<uint32_t> offsets;
+  std::set<Id> seen;
   uint64_t end = 0;
   for (const Instruction* declaration : declarations) {
     within(*declaration, [&] {
       const DataType& type = context.pointeeOf(nullPointer(context, *declaration));
       const bool isBlock = context.module.has(type.innermost().id, Decoration::Block);
+      if (!isBlock) noteStrides(context, type, seen);
       const uint64_t alignment = type.bytes >= kSharedAlignment ? kSharedAlignment : type.alignment;
       offsets.push_back(isBlock ? 0 : (end + alignment - 1) / alignment * alignment);
       end = std::max(end, offsets.back() + type.bytes);

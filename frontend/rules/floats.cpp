@@ -42,7 +42,7 @@ Rule addOrSubtract(Op op) {
 void divide(Site& s) {
   const ir::Values& divisors = s.values(1);
   const bool isShared = divisors.size() > 1 && std::ranges::count(divisors, divisors[0]) == std::ssize(divisors);
-  if (!isShared || divisors[0]->type != ir::Type::F32 || divisors[0]->isConst() || !s.mayContract()) {
+  if (!isShared || divisors[0]->type != ir::Type::F32 || divisors[0]->isConst() || !s.permits(kAllowReciprocal)) {
     return each(Op::FDiv)(s);
   }
   const Float reciprocal = 1.0 / Float(s.b, divisors[0]);

@@ -41,6 +41,10 @@ void followIndices(Site& s, Object pointer, size_t first) {
 
 /// The stride of the array that a pointer is taken to point into.
 uint32_t strideOf(Site& s, const Object& pointer) {
+  // Where the layout is the driver's, a pointer's own ArrayStride means nothing.
+  const auto laidOut = s.context.sharedStrides.find(pointer.type->pointee);
+  const bool isShared = pointer.type->storage == spv::StorageClass::Workgroup;
+  if (isShared && laidOut != s.context.sharedStrides.end()) return laidOut->second;
   if (pointer.type->stride != 0) return pointer.type->stride;
   const DataType& pointee = s.context.pointeeOf(pointer);
   return (pointee.bytes + pointee.alignment - 1) / pointee.alignment * pointee.alignment;

@@ -44,6 +44,15 @@ ir::Value Site::component(size_t index, size_t which) const {
   return scalars[which];
 }
 
+bool Site::permits(FastMath rewrite) const {
+  if (context.module.has(instruction.result, spv::Decoration::NoContraction)) return false;
+  if (const auto own = context.module.decoration(instruction.result, spv::Decoration::FPFastMathMode)) {
+    return (*own & rewrite) != 0;
+  }
+  const auto found = context.fastMath.find(type().component);
+  return found == context.fastMath.end() ? context.fastMath.empty() : (found->second & rewrite) != 0;
+}
+
 Floats Site::floats(size_t index) const {
   const DataType& operandType = *operand(index).type;
   require(operandType.kind <= DataType::Matrix && isFloat(operandType.component), "an operand is not made of floats");

@@ -9,6 +9,9 @@ namespace lanewise::frontend {
 
 using Floats = std::vector<ir::Float>;
 
+/// The bits of FPFastMathMode that are made use of.
+enum FastMath : uint32_t { kAllowReciprocal = 0x8, kAllowContract = 0x10000 };
+
 /// The instruction that a rule is applied to. Operands count from the first after the result, or after the number of
 /// an extended instruction.
 struct Site {
@@ -30,7 +33,8 @@ struct Site {
 
   const DataType& type() const { return context.types[instruction.type]; }
   /// Whether the result may differ from that of one rounding for each operation.
-  bool mayContract() const { return !context.module.has(instruction.result, spv::Decoration::NoContraction); }
+  bool mayContract() const { return permits(kAllowContract); }
+  bool permits(FastMath rewrite) const;
 
   void give(ir::Values scalars) { result = plainObject(type(), std::move(scalars)); }
   void giveRounded(const Floats& scalars);

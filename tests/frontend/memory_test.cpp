@@ -56,6 +56,17 @@ TEST_CASE("atomics add and compare 16-bit floats, in a buffer and in shared memo
   CHECK(results == Words{0xCFC04800});  // -31 and 8
 }
 
+TEST_CASE("a pointer into shared memory steps by the array's stride, whatever its own type says") {
+  CHECK(run(assembly({.decorations = "OpDecorate %sharedWord ArrayStride 8",
+                      .globals = R"(%c33 = OpConstant %uint 33  %array = OpTypeArray %uint %c33
+                        %sharedArray = OpTypePointer Workgroup %array  %sharedWord = OpTypePointer Workgroup %uint
+                        %words33 = OpVariable %sharedArray Workgroup)",
+                      .body = R"(%own = OpAccessChain %sharedWord %words33 %id  OpStore %own %id
+                        OpControlBarrier %c2 %c2 %c0
+                        %next = OpPtrAccessChain %sharedWord %own %c1  %result = OpLoad %uint %next)"})) ==
+        tabulate([](uint32_t id) { return (id + 1) % kInvocations; }));
+}
+
 TEST_CASE("accesses past a buffer read zero and write nothing, and an index past a variable stays inside it") {
   CHECK(run(glsl(R"(
     layout(binding = 1) buffer In { uint given[]; };

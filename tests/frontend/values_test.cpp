@@ -122,5 +122,23 @@ TEST_CASE("composites are taken apart and put together at any depth") {
   CHECK(run(assembly(parts)) == tabulate([](uint32_t id) { return id % 2 == 1 ? id : 8; }));
 }
 
+TEST_CASE("a product is fused with a sum only if the fast-math modes permit it") {
+  // (1 + 2^-12)^2 - 1 is 2^-11 + 2^-24, and the last term is lost if the product is rounded.
+  const auto isFused = [](const std::string& decorations) {
+    const Words results = run(assembly({.decorations = decorations,
+                                        .globals = R"(%x = OpConstant %float 0x1.001p0  %one = OpConstant %float 1
+                                                      %contract = OpConstant %uint 65536)",
+                                        .body = R"(%square = OpFMul %float %x %x  %rest = OpFSub %float %square %one
+                                                   %result = OpBitcast %uint %rest)"}));
+    return results[0] != 0x3A000000;
+  };
+  const std::string byDefault = "!0x0005014B %main !6028 %float ";  // OpExecutionModeId FPFastMathDefault
+  CHECK(isFused(""));
+  CHECK(isFused(byDefault + "%contract"));
+  CHECK_FALSE(isFused(byDefault + "%c7"));
+  CHECK_FALSE(isFused("OpDecorate %square FPFastMathMode NotNaN"));
+  CHECK_FALSE(isFused(byDefault + "%contract OpDecorate %rest FPFastMathMode None"));
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -100,6 +100,30 @@ TEST_CASE("attributes follow the vertex offset, the instance and its divisor, an
   }) == 0);
 }
 
+TEST_CASE("an attribute that is partly outside its buffer is wholly zero") {
+  Scene scene({.width = 4, .height = 1});
+  const Picture& picture = scene.attach(0, VK_FORMAT_R32G32B32A32_UINT);
+  scene.useShaders(R"(
+    layout(location = 2) in uvec2 pair;
+    layout(location = 0) out uvec4 values;
+    void main() {
+      gl_Position = vec4((gl_VertexIndex + 0.5) / 2 - 1, 0, 0, 1);
+      gl_PointSize = 1;
+      values = uvec4(pair, 7, 7);
+    })",
+                   "layout(location = 0) flat in uvec4 values; layout(location = 0) out uvec4 result; void main() { "
+                   "result = values; }");
+  const std::array<uint32_t, 5> data{1, 2, 3, 4, 5};
+  scene.state.input.attributes[2] = {VK_FORMAT_R32G32_UINT, 1, 0};
+  scene.state.input.bindings[1] = {reinterpret_cast<const std::byte*>(data.data()), sizeof(data), 8};
+  scene.state.input.topology = Topology::PointList;
+  const std::vector<uint32_t> indices{0, 1, 2, 3};
+  scene.draw({}, indexedDraw(indices));
+  scene.finish();
+  CHECK(picture.at<raster::ClearValue>(1, 0) == raster::ClearValue{3, 4, 7, 7});
+  CHECK(picture.at<raster::ClearValue>(2, 0) == raster::ClearValue{0, 0, 7, 7});
+}
+
 TEST_CASE("a vertex shader with side effects runs for the indexed vertices and no others") {
   Scene scene;
   std::vector<uint32_t> marks(8);

@@ -70,12 +70,16 @@ class VertexStage : public VertexOutputs {
     const abi::Format& format = abi::formatOf(formatNumber);
     if (!format.isDefined()) return {b.i32(0), b.i32(0), b.i32(0), b.real(Type::F32, 1)};
     const auto field = [&, binding = binding](size_t at) { return bufferField(binding, Type::I32, at); };
+    // An attribute that is partly outside the buffer reads as zeros, so the buffer ends with the last whole one.
+    const UInt size = field(offsetof(VertexBuffer, size));
+    const UInt stride = field(offsetof(VertexBuffer, stride));
+    const uint32_t firstEnd = offset + format.bytes;
     const Memory buffer{bufferField(binding, Type::I64, offsetof(VertexBuffer, base)),
-                        field(offsetof(VertexBuffer, size)),
+                        select(size < firstEnd, 0, size - (size - firstEnd) % stride),
                         {Space::Constant}};
     const UInt element = min(elementOf(binding), field(offsetof(VertexBuffer, indexLimit)));
     return decodeTexel(b, format,
-                       loadTexel(b, format, buffer, element * field(offsetof(VertexBuffer, stride)) + offset));
+                       loadTexel(b, format, buffer, element * stride + offset));
   }
 
   const VertexKey& key_;
