@@ -15,6 +15,8 @@ constexpr Format kFormats[] = {
 static_assert(std::ranges::is_sorted(kFormats, {}, &Format::number));
 
 bool is64Bit(const Format& format) { return format.channels[0].bits == 64; }
+/// Shaders see only one channel of 64 bits.
+bool isOnlyCopied(const Format& format) { return format.channels[1].bits == 64; }
 
 /// Whether a texel is written by whole, aligned stores.
 bool isWritable(const Format& format) {
@@ -47,8 +49,9 @@ const Format& Format::plane(Aspect aspect) const {
 
 uint64_t imageFeaturesOf(const Format& format) {
   if (!format.isDefined()) return 0;
-  uint64_t features = VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT |
-                      VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+  uint64_t features = VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+  if (isOnlyCopied(format)) return features;
+  features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT;
   if (format.isPlanar()) return features | kConversions;
   if (!is64Bit(format)) features |= VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
   if (!is64Bit(format) && !format.isCompressed()) features |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
@@ -60,7 +63,7 @@ uint64_t imageFeaturesOf(const Format& format) {
   if (!format.isColor()) features |= VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT;
   if (!isWritable(format)) return features;
 
-  if (format.numeric != Numeric::Srgb) features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | kWithoutFormat;
+  features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | kWithoutFormat;
   if (hasAtomics(format)) features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT;
   if (!is64Bit(format)) features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
   if (!format.isInteger()) features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT;
@@ -68,7 +71,8 @@ uint64_t imageFeaturesOf(const Format& format) {
 }
 
 uint64_t bufferFeaturesOf(const Format& format) {
-  if (!format.isDefined() || !format.isColor() || format.isCompressed() || format.isPlanar()) return 0;
+  if (!format.isDefined() || !format.isColor() || format.isCompressed() || format.isPlanar() || isOnlyCopied(format))
+    return 0;
   if (format.numeric == Numeric::Srgb) return VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
   uint64_t features = is64Bit(format) ? 0 : VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
   features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;

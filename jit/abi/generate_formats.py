@@ -89,7 +89,7 @@ def describe(name: str) -> Fields | None:
     layout = layout.removeprefix("X8_")
     if not re.fullmatch(r"([RGBAE]\d\d?)+|[DS]\d\d?", layout):
         return None
-    if "64" in layout and name not in ("R64_UINT", "R64_SINT"):
+    if "64" in layout and not re.fullmatch("R64(G64)?_[US]INT", name):
         return None
     fields |= plain_fields(layout, suffix is not None)
     if layout in DEPTH_PLANES:

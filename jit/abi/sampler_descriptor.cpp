@@ -15,9 +15,9 @@ std::array<uint32_t, 4> standardBorder(uint32_t borderColor) {
 SamplerDescriptor describeSampler(SamplerDescriptor requested) {
   SamplerState& state = requested.state;
   requested.maxAnisotropy = std::clamp(requested.maxAnisotropy, 1.0F, kMaxSamplerAnisotropy);
-  // Anisotropy averages, which would blur what a nearest filter is meant to keep sharp.
-  state.anisotropic =
-      requested.maxAnisotropy > 1 && state.minFilter == Filter::Linear && state.reduction == Reduction::WeightedAverage;
+  // Anisotropy averages, which would blur what two nearest filters are meant to keep sharp.
+  const bool blends = state.minFilter == Filter::Linear || state.magFilter == Filter::Linear;
+  state.anisotropic = requested.maxAnisotropy > 1 && blends && state.reduction == Reduction::WeightedAverage;
   state.firstLevelOnly = requested.maxLod <= (state.mipFilter == Filter::Nearest ? 0.5F : 0.0F);
   return requested;
 }

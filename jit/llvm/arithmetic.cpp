@@ -1,6 +1,7 @@
 // The arithmetic operations, each written once for a scalar and for a chunk. None may reach undefined behaviour in
 // LLVM, and each must give the bits that ir::evaluate gives.
 #include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "jit/llvm/emitters.h"
 
@@ -109,6 +110,21 @@ Code pickBytes(const Site& s) {
     return source < 4 ? i / 4 * 4 + source : count + i;
   });
   return s.b.CreateBitCast(picked, s.x->getType());
+}
+
+/// The two halves of a word are mostly wanted together, and on AVX2 one shuffle sorts out both.
+Code truncate(const Site& s) {
+  using namespace llvm::PatternMatch;  // NOLINT(google-build-using-namespace)
+  if (!s.isVector() || s.batch.isa != abi::Isa::Avx2 || s.from() != Type::I32 || s.inst.type != Type::I16) {
+    return s.b.CreateTrunc(s.x, s.resultType());
+  }
+  Code word = s.x;
+  const bool isHigh = match(s.x, m_LShr(m_Value(word), m_SpecificInt(16)));
+  if (!isHigh && !match(s.x, m_And(m_Value(word), m_SpecificInt(0xFFFF)))) word = s.x;
+  const unsigned lanes = lanesOf(word);
+  Code sorted = s.batch.shuffle(asElements(s.b, word, 16), nullptr, 2 * lanes,
+                                [&](unsigned i) { return i % lanes * 2 + i / lanes; });
+  return s.batch.slice(sorted, isHigh ? lanes : 0, lanes);
 }
 
 /// The CPU's own conversion of an f32, which LLVM's does not promise for values out of range.
@@ -228,7 +244,7 @@ constexpr auto kRules = [] {
   RULE(Select, s.b.CreateSelect(s.isVector() ? s.batch.toPredicate(s.x) : s.x, s.y, s.z));
   RULE(ZExt, s.b.CreateZExt(s.x, s.resultType()));
   RULE(SExt, s.b.CreateSExt(s.x, s.resultType()));
-  RULE(Truncate, s.b.CreateTrunc(s.x, s.resultType()));
+  RULE(Truncate, truncate(s));
   RULE(Bitcast, s.b.CreateBitCast(s.x, s.resultType()));
   RULE(FConvert, convertFloat(s));
   RULE(SToF, s.b.CreateSIToFP(s.x, s.resultType()));

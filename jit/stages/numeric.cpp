@@ -15,10 +15,13 @@ constexpr unsigned kSharedMantissaBits = 9;
 
 float largestOf(unsigned bits) { return static_cast<float>((1U << bits) - 1); }
 
-/// A product is cheaper than a quotient, and good enough for a narrow channel if it takes the largest value to 1.
+/// A product is cheaper than a quotient, and good enough for a narrow channel if it takes the largest value to 1. Up
+/// to 16 bits, a reciprocal in two parts gives the very bits of the quotient.
 Float normalize(Float value, float largest) {
   const float reciprocal = 1 / largest;
-  return largest < 256 && largest * reciprocal == 1 ? value * reciprocal : value / largest;
+  if (largest < 256 && largest * reciprocal == 1) return value * reciprocal;
+  if (largest < 256 || largest > 65535) return value / largest;
+  return fma(value, reciprocal, value * static_cast<float>(1.0 / largest - reciprocal));
 }
 
 Float powerOfTwo(UInt biasedExponent) { return asFloat(biasedExponent << kMantissaBits); }
@@ -37,12 +40,11 @@ UInt toUnsignedFloat(Float value, unsigned bits) {
   return select(value != value, infinity | 1U << (mantissa - 1), number);  // NOLINT(misc-redundant-expression)
 }
 
-/// A polynomial in x - 1 whose constant term is 1. The coefficients start at the highest power.
-Float polynomialThroughOne(Float x, std::initializer_list<float> coefficients) {
-  const Float t = x - 1.0F;
+/// The coefficients start at the highest power.
+Float polynomial(Float x, std::initializer_list<float> coefficients) {
   Float sum = *coefficients.begin();
-  for (const float coefficient : std::span(coefficients).subspan(1)) sum = fma(sum, t, coefficient);
-  return fma(sum, t, 1.0F);
+  for (const float coefficient : std::span(coefficients).subspan(1)) sum = fma(sum, x, coefficient);
+  return sum;
 }
 
 }  // namespace
@@ -89,16 +91,23 @@ UInt toSharedExponent(std::array<Float, 3> color) {
   return word;
 }
 
-// Both curves are minimax fits: of ((x + 0.055) / 1.055)^2.4, and of 1.055 q^(5/3) - 0.055 in the fourth root q.
+// The curves are minimax fits: of ((x + 0.055) / 1.055)^2.4, and of 1.055 q^(5/3) - 0.055 in the fourth root q.
 Float srgbToLinear(Float value) {
-  const Float curve = polynomialThroughOne(
-      value, {0.135322955F, 0.423543272F, 0.56775626F, 0.347141054F, 0.322034561F, 1.53145267F, 2.27617643F});
+  const Float curve = polynomial(value - 1.0F, {0.135322955F, 0.423543272F, 0.56775626F, 0.347141054F, 0.322034561F,
+                                                1.53145267F, 2.27617643F, 1.0F});
   return select(value <= 0.04045F, value * (1 / 12.92F), curve);
 }
 
+Float roughlyFromSrgb(UInt byte) {
+  const Float x = toFloat(Int(byte));
+  const Float curve = polynomial(
+      x, {7.54711913e-14F, -6.97684965e-11F, 3.96956672e-08F, 8.02857267e-06F, 0.000127177889F, 0.000928335008F});
+  return select(byte < 11, x * (1 / 255.0F / 12.92F), curve);
+}
+
 Float linearToSrgb(Float value) {
-  const Float curve = polynomialThroughOne(sqrt(sqrt(value)),
-                                           {-0.065842792F, -0.0463032765F, -0.0970317843F, 0.57996429F, 1.75795859F});
+  const Float curve = polynomial(sqrt(sqrt(value)) - 1.0F,
+                                 {-0.065842792F, -0.0463032765F, -0.0970317843F, 0.57996429F, 1.75795859F, 1.0F});
   return select(value <= 0.0031308F, value * 12.92F, curve);
 }
 

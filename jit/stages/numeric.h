@@ -22,5 +22,7 @@ ir::UInt toSharedExponent(std::array<ir::Float, 3> color);
 /// of the second below 2^-16.
 ir::Float srgbToLinear(ir::Float value);
 ir::Float linearToSrgb(ir::Float value);
+/// From a byte, and exact at both ends. The error is below 2^-13, and below a fiftieth of the step to the next byte.
+ir::Float roughlyFromSrgb(ir::UInt byte);
 
 }  // namespace lanewise::stages

@@ -31,7 +31,7 @@ void forEachPiece(const abi::Format& format, Visit&& visit) {
   }
 }
 
-Value decodeChannel(UInt word, abi::Channel channel, Numeric numeric) {
+Value decodeChannel(UInt word, abi::Channel channel, Numeric numeric, Precision precision) {
   const unsigned bits = channel.bits;
   const unsigned shift = channel.offset % 32;
   const auto field = [&] {
@@ -48,7 +48,8 @@ Value decodeChannel(UInt word, abi::Channel channel, Numeric numeric) {
     case Numeric::Sscaled: return toFloat(signedField());
     case Numeric::Uint: return field();
     case Numeric::Sint: return signedField();
-    case Numeric::Srgb: return srgbToLinear(fromUnorm(field(), bits));
+    case Numeric::Srgb:
+      return precision == Precision::Full ? srgbToLinear(fromUnorm(field(), bits)) : roughlyFromSrgb(field());
     default: return fromFloatBits(field(), bits);
   }
 }
@@ -98,7 +99,7 @@ void storeTexel(Builder& b, const abi::Format& format, const Memory& memory, Val
   });
 }
 
-Texel decodeTexel(Builder& b, const abi::Format& format, const TexelWords& words) {
+Texel decodeTexel(Builder& b, const abi::Format& format, const TexelWords& words, Precision precision) {
   const Type type = valueTypeOf(format);
   Value zero = b.constant(type, 0);
   Texel texel{zero, zero, zero, isFloat(type) ? b.real(type, 1) : b.constant(type, 1)};
@@ -109,7 +110,8 @@ Texel decodeTexel(Builder& b, const abi::Format& format, const TexelWords& words
   } else {
     for (unsigned i = 0; i < 4; ++i) {
       const abi::Channel channel = format.channels[i];
-      if (channel.bits != 0) texel[i] = decodeChannel({b, words[channel.offset / 32]}, channel, numericOf(format, i));
+      if (channel.bits != 0)
+        texel[i] = decodeChannel({b, words[channel.offset / 32]}, channel, numericOf(format, i), precision);
     }
   }
   return texel;
@@ -143,7 +145,7 @@ std::array<uint32_t, 4> channelBits(const abi::Format& format, unsigned channelM
 }
 
 std::array<uint32_t, 4> packTexel(const abi::Format& format, const std::array<uint32_t, 4>& values) {
-  if (is64Bit(format)) return {values[0], values[1]};
+  if (is64Bit(format)) return values;
   Function function;
   Builder b(function);
   Texel texel;

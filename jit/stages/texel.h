@@ -22,8 +22,12 @@ TexelWords loadTexel(ir::Builder& b, const abi::Format& format, const ir::Memory
 void storeTexel(ir::Builder& b, const abi::Format& format, const ir::Memory& memory, ir::Value offset,
                 const TexelWords& words, ir::Value predicate = nullptr);
 
+/// A filter decodes up to sixteen texels for one colour, so it takes a cheaper curve for sRGB.
+enum class Precision : uint8_t { Full, ForFiltering };
+
 /// Channels that the format lacks read as (0, 0, 0, 1). sRGB becomes linear.
-Texel decodeTexel(ir::Builder& b, const abi::Format& format, const TexelWords& words);
+Texel decodeTexel(ir::Builder& b, const abi::Format& format, const TexelWords& words,
+                  Precision precision = Precision::Full);
 /// Rounds to nearest and clamps to the format's range, integers too. Channels that the format lacks may be null.
 TexelWords encodeTexel(ir::Builder& b, const abi::Format& format, const Texel& texel);
 

@@ -51,9 +51,7 @@ bool isSupported(const VkPhysicalDeviceImageFormatInfo2& info) {
       externalPropertiesOf(external->handleType).externalMemoryFeatures == 0) {
     return false;
   }
-  if (info.type == VK_IMAGE_TYPE_1D && format.isCompressed()) return false;
   if (info.type != VK_IMAGE_TYPE_2D && format.isPlanar()) return false;
-  if (info.type == VK_IMAGE_TYPE_3D && !format.isColor()) return false;
 
   const auto* stencil = find<VkImageStencilUsageCreateInfo>(info.pNext);
   const VkImageUsageFlags usage = info.usage | (stencil != nullptr ? stencil->stencilUsage : 0);

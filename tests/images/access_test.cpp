@@ -98,6 +98,15 @@ TEST_CASE("atomics on a texel buffer count every lane, and those outside it give
   CHECK(std::ranges::is_permutation(old, Column{20, 21, 22, 30, 0}));
 }
 
+TEST_CASE("a 32-bit fetch from a 64-bit texel gives its low word") {
+  std::array<uint32_t, 4> words{3, 4, 5, 6};
+  const auto buffer = abi::describeTexelBuffer(reinterpret_cast<std::byte*>(words.data()), 16, VK_FORMAT_R64_UINT);
+  CHECK(run({{.action = ImageAction::Fetch, .dim = ImageDim::Buffer, .texelType = Type::I32},
+             {{{buffer}}},
+             {{ImageOperand::Coordinate, {{0, 1, 2}}}}}) ==
+        std::vector<Column>{{3, 5, 0}, {0, 0, 0}, {0, 0, 0}, {1, 1, 1}});
+}
+
 TEST_CASE("a shader that declares a larger format than the view has stays inside the buffer") {
   std::array<uint32_t, 8> words{};
   const auto buffer = abi::describeTexelBuffer(reinterpret_cast<std::byte*>(words.data()), 16, VK_FORMAT_R32_UINT);

@@ -84,6 +84,21 @@ TEST_CASE("every uncompressed format decodes to the specification's values, and 
   }
 }
 
+TEST_CASE("the sRGB curve of filters is exact at both ends and within a fiftieth of a step between them") {
+  const abi::Format& format = abi::formatOf(VK_FORMAT_R8_SRGB);
+  const auto exact = [&](unsigned code) {
+    const auto byte = static_cast<std::byte>(code);
+    return decodeByTheBook(format, &byte)[0];
+  };
+  ir::Function function;
+  ir::Builder b(function);
+  for (unsigned code = 0; code < 256; ++code) {
+    const ir::Inst* red = stages::decodeTexel(b, format, {b.i32(code)}, stages::Precision::ForFiltering)[0];
+    const double allowed = code % 255 == 0 ? 0 : std::min((exact(code + 1) - exact(code)) / 50, 0x1p-13);
+    CHECK(std::abs(std::bit_cast<float>(static_cast<uint32_t>(red->imm)) - exact(code)) <= allowed);
+  }
+}
+
 TEST_CASE("no two texels of an image share a byte, and all lie inside it") {
   for (const abi::ImageShape& shape : {abi::ImageShape{VK_FORMAT_D24_UNORM_S8_UINT, {7, 5}, 3, 2},
                                        abi::ImageShape{VK_FORMAT_D32_SFLOAT_S8_UINT, {3, 3}, 1, 2, 4},

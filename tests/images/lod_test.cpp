@@ -110,6 +110,9 @@ TEST_CASE("anisotropy averages along the longer axis of the footprint and keeps 
   paintLevelNumbers(image);
   call.records[0].sampler = trilinear(2);
   CHECK(firstOf(call) == 2);
+  call.records[0].sampler =
+      abi::describeSampler({.state = {.magFilter = Filter::Linear}, .maxLod = 9, .maxAnisotropy = 4});
+  CHECK(firstOf(call) == 1);
 }
 
 TEST_CASE("unnormalized coordinates count texels") {

@@ -17,12 +17,15 @@ constexpr uint64_t kBytesToFixedPoint = 0x2F0F;
 constexpr uint64_t kFirstByteInLowBytes = 0xF0F0;
 constexpr uint64_t kFirstByteInHighBytes = 0x0F0F;
 
+bool averagesTexels(const ImageInstruction& instruction, const abi::SamplerState& sampler) {
+  return instruction.op.action == ImageAction::Sample && sampler.reduction == abi::Reduction::WeightedAverage &&
+         (sampler.minFilter == abi::Filter::Linear || sampler.magFilter == abi::Filter::Linear);
+}
+
 bool canPack(const ImageInstruction& instruction, const abi::Format& format, const abi::SamplerState& sampler) {
   const auto modes = std::span(sampler.address).first(instruction.axes());
   return format.numeric == abi::Numeric::Unorm && format.channels[0].bits == 8 &&
-         instruction.op.action == ImageAction::Sample && !instruction.has(ImageOperand::Reference) &&
-         sampler.reduction == abi::Reduction::WeightedAverage &&
-         (sampler.minFilter == abi::Filter::Linear || sampler.magFilter == abi::Filter::Linear) &&
+         averagesTexels(instruction, sampler) && !instruction.has(ImageOperand::Reference) &&
          std::ranges::count(modes, abi::AddressMode::ClampToBorder) == 0;
 }
 
@@ -74,7 +77,8 @@ Float TexelFilter::compare(Float depth) const {
 
 Blend TexelFilter::unpack(const Tap& tap) const {
   if (packed_) return {{pickBytes(tap.words[0], kEvenBytes), pickBytes(tap.words[0], kOddBytes)}};
-  Texel texel = decodeTexel(b, format_, tap.words);
+  const bool isRough = averagesTexels(instruction_, sampler_);
+  Texel texel = decodeTexel(b, format_, tap.words, isRough ? Precision::ForFiltering : Precision::Full);
   if (tap.isBorder) {
     const Texel color = border();
     for (unsigned i = 0; i < 4; ++i) {
@@ -87,14 +91,15 @@ Blend TexelFilter::unpack(const Tap& tap) const {
 
 Value TexelFilter::mixFloats(Float first, Float second, Weight weight) const {
   if (first.value() == second.value()) return first;
+  weight = weight & 0xFF;
   if (sampler_.reduction != abi::Reduction::WeightedAverage) {
     const bool wantsLeast = sampler_.reduction == abi::Reduction::Min;
     return select(weight == 0, first, wantsLeast ? min(first, second) : max(first, second));
   }
   const Float share = toFloat(Int(weight)) * 0x1p-8F;
-  const Float mixed = fma(second, share, first * (1.0F - share));
   const bool mayBeInfinite = format_.isFloat() && !instruction_.has(ImageOperand::Reference);
-  return mayBeInfinite ? select(weight == 0, first, mixed) : mixed;
+  if (!mayBeInfinite) return fma(second - first, share, first);
+  return select(weight == 0, first, fma(second, share, first * (1.0F - share)));
 }
 
 // Bytes mix exactly into 8.8. From there on each step is off by less than 1/256 of a byte's step, and by nothing where

@@ -7,7 +7,8 @@
 
 namespace lanewise::stages {
 
-/// Of the second of two colours, in steps of 2^-abi::kSubTexelBits. It is always less than one.
+/// Of the second of two colours, in steps of 2^-abi::kSubTexelBits. Only its lowest byte counts, so it is less than
+/// one.
 using Weight = ir::UInt;
 
 /// A texel as it was read.

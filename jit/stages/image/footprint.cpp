@@ -44,7 +44,7 @@ class Axis {
     // The fraction of a tiny negative coordinate rounds up to one.
     if (isPeriodic()) nearest = min(nearest, Int(period() - 1));
     first_ = select(linear, fixed >> abi::kSubTexelBits, nearest + offset.value_or(0));
-    weight_ = select(linear, UInt(fixed) % kSubTexels, 0);
+    weight_ = select(linear, UInt(fixed), 0);
   }
 
   Weight weight() const { return weight_; }

@@ -37,7 +37,9 @@ Values ImageInstruction::zeros() const {
 Values ImageInstruction::resultsOf(std::span<const Value, 4> texel) const {
   Values values = zeros();
   for (size_t i = 0; i < values.size(); ++i) {
-    if (bitsOf(texel[i]->type) == bitsOf(values[i]->type)) values[i] = b.bitcast(values[i]->type, texel[i]);
+    const Type type = values[i]->type;
+    values[i] =
+        b.bitcast(type, b.resize(integerType(bitsOf(type)), b.bitcast(integerType(bitsOf(texel[i]->type)), texel[i])));
   }
   return values;
 }

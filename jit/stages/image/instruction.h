@@ -31,7 +31,7 @@ struct ImageInstruction {
   unsigned directions() const { return op.dim == ir::ImageDim::Cube ? 3 : axes(); }
   std::vector<ir::Type> resultTypes() const;
   ir::Values zeros() const;
-  /// The results that a texel gives. A view of the wrong numeric type, which is not valid, gives its bits or zeros.
+  /// The results that a texel gives. A view of another numeric type or width gives its low bits.
   ir::Values resultsOf(std::span<const ir::Value, 4> texel) const;
 };
 

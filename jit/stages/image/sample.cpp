@@ -175,16 +175,15 @@ class Sampling {
       return filter_.finish(filterLevel(view_.level(UInt(truncToInt(nearestLevel(level)))), point, linear));
     }
     const UInt fixed(roundToInt(level * float{kLevelSteps}));
-    const Weight weight = fixed % kLevelSteps;
 
     // One copy of the code filters the coarser level, unless no lane gives it any weight, and then the finer one.
-    const Var<UInt> ahead(select(any(weight != 0), UInt(1), 0));
+    const Var<UInt> ahead(select(any(fixed % kLevelSteps != 0), UInt(1), 0));
     Blend coarser = filter_.nothing();
     Inst* loop = b.beginLoop(coarser.parts, typesOf(coarser.parts));
     coarser.parts = loop->nest->parameters;
     Blend color = filterLevel(view_.level(fixed / kLevelSteps + ahead.get()), point, linear);
-    b.ifThen(ahead.get() == 0, [&] { b.exit(loop, filter_.mix(color, coarser, weight).parts); });
-    ahead.set(0);
+    b.ifThen(ahead.get() == 0, [&] { b.exit(loop, filter_.mix(color, coarser, fixed).parts); });
+    ahead.set(ahead.get() - 1);
     b.repeat(color.parts);
     color.parts = b.end();
     return filter_.finish(color);
