@@ -13,9 +13,7 @@ include(cmake/layers.cmake)
 foreach(folder IN ITEMS
     jit/abi jit/ir frontend jit/stages jit/passes jit/llvm jit/compiler
     runtime/exec runtime/raster runtime/embed runtime/wsi runtime/vulkan tools examples)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(LANEWISE_TESTS)

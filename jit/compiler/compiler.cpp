@@ -6,6 +6,7 @@
 
 #include "jit/abi/float_mode.h"
 #include "jit/compiler/kernel_cache.h"
+#include "jit/compiler/large_stack.h"
 #include "jit/compiler/perf_map.h"
 #include "jit/compiler/report.h"
 #include "jit/ir/text.h"
@@ -92,13 +93,15 @@ Binary widenAndGenerate(ir::Function& function, const Options& options) {
 }  // namespace
 
 ir::Shader readShader(const frontend::Source& source, const Options& options) {
-  const abi::FloatMode mode;
-  ir::Shader shader = frontend::translate(source);
-  Steps steps(shader.function, options);
-  steps.reached("frontend");
-  steps.optimize();
-  steps.reached("shader");
-  return shader;
+  std::optional<ir::Shader> shader;
+  onLargeStack(0, [&] {
+    shader = frontend::translate(source);
+    Steps steps(shader->function, options);
+    steps.reached("frontend");
+    steps.optimize();
+    steps.reached("shader");
+  });
+  return std::move(*shader);
 }
 
 unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
@@ -119,9 +122,12 @@ unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
 }
 
 Kernel compile(ir::Function function, std::string_view name, const Options& options) {
-  const abi::FloatMode mode;
   const unsigned width = function.width;
-  const Binary binary = throughCaches(function, name, options, [&] { return widenAndGenerate(function, options); });
+  const Binary binary = throughCaches(function, name, options, [&] {
+    Binary generated;
+    onLargeStack(function.size(), [&] { generated = widenAndGenerate(function, options); });
+    return generated;
+  });
   const backend::LoadedKernel loaded = backend::load(binary.object, name);
   if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
   return {loaded.entry, binary.scratchBytes, width, binary.cost, loaded.memory};

@@ -42,6 +42,12 @@ Code onVector(const Site& s, Code x, Code y, Body body) {
   return s.b.CreateExtractElement(body(s.b.CreateVectorSplat(4, x), y ? s.b.CreateVectorSplat(4, y) : y), uint64_t{0});
 }
 
+/// LLVM turns a branch on a chain of `and` and `or` into a branch for each term, and recurses as deep as the chain is
+/// long. It does not look through a `freeze`, which costs nothing.
+Code logical(const Site& s, Code result) {
+  return result->getType()->isIntegerTy(1) ? s.b.CreateFreeze(result) : result;
+}
+
 Code shiftCount(const Site& s) {
   const unsigned bits = bitsOf(s.inst.type);
   return s.inst.args[1]->limit < bits ? s.y : s.b.CreateAnd(s.y, bits - 1);
@@ -196,8 +202,8 @@ constexpr auto kRules = [] {
   RULE(SDiv, divide(s));
   RULE(URem, divide(s));
   RULE(SRem, divide(s));
-  RULE(And, s.b.CreateAnd(s.x, s.y));
-  RULE(Or, s.b.CreateOr(s.x, s.y));
+  RULE(And, logical(s, s.b.CreateAnd(s.x, s.y)));
+  RULE(Or, logical(s, s.b.CreateOr(s.x, s.y)));
   RULE(Xor, s.b.CreateXor(s.x, s.y));
   RULE(Shl, s.b.CreateShl(s.x, shiftCount(s)));
   RULE(LShr, s.b.CreateLShr(s.x, shiftCount(s)));

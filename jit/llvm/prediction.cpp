@@ -90,7 +90,7 @@ const Parts& Prediction::firstsOf(const Inst* value) {
 
 void Prediction::require(const Inst* condition) {
   const passes::Shapes& shapes = batch_.shapes;
-  if (condition->op == Op::And && !shapes.isUniform(condition)) {
+  if (condition->op == Op::And && !shapes.isUniform(condition) && ++terms_ < kMaxTerms) {
     for (const Inst* operand : condition->args) require(operand);
     return;
   }

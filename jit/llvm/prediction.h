@@ -22,6 +22,8 @@ class Prediction {
 
  private:
   static constexpr int kMaxDepth = 8;
+  /// Beyond this, one test of the whole condition is cheaper than a test of each of its terms.
+  static constexpr unsigned kMaxTerms = 16;
 
   const Parts& firstsOf(const ir::Inst* value);
   void require(const ir::Inst* condition);
@@ -32,6 +34,7 @@ class Prediction {
   llvm::IRBuilder<>& b;
   std::map<const ir::Inst*, Parts> firsts_;  ///< By run.
   Code holds_;
+  unsigned terms_ = 0;
 };
 
 }  // namespace lanewise::backend

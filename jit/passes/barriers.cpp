@@ -91,7 +91,8 @@ class SplitAtBarriers : public Rewriter {
     for (Value arg : inst->args) {
       if (homes_[arg].stretch != 0) cost += homes_[arg].recomputeCost.value_or(kMaxRecomputedCost + 1);
     }
-    return inst->isPure() && cost <= kMaxRecomputedCost ? std::optional(cost) : std::nullopt;
+    // A buffer that is read-only through one binding may have been written through another by then.
+    return inst->isPure() && inst->op != Op::Load && cost <= kMaxRecomputedCost ? std::optional(cost) : std::nullopt;
   }
 
   void plan(const Region& region) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "jit/ir/error.h"
 #include "jit/ir/rewriter.h"
@@ -23,7 +24,7 @@ constexpr uint64_t kMaxTableElements = 1 << 16;
 class Promote : public Rewriter {
  public:
   Promote(const Function& source, Builder& builder) : Rewriter(source, builder), uses_(source), written_(source) {
-    forEachInst(source.root(), [&](const Inst* inst) { noteUse(inst); });
+    noteUses(source.root()->nest->body);
     for (const Inst* inst : source.root()->nest->body) collectWrites(inst);
   }
 
@@ -32,20 +33,34 @@ class Promote : public Rewriter {
   struct Uses {
     bool indexedGet = false;
     bool indexedSet = false;
-    bool storesOnlyConstants = true;
+    bool isTable = true;  ///< Only constants are stored, and all of them on every path to an indexed read.
+    std::set<const Region*> setIn;
     std::map<uint64_t, Slot> slots;  ///< By element. One that is never set has none, and is zero.
   };
 
-  void noteUse(const Inst* inst) {
-    if (inst->op == Op::Get) uses_[inst->args[0]].indexedGet |= !inst->args[1]->isConst();
-    if (inst->op != Op::Set) return;
-    uses_[inst->args[0]].indexedSet |= !inst->args[1]->isConst();
-    uses_[inst->args[0]].storesOnlyConstants &= inst->args[2]->isConst();
+  void noteUses(const Region& region) {
+    open_.insert(&region);
+    for (const Inst* inst : region) {
+      if (inst->op == Op::Get && !inst->args[1]->isConst()) {
+        Uses& uses = uses_[inst->args[0]];
+        uses.indexedGet = true;
+        uses.isTable = uses.isTable && std::ranges::includes(open_, uses.setIn);
+      } else if (inst->op == Op::Set) {
+        Uses& uses = uses_[inst->args[0]];
+        uses.indexedSet |= !inst->args[1]->isConst();
+        uses.isTable &= inst->args[2]->isConst() && !uses.indexedGet;
+        uses.setIn.insert(&region);
+      } else if (inst->kind() == kConstruct) {
+        noteUses(inst->nest->body);
+        noteUses(inst->nest->otherwise);
+      }
+    }
+    open_.erase(&region);
   }
 
   bool isPromoted(const Inst* variable) const {
     const Uses& uses = uses_[variable];
-    const bool isTable = uses.storesOnlyConstants && variable->imm <= kMaxTableElements;
+    const bool isTable = uses.isTable && variable->imm <= kMaxTableElements;
     return variable->imm <= kMaxChosenElements || (!uses.indexedSet && (!uses.indexedGet || isTable));
   }
 
@@ -158,6 +173,7 @@ class Promote : public Rewriter {
   }
 
   InstMap<Uses> uses_;
+  std::set<const Region*> open_;
   InstMap<std::vector<Slot>> written_;
   std::vector<const Inst*> owners_;  ///< By slot, its variable.
   Values current_;                   ///< By slot.

@@ -44,6 +44,14 @@ TEST_CASE("random programs match their evaluator at every width, on every instru
   for (uint32_t seed = 0; seed < 12; ++seed) check(seed, targets());
 }
 
+TEST_CASE("random programs compile for AVX-512, whatever this CPU has") {
+  for (uint32_t seed = 0; seed < 12; ++seed) {
+    const compiler::Options options{.isa = abi::Isa::Avx512, .width = 16U << seed % 3, .verify = true};
+    const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, makeRandomProgram(seed).glsl);
+    CHECK(compiler::compileCompute({.words = words}, bufferLayout(2), options).width == options.width);
+  }
+}
+
 // For a longer run: FIRST_SEED=1000 SEEDS=5000 build/tests/bin/test_compiler -tc='many*'
 TEST_CASE("many more random programs match, each compiled in one way") {
   const std::vector<compiler::Options> ways = targets();

@@ -53,6 +53,19 @@ constexpr const char* kIndexedArray = R"(
 
 TEST_CASE("a large array that is set at a run-time index stays a variable") { checkUnchanged(promote, kIndexedArray); }
 
+TEST_CASE("a table of constants that is only sometimes changed stays a variable") {
+  checkUnchanged(promote, R"(
+    %i:i32 = truncate arg1
+    %v:f32 = variable #10
+    set %v, 1, 1.5
+    %odd:bool = eq %i, 1
+    if ^1 %odd {
+      set %v, 2, 2.5
+    }
+    %x:f32 = get %v, %i
+    store arg2, 4, 0, %x, true)");
+}
+
 TEST_CASE("an array in scratch memory is zeroed, clamped, and has its lanes side by side") {
   checkRewrite({placeArrays, removeDeadCode}, kIndexedArray, R"(
     %i:i32 = truncate arg1
