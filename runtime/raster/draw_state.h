@@ -57,11 +57,15 @@ struct Viewport {
   bool operator==(const Viewport&) const = default;
 };
 
+enum class BiasUnit : uint8_t { OfFormat, Normalized, One };
+
 struct DepthBias {
   bool enable = false;
   float constant = 0;
   float clamp = 0;
   float slope = 0;
+  BiasUnit unit = BiasUnit::OfFormat;
+  bool isExact = false;  ///< A normalized unit is a bare step, even though rounding may lose that.
 };
 
 struct LineStipple {

@@ -1,6 +1,6 @@
 set(output ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(generated ${output}/api.h ${output}/platform_api.h ${output}/capabilities.cpp ${output}/entry_points.cpp)
-file(GLOB inputs CONFIGURE_DEPENDS capabilities.toml generator/*.py *.h)
+file(GLOB inputs CONFIGURE_DEPENDS capabilities.toml newer_extensions.xml generator/*.py *.h)
 add_custom_command(OUTPUT ${output}/stamp BYPRODUCTS ${generated} DEPENDS ${inputs} ${LANEWISE_VK_XML} VERBATIM
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generator/generate.py
           ${LANEWISE_VK_XML} ${CMAKE_CURRENT_SOURCE_DIR} ${output}

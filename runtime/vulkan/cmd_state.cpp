@@ -85,9 +85,16 @@ void api::cmdSetScissorWithCount(CommandBuffer& commands, std::span<const VkRect
   cmdSetScissor(commands, 0, scissors);
 }
 
+void api::cmdSetDepthBias2(CommandBuffer& commands, const VkDepthBiasInfoEXT& info) {
+  change(commands, [bias = depthBiasOf(info)](State& state) {
+    const bool enable = state.raster.depthBias.enable;
+    state.raster.depthBias = bias;
+    state.raster.depthBias.enable = enable;
+  });
+}
+
 void api::cmdSetDepthBias(CommandBuffer& commands, float constant, float clamp, float slope) {
-  change(commands,
-         [=](State& state) { state.raster.depthBias = {state.raster.depthBias.enable, constant, clamp, slope}; });
+  cmdSetDepthBias2(commands, {Tag<VkDepthBiasInfoEXT>::value, nullptr, constant, clamp, slope});
 }
 
 void api::cmdSetDepthBounds(CommandBuffer& commands, float least, float most) {

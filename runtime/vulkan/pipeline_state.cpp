@@ -93,8 +93,8 @@ class StateReader {
     convert(raster.frontFace, info.frontFace);
     convert(raster.depthClamp, info.depthClampEnable);
     raster.lineWidth = info.lineWidth;
-    raster.depthBias = {info.depthBiasEnable != VK_FALSE, info.depthBiasConstantFactor, info.depthBiasClamp,
-                        info.depthBiasSlopeFactor};
+    raster.depthBias = depthBiasOf(info);
+    convert(raster.depthBias.enable, info.depthBiasEnable);
     if (const auto* clip = find<VkPipelineRasterizationDepthClipStateCreateInfoEXT>(info.pNext)) {
       raster.depthClip = clip->depthClipEnable != VK_FALSE;
     }

@@ -25,6 +25,17 @@ inline abi::StencilOps stencilOpsOf(VkStencilOp fail, VkStencilOp pass, VkStenci
           static_cast<abi::Comparison>(compare)};
 }
 
+/// From a pipeline's rasterization state, or from the command's structure.
+template <typename Info>
+raster::DepthBias depthBiasOf(const Info& info) {
+  raster::DepthBias bias{false, info.depthBiasConstantFactor, info.depthBiasClamp, info.depthBiasSlopeFactor};
+  if (const auto* representation = find<VkDepthBiasRepresentationInfoEXT>(info.pNext)) {
+    convert(bias.unit, representation->depthBiasRepresentation);
+    convert(bias.isExact, representation->depthBiasExact);
+  }
+  return bias;
+}
+
 template <typename Description>
 void setEquations(abi::Blend& blend, const Description& given) {
   const auto equationOf = [](VkBlendFactor source, VkBlendFactor destination, VkBlendOp op) {

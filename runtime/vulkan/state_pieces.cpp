@@ -85,7 +85,9 @@ constexpr Piece kPieces[] = {
     {kPreRasterization, kRaster<&Raster::stippleEnable>, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT},
     {kPreRasterization, kRaster<&Raster::stipple>, VK_DYNAMIC_STATE_LINE_STIPPLE_EXT},
     {kPreRasterization, kBias<&DepthBias::enable>, VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE},
-    {kPreRasterization, copyAll<kBias<&DepthBias::constant>, kBias<&DepthBias::clamp>, kBias<&DepthBias::slope>>,
+    {kPreRasterization,
+     copyAll<kBias<&DepthBias::constant>, kBias<&DepthBias::clamp>, kBias<&DepthBias::slope>, kBias<&DepthBias::unit>,
+             kBias<&DepthBias::isExact>>,
      VK_DYNAMIC_STATE_DEPTH_BIAS},
 
     {kFragmentShader, kTests<&Tests::depthTest>, VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE},

@@ -79,6 +79,19 @@ TEST_CASE("depth bias adds the slope and the format's resolution, up to its clam
   }
 }
 
+TEST_CASE("the unit of a float depth's bias follows its exponent, or is 24 bits, or is one") {
+  using enum raster::BiasUnit;
+  for (const auto& [unit, size] : {std::pair(OfFormat, 0x1p-26F), {Normalized, 0x1p-24F}, {One, 1.0F}}) {
+    Scene scene;
+    const Picture& depths = scene.attach(kDepthAttachment, VK_FORMAT_D32_SFLOAT);
+    scene.state.depthStencil = {true, true, Comparison::Always};
+    scene.state.raster.depthBias = {.enable = true, .constant = 0.25F / size, .unit = unit, .isExact = true};
+    scene.drawAll({}, 0.125F);
+    scene.finish();
+    CHECK(depths.at<float>(3, 3) == 0.375F);
+  }
+}
+
 TEST_CASE("a bias of one unit changes every normalized depth") {
   for (const VkFormat format : {VK_FORMAT_D16_UNORM, VK_FORMAT_D24_UNORM_S8_UINT}) {
     Scene scene({.width = 256, .height = 4});

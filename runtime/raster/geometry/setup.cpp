@@ -180,6 +180,16 @@ class Setup {
   Primitive record_;
 };
 
+float biasUnitOf(const GeometryState& state, float greatestDepth) {
+  const DepthBias& bias = state.raster.depthBias;
+  if (bias.unit == BiasUnit::One) return 1;
+  if (bias.unit == BiasUnit::OfFormat && state.depthSteps == 0)
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & 0x7F800000) * 0x1p-23F;
+  const float step = state.depthSteps != 0 ? 1.0F / (state.depthSteps + 1) : 0x1p-24F;
+  // A bare step could be lost in the rounding of floats, and the specification allows up to two.
+  return bias.isExact ? step : step + std::min(step, 0x1p-23F);
+}
+
 /// Restarts the pattern, unless the primitive is a line that goes on from the last one in a strip.
 void followStrip(Piece& piece, uint32_t primitive, uint32_t count) {
   const auto positionOf = [&](uint32_t corner) {
@@ -203,12 +213,8 @@ void setUpPrimitive(Piece& piece, uint32_t primitive, uint32_t corners) {
 
 float depthBiasOf(const GeometryState& state, const abi::Plane& depth, float greatestDepth) {
   const DepthBias& bias = state.raster.depthBias;
-  const float powerOfTwo = std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & 0x7F800000);
-  // A bare step could be lost in the rounding of floats, and the specification allows up to two.
-  const float step = 1.0F / (state.depthSteps + 1);
-  const float resolution = state.depthSteps != 0 ? step + std::min(step, 0x1p-23F) : powerOfTwo * 0x1p-23F;
   const float slope = std::max(std::abs(depth.perX), std::abs(depth.perY)) * abi::kSubPixels;
-  const float offset = slope * bias.slope + resolution * bias.constant;
+  const float offset = slope * bias.slope + biasUnitOf(state, greatestDepth) * bias.constant;
   return bias.clamp > 0 ? std::min(offset, bias.clamp) : bias.clamp < 0 ? std::max(offset, bias.clamp) : offset;
 }
 

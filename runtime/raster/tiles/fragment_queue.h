@@ -17,6 +17,8 @@ class FragmentQueue {
   /// Whether a kernel that has yet to run uses depth or stencil.
   bool hasPendingTests() const { return hasPendingTests_; }
 
+  bool fillsSeveralBatches() const { return size_ >= 4 * kMaxBatchQuads || spans_.size() > 1; }
+
   /// Room for what one call of the rasterizer gives.
   Fragments reserve() {
     if (size_ > kCapacity || spans_.size() > kMaxSpans) flush();

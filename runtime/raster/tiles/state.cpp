@@ -88,6 +88,7 @@ void FragmentPlan::planTests(const DrawState& draw, const Framebuffer& framebuff
     if (mayReject && tests.depthCompare != Comparison::NotEqual) state.earlyDepth.compare = tests.depthCompare;
   }
   state.kernelTests = !key.tests.isEmpty();
+  state.rejectsByKernelsDepth = key.tests.depthWrite && !state.earlyDepth.isEmpty();
   state.kernelCounts = key.countsSamples = state.samplesPassed && (state.kernelTests || !mayFinish);
   if (tests.boundsTest) state.constants.depthBounds = draw.depthStencil.bounds;
   if (tests.stencilTest) state.constants.stencil = draw.depthStencil.stencilValues;

@@ -18,6 +18,8 @@ void setComparison(RasterTarget& target, abi::Comparison comparison) {
   if (comparison == abi::Comparison::Never) target.sampleMask = 0;
 }
 
+bool isLarge(const TileBox& box) { return (box.right - box.left) * (box.bottom - box.top) >= 256; }
+
 }  // namespace
 
 void TileWorker::render(const Segment& segment, uint32_t bin, exec::Worker& worker) {
@@ -109,7 +111,7 @@ void TileWorker::drawRun(const Segment& segment, const BinRun& run) {
     }
     for (const abi::Primitive::Vertex& vertex : primitive.vertices) __builtin_prefetch(geometry + vertex.varyings);
     waiting_[waitingCount_++] = entry;
-    if (waitingCount_ == waiting_.size()) rasterizeWaiting();
+    if (waitingCount_ == waiting_.size() || (state.rejectsByKernelsDepth && isLarge(entry.box))) rasterizeWaiting();
   }
 }
 
@@ -118,7 +120,11 @@ void TileWorker::rasterizeWaiting() {
   Fragments fragments = queue_.reserve();
   rasterize_[areParallelograms_ ? 1 : 0](target_, {waiting_.data(), std::exchange(waitingCount_, 0)}, fragments);
   if (state_->kernels) queue_.add(fragments);
-  if (!state_->samplesPassed || state_->kernelCounts) return;
+  if (state_->samplesPassed && !state_->kernelCounts) count(fragments);
+  if (state_->rejectsByKernelsDepth && queue_.fillsSeveralBatches()) queue_.flush();
+}
+
+void TileWorker::count(const Fragments& fragments) {
   samplesPassed_ += countCovered({fragments.begin, fragments.end}, 0, state_->samples, true);
   for (const Fragments::Whole& whole : std::span(fragments.whole).first(fragments.wholeCount))
     samplesPassed_ += countCovered({}, whole.blocks, state_->samples, true);

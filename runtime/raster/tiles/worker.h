@@ -31,6 +31,7 @@ class TileWorker {
   void draw(const Segment& segment, const TilePlace& place, exec::Worker& worker);
   void drawRun(const Segment& segment, const BinRun& run);
   void rasterizeWaiting();
+  void count(const Fragments& fragments);
   void setState(const FragmentState& state);
   void reportSamples();
   void finish(const Segment& segment, const Target& target, bool isHeld, bool isWritten, bool owesClear);

@@ -16,6 +16,14 @@ def extension_enumeration(registry: Registry) -> str:
     return f"enum class Extension {{ {names}, Count }};"
 
 
+def newer_types(registry: Registry) -> str:
+    lines = [f"enum {name} : int32_t {{}};" for name in registry.newer_enums]
+    for structure in map(registry.structure, registry.newer_structures):
+        members = "".join(f"{member.declaration}; " for member in structure.members)
+        lines.append(f"struct {structure.name} {{ VkStructureType sType; void* pNext; {members}}};")
+    return "\n".join(lines)
+
+
 def structure_tags(registry: Registry) -> str:
     return "\n".join(["template <typename T> struct Tag;"] + [
         f"template <> struct Tag<{structure.name}> {{ static constexpr auto value = {structure.tag}; }};"
@@ -33,7 +41,7 @@ def features(registry: Registry, offered: list[str]) -> str:
     structures = [Structure(core.name, "VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2", [], core.members)]
     structures += registry.extending("VkPhysicalDeviceFeatures2")
     reject_unknown("features", set(offered) - {member.name for s in structures for member in s.members})
-    lines = ["std::span<const Feature> featuresIn(VkStructureType type) {", "switch (type) {"]
+    lines = ["std::span<const Feature> featuresIn(VkStructureType type) {", "switch (static_cast<int32_t>(type)) {"]
     for structure in structures:
         rows = ", ".join(f'{{"{m.name}", {literal(m.name in offered)}}}' for m in structure.members)
         lines.append(f"case {structure.tag}: {{ static constexpr Feature table[] = {{{rows}}}; return table; }}")
@@ -60,7 +68,7 @@ def properties(registry: Registry, values: dict[str, Any]) -> str:
         return lines
 
     lines = ["void fillProperties(VkBaseOutStructure& structure, const exec::Settings& settings) {",
-             "switch (structure.sType) {"]
+             "switch (static_cast<int32_t>(structure.sType)) {"]
     for structure in [registry.structure("VkPhysicalDeviceProperties2"),
                       *registry.extending("VkPhysicalDeviceProperties2")]:
         lines += [f"case {structure.tag}: {{", f"  auto& out = reinterpret_cast<{structure.name}&>(structure);",

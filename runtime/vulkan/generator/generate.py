@@ -24,8 +24,8 @@ def main(vk_xml: Path, driver: Path, output: Path) -> None:
     headers = [f"runtime/vulkan/{header.name}" for header in sorted(driver.glob("*.h"))]
     output.mkdir(parents=True, exist_ok=True)
     write(output / "api.h", ["runtime/vulkan/arrays.h"], capabilities.extension_enumeration(registry),
-          capabilities.structure_tags(registry), commands.handle_conversions(registry),
-          commands.declarations(registry, platform=False))
+          capabilities.newer_types(registry), capabilities.structure_tags(registry),
+          commands.handle_conversions(registry), commands.declarations(registry, platform=False))
     write(output / "platform_api.h", ["generated/api.h", "runtime/wsi/platforms.h"],
           commands.declarations(registry, platform=True))
     write(output / "entry_points.cpp", [*headers, "generated/platform_api.h"], commands.entry_points(registry))

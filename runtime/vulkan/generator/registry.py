@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+NEWER_EXTENSIONS = Path(__file__).parents[1] / "newer_extensions.xml"
+
 
 @dataclass(frozen=True)
 class Field:
@@ -75,9 +77,23 @@ def name_of(element: xml.Element) -> str:
     return element.get("name") or element.findtext("name") or element.findtext("proto/name", "")
 
 
+def supplement(root: xml.Element, newer: xml.Element) -> list[xml.Element]:
+    """Adds to vk.xml what it lacks. Returns the types among that, which the headers lack too."""
+    added = []
+    for section in newer:
+        known = set(map(name_of, root.iterfind(f"{section.tag}/*")))
+        missing = [element for element in section if name_of(element) not in known]
+        xml.SubElement(root, section.tag).extend(missing)
+        added += missing
+    return [element for element in added if element.tag == "type"]
+
+
 class Registry:
     def __init__(self, path: Path, extension_names: list[str], refused: list[str]) -> None:
         root = xml.parse(path).getroot()
+        newer_types = supplement(root, xml.parse(NEWER_EXTENSIONS).getroot())
+        self.newer_enums = [name_of(element) for element in newer_types if element.get("category") == "enum"]
+        self.newer_structures = [name_of(element) for element in newer_types if element.get("category") == "struct"]
         self._types = {name_of(element): element for element in root.iterfind("types/type")}
         self._commands = {name_of(element): element for element in root.iterfind("commands/command")}
         self._refused = refused
@@ -105,6 +121,7 @@ class Registry:
     def structure(self, name: str) -> Structure:
         element = self._types[name]
         tags = [member.get("values", "") for member in element.iterfind("member[@values]")]
+        tags += [f"VkStructureType({element.get('tag')})"] * ("tag" in element.attrib)
         members = [read_field(member) for member in element.iterfind("member")]
         return Structure(name, "".join(tags), element.get("structextends", "").split(","),
                          [member for member in members if member.name not in ("sType", "pNext")])
