@@ -144,6 +144,7 @@ ComputeKernel compileCompute(const ir::Shader& shader, const abi::Layout& layout
       compile(stages::buildCompute(shader, layout, chooseWidth(shader, options), bound), shader.name, options),
       stages::invocationsOf(shader)};
   kernel.cost = passes::estimate(shader.function).work;
+  if (stages::canShareBatch(shader)) kernel.groupsPerBatch = std::max(kernel.width / kernel.invocations, 1U);
   return kernel;
 }
 

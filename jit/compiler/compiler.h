@@ -53,7 +53,8 @@ unsigned chooseWidth(const ir::Shader& shader, const Options& options);
 Kernel compile(ir::Function function, std::string_view name, const Options& options);
 
 struct ComputeKernel : Kernel {
-  uint32_t invocations = 0;  ///< In a workgroup.
+  uint32_t invocations = 0;     ///< In a workgroup.
+  uint32_t groupsPerBatch = 1;  ///< Neighbours in x share a batch only if one call runs them.
 };
 
 /// See abi::DispatchArguments for how the result is called.

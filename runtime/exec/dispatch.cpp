@@ -17,6 +17,8 @@ constexpr double kInstructionsPerRun = 20'000;
 constexpr double kFewestRunsPerWorker = 8;
 constexpr double kMostRunsPerWorker = 64;
 
+uint64_t divideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
+
 /// Workgroups are numbered in the order that they start in.
 class Dispatch {
  public:
@@ -25,18 +27,19 @@ class Dispatch {
         kernel_(kernel),
         grid_(grid),
         arguments_{&bindings, grid.count},
-        groups_(uint64_t{grid.count[0]} * grid.count[1] * grid.count[2]) {}
+        groups_(uint64_t{grid.count[0]} * grid.count[1] * grid.count[2]),
+        batch_(std::clamp(grid.count[0], 1U, kernel.groupsPerBatch)) {}
 
   void run() const {
     if (groups_ == 0) return;
-    if (groups_ == 1 || workers_.count() == 1) return runInline(0, groups_);
+    if (groups_ <= batch_ || workers_.count() == 1) return runInline(0, groups_);
     if (instructions() > kInlineInstructions) return runInParallel(0);
 
     // The estimate cannot know how long the shader's loops are, so the clock checks it on the first workgroups.
-    const uint64_t probed = std::max<uint64_t>(groups_ / kProbeFraction, 1);
+    const uint64_t probed = divideUp(groups_, kProbeFraction * batch_) * batch_;
     const auto start = std::chrono::steady_clock::now();
     runInline(0, probed);
-    const auto projected = (std::chrono::steady_clock::now() - start) * ((groups_ - probed) / probed);
+    const auto projected = (std::chrono::steady_clock::now() - start) * divideUp(groups_ - probed, probed);
     if (projected > kInlineTime) return runInParallel(probed);
     runInline(probed, groups_);
   }
@@ -53,8 +56,7 @@ class Dispatch {
   void runInParallel(uint64_t first) const {
     const double wanted = std::clamp(instructions() / kInstructionsPerRun, kFewestRunsPerWorker * workers_.count(),
                                      kMostRunsPerWorker * workers_.count());
-    const auto divideUp = [](uint64_t a, uint64_t b) { return (a + b - 1) / b; };
-    const uint64_t length = divideUp(groups_ - first, static_cast<uint64_t>(wanted));
+    const uint64_t length = divideUp(groups_ - first, static_cast<uint64_t>(wanted) * batch_) * batch_;
     workers_.forEach(static_cast<uint32_t>(divideUp(groups_ - first, length)), [&](uint32_t index, Worker& worker) {
       const uint64_t start = first + index * length;
       runGroups(start, std::min(start + length, groups_), worker);
@@ -77,6 +79,7 @@ class Dispatch {
   const Grid& grid_;
   abi::DispatchArguments arguments_;
   uint64_t groups_;
+  uint64_t batch_;  ///< Runs are multiples of this many workgroups, so that their lanes are full.
 };
 
 }  // namespace

@@ -47,7 +47,10 @@ void api::bindBufferMemory(Device&, Buffer& buffer, DeviceMemory& memory, VkDevi
 }
 
 void api::bindBufferMemory2(Device& device, std::span<const VkBindBufferMemoryInfo> infos) {
-  for (const auto& info : infos) bindBufferMemory(device, *from(info.buffer), *from(info.memory), info.memoryOffset);
+  for (const auto& info : infos) {
+    bindBufferMemory(device, *from(info.buffer), *from(info.memory), info.memoryOffset);
+    reportBound(info.pNext);
+  }
 }
 
 VkDeviceAddress api::getBufferDeviceAddress(Device&, const VkBufferDeviceAddressInfo& info) {

@@ -7,6 +7,12 @@
 namespace lanewise::vulkan {
 namespace {
 
+template <typename Visit>
+void forEachBindPoint(VkShaderStageFlags stages, const Visit& visit) {
+  if ((stages & VK_SHADER_STAGE_ALL_GRAPHICS) != 0) visit(VK_PIPELINE_BIND_POINT_GRAPHICS);
+  if ((stages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) visit(VK_PIPELINE_BIND_POINT_COMPUTE);
+}
+
 struct BindSet {
   VkPipelineBindPoint bindPoint;
   uint32_t index;
@@ -20,11 +26,9 @@ struct PushConstants {
   std::span<const std::byte> bytes;
 
   void run(Execution& execution) const {
-    const auto writeTo = [&](VkPipelineBindPoint bindPoint) {
+    forEachBindPoint(stages, [&](VkPipelineBindPoint bindPoint) {
       std::memcpy(execution.bindings[bindPoint].pushConstants.data() + offset, bytes.data(), bytes.size());
-    };
-    if ((stages & VK_SHADER_STAGE_ALL_GRAPHICS) != 0) writeTo(VK_PIPELINE_BIND_POINT_GRAPHICS);
-    if ((stages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) writeTo(VK_PIPELINE_BIND_POINT_COMPUTE);
+    });
   }
 };
 
@@ -108,6 +112,48 @@ void api::cmdSetDescriptorBufferOffsets(CommandBuffer& commands, VkPipelineBindP
 void api::cmdBindDescriptorBufferEmbeddedSamplers(CommandBuffer& commands, VkPipelineBindPoint bindPoint,
                                                   PipelineLayout& layout, uint32_t index) {
   bindNewSet(commands, bindPoint, layout, index).writeImmutableSamplers();
+}
+
+// The second forms name stages in place of a bind point.
+
+void api::cmdBindDescriptorSets2(CommandBuffer& commands, const VkBindDescriptorSetsInfoKHR& info) {
+  forEachBindPoint(info.stageFlags, [&](VkPipelineBindPoint bindPoint) {
+    cmdBindDescriptorSets(commands, bindPoint, *from(info.layout), info.firstSet,
+                          items(info.pDescriptorSets, info.descriptorSetCount),
+                          items(info.pDynamicOffsets, info.dynamicOffsetCount));
+  });
+}
+
+void api::cmdPushConstants2(CommandBuffer& commands, const VkPushConstantsInfoKHR& info) {
+  cmdPushConstants(commands, *from(info.layout), info.stageFlags, info.offset,
+                   items(static_cast<const std::byte*>(info.pValues), info.size));
+}
+
+void api::cmdPushDescriptorSet2(CommandBuffer& commands, const VkPushDescriptorSetInfoKHR& info) {
+  forEachBindPoint(info.stageFlags, [&](VkPipelineBindPoint bindPoint) {
+    cmdPushDescriptorSet(commands, bindPoint, *from(info.layout), info.set,
+                         items(info.pDescriptorWrites, info.descriptorWriteCount));
+  });
+}
+
+void api::cmdPushDescriptorSetWithTemplate2(CommandBuffer& commands,
+                                            const VkPushDescriptorSetWithTemplateInfoKHR& info) {
+  cmdPushDescriptorSetWithTemplate(commands, *from(info.descriptorUpdateTemplate), *from(info.layout), info.set,
+                                   info.pData);
+}
+
+void api::cmdSetDescriptorBufferOffsets2(CommandBuffer& commands, const VkSetDescriptorBufferOffsetsInfoEXT& info) {
+  forEachBindPoint(info.stageFlags, [&](VkPipelineBindPoint bindPoint) {
+    cmdSetDescriptorBufferOffsets(commands, bindPoint, *from(info.layout), info.firstSet,
+                                  items(info.pBufferIndices, info.setCount), items(info.pOffsets, info.setCount));
+  });
+}
+
+void api::cmdBindDescriptorBufferEmbeddedSamplers2(CommandBuffer& commands,
+                                                   const VkBindDescriptorBufferEmbeddedSamplersInfoEXT& info) {
+  forEachBindPoint(info.stageFlags, [&](VkPipelineBindPoint bindPoint) {
+    cmdBindDescriptorBufferEmbeddedSamplers(commands, bindPoint, *from(info.layout), info.set);
+  });
 }
 
 }  // namespace lanewise::vulkan

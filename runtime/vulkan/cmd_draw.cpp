@@ -73,8 +73,8 @@ struct ClearAttachment {
 
 }  // namespace
 
-void api::cmdBindIndexBuffer(CommandBuffer& commands, Buffer& buffer, VkDeviceSize offset, VkIndexType type) {
-  const std::span<std::byte> bytes = buffer.range(offset);
+void api::cmdBindIndexBuffer(CommandBuffer& commands, Buffer* buffer, VkDeviceSize offset, VkIndexType type) {
+  const std::span<std::byte> bytes = buffer != nullptr ? buffer->range(offset) : std::span<std::byte>();
   const uint32_t indexBytes = type == VK_INDEX_TYPE_UINT32 ? 4 : type == VK_INDEX_TYPE_UINT16 ? 2 : 1;
   commands.record(BindIndices{{bytes.data(), bytes.size(), indexBytes}});
 }

@@ -84,6 +84,10 @@ VkExternalMemoryProperties externalPropertiesOf(VkExternalMemoryHandleTypeFlagBi
   return {0, 0, types};
 }
 
+void reportBound(const void* chain) {
+  if (const auto* status = find<VkBindMemoryStatusKHR>(chain)) *status->pResult = VK_SUCCESS;
+}
+
 VkMemoryRequirements requirementsOf(VkDeviceSize size) {
   static_assert(exec::kCacheLineBytes % abi::kImageAlignment == 0);
   return {.size = size, .alignment = exec::kCacheLineBytes, .memoryTypeBits = kTheOnlyType};
@@ -142,6 +146,11 @@ void api::mapMemory(Device&, DeviceMemory& memory, VkDeviceSize offset, VkDevice
 /// The kernel pages all memory alike, and a priority is only a hint.
 void api::setDeviceMemoryPriority(Device&, DeviceMemory&, float) {}
 
+void api::mapMemory2(Device& device, const VkMemoryMapInfoKHR& info, void** data) {
+  mapMemory(device, *from(info.memory), info.offset, info.size, info.flags, data);
+}
+
+void api::unmapMemory2(Device&, const VkMemoryUnmapInfoKHR&) {}
 void api::unmapMemory(Device&, DeviceMemory&) {}
 void api::flushMappedMemoryRanges(Device&, std::span<const VkMappedMemoryRange>) {}
 void api::invalidateMappedMemoryRanges(Device&, std::span<const VkMappedMemoryRange>) {}

@@ -26,6 +26,9 @@ struct DeviceMemory : Object {
 /// What can be done with a kind of handle. It has no features if the answer is nothing.
 VkExternalMemoryProperties externalPropertiesOf(VkExternalMemoryHandleTypeFlagBits type);
 
+/// Binding memory cannot fail. Says so, if the chain of a bind info asks.
+void reportBound(const void* chain);
+
 /// What a buffer or an image of this size needs.
 VkMemoryRequirements requirementsOf(VkDeviceSize size);
 void fillRequirements(VkDeviceSize size, VkMemoryRequirements2& requirements);

@@ -107,6 +107,7 @@ void api::bindImageMemory2(Device& device, std::span<const VkBindImageMemoryInfo
     } else {
       bindImageMemory(device, *from(info.image), *from(info.memory), info.memoryOffset);
     }
+    reportBound(info.pNext);
   }
 }
 

@@ -8,8 +8,13 @@
 namespace lanewise::vulkan {
 namespace {
 
-constexpr VkSurfaceFormatKHR kFormats[] = {{VK_FORMAT_B8G8R8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
-                                           {VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}};
+std::span<const VkSurfaceFormatKHR> formatsOf(const Surface& surface) {
+  static constexpr VkSurfaceFormatKHR kFormats[] = {{VK_FORMAT_B8G8R8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
+                                                    {VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
+                                                    {VK_FORMAT_R8G8B8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
+                                                    {VK_FORMAT_R8G8B8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}};
+  return std::span(kFormats).first(surface.output->takesRgba() ? 4 : 2);
+}
 
 /// Only Wayland paces the FIFO modes. Otherwise each picture is shown as soon as it is finished.
 constexpr VkPresentModeKHR kPresentModes[] = {VK_PRESENT_MODE_IMMEDIATE_KHR, VK_PRESENT_MODE_MAILBOX_KHR,
@@ -70,13 +75,13 @@ void api::getPhysicalDeviceSurfaceCapabilities2(PhysicalDevice& physicalDevice,
   getPhysicalDeviceSurfaceCapabilities(physicalDevice, *from(info.surface), out.surfaceCapabilities);
 }
 
-void api::getPhysicalDeviceSurfaceFormats(PhysicalDevice&, Surface*, Enumeration<VkSurfaceFormatKHR>& listed) {
-  for (const VkSurfaceFormatKHR& format : kFormats) listed.next() = format;
+void api::getPhysicalDeviceSurfaceFormats(PhysicalDevice&, Surface* surface, Enumeration<VkSurfaceFormatKHR>& listed) {
+  for (const VkSurfaceFormatKHR& format : formatsOf(*surface)) listed.next() = format;
 }
 
-void api::getPhysicalDeviceSurfaceFormats2(PhysicalDevice&, const VkPhysicalDeviceSurfaceInfo2KHR&,
+void api::getPhysicalDeviceSurfaceFormats2(PhysicalDevice&, const VkPhysicalDeviceSurfaceInfo2KHR& info,
                                            Enumeration<VkSurfaceFormat2KHR>& listed) {
-  for (const VkSurfaceFormatKHR& format : kFormats) listed.next().surfaceFormat = format;
+  for (const VkSurfaceFormatKHR& format : formatsOf(*from(info.surface))) listed.next().surfaceFormat = format;
 }
 
 void api::getPhysicalDeviceSurfacePresentModes(PhysicalDevice&, Surface*, Enumeration<VkPresentModeKHR>& listed) {

@@ -17,6 +17,7 @@ class HeadlessFrame final : public Frame {
 class HeadlessOutput final : public Output {
  public:
   bool canShowFrames() override { return true; }
+  bool takesRgba() const override { return true; }
   std::optional<abi::Extent> extent() override { return std::nullopt; }
   std::unique_ptr<Frame> makeFrame(const FrameLayout& layout) override {
     return std::make_unique<HeadlessFrame>(layout.bytes);

@@ -40,6 +40,8 @@ class Output {
   virtual std::optional<abi::Extent> extent() = 0;
   /// Whether a frame has to be shown before the application's call returns, to keep its place among its own requests.
   virtual bool showsInCall() const { return false; }
+  /// Whether its frames may as well have red first.
+  virtual bool takesRgba() const { return false; }
   /// The frame does not depend on this object.
   virtual std::unique_ptr<Frame> makeFrame(const FrameLayout& layout) = 0;
 };

@@ -14,6 +14,7 @@ using Group = std::array<uint64_t, 3>;
 struct Log {
   std::mutex mutex;
   std::map<Group, int> runs;
+  uint64_t shortestCall = UINT64_MAX;
 };
 
 /// Stands in for a kernel. Its push constants hold the address of a Log.
@@ -23,7 +24,15 @@ void logGroups(std::byte*, const void* arguments, uint64_t firstX, uint64_t endX
               &static_cast<const abi::DispatchArguments*>(arguments)->bindings->pushConstants, sizeof address);
   Log& log = *static_cast<Log*>(address);
   const std::lock_guard lock(log.mutex);
+  log.shortestCall = std::min(log.shortestCall, endX - firstX);
   for (uint64_t x = firstX; x < endX; ++x) ++log.runs[{x, y, z}];
+}
+
+abi::Bindings bindingsOf(Log& log) {
+  const void* address = &log;
+  abi::Bindings bindings;
+  std::memcpy(&bindings.pushConstants, static_cast<const void*>(&address), sizeof address);
+  return bindings;
 }
 
 std::map<Group, int> eachOnce(const Grid& grid) {
@@ -42,13 +51,21 @@ TEST_CASE("each workgroup of a grid runs once, however the work is divided") {
     for (const uint32_t cost : {1U, 1000U, 10'000'000U}) {
       for (const Grid& grid : grids) {
         Log log;
-        const void* address = &log;
-        abi::Bindings bindings;
-        std::memcpy(&bindings.pushConstants, static_cast<const void*>(&address), sizeof address);
-        dispatch(workers, {{.entry = logGroups, .width = 32, .cost = cost}, 64}, bindings, grid);
+        dispatch(workers, {{.entry = logGroups, .width = 32, .cost = cost}, 64}, bindingsOf(log), grid);
         CHECK(log.runs == eachOnce(grid));
       }
     }
+  }
+}
+
+TEST_CASE("workgroups that can share a batch are never parted") {
+  Workers workers(5);
+  for (const uint32_t cost : {1U, 10'000'000U}) {
+    Log log;
+    const Grid grid{{96, 1, 1}};
+    dispatch(workers, {{.entry = logGroups, .width = 32, .cost = cost}, 1, 32}, bindingsOf(log), grid);
+    CHECK(log.runs == eachOnce(grid));
+    CHECK(log.shortestCall >= 32);
   }
 }
 

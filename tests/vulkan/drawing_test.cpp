@@ -125,6 +125,24 @@ TEST_CASE_FIXTURE(Row, "dynamic state takes the place of the pipeline's, piece b
   CHECK(result == Words{3, 6, 5, 5});
 }
 
+TEST_CASE_FIXTURE(Row, "colour writes can be turned off, by the pipeline or by a command") {
+  const VkBool32 off = VK_FALSE;
+  const VkPipelineColorWriteCreateInfoEXT writes{VK_STRUCTURE_TYPE_PIPELINE_COLOR_WRITE_CREATE_INFO_EXT, nullptr, 1,
+                                                 &off};
+  PipelineState state{.fragmentShader = kPaintPushed};
+  state.color.pNext = &writes;
+  CHECK(after(state, [&](VkCommandBuffer commands) { paint(commands, 5); }) == Words{0, 0, 0, 0});
+  state.dynamic = {VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT};
+  const Words result = after(state, [&](VkCommandBuffer commands) {
+    for (int32_t x = 0; x < 4; ++x) {
+      const VkBool32 enable = x % 2;
+      EXTENSION_FUNCTION(*this, vkCmdSetColorWriteEnableEXT)(commands, 1, &enable);
+      paint(commands, 5, x, 1);
+    }
+  });
+  CHECK(result == Words{0, 5, 0, 5});
+}
+
 TEST_CASE_FIXTURE(Row, "a pipeline linked from libraries has the state of each, however they are grouped") {
   PipelineState state = points(pointAt("gl_VertexIndex", "given", "layout(location = 0) in uint given;"));
   state.bindings = {{0, 4}};

@@ -20,6 +20,9 @@ def write(path: Path, includes: list[str], *parts: str) -> None:
 
 def main(vk_xml: Path, driver: Path, output: Path) -> None:
     table = tomllib.loads((driver / "capabilities.toml").read_text())
+    listed = table["extensions"] + table["features"]
+    if repeated := {name for name in listed if listed.count(name) > 1}:
+        raise ValueError(f"these are listed twice: {', '.join(sorted(repeated))}")
     registry = Registry(vk_xml, table["extensions"], table["refused"])
     headers = [f"runtime/vulkan/{header.name}" for header in sorted(driver.glob("*.h"))]
     output.mkdir(parents=True, exist_ok=True)

@@ -85,6 +85,10 @@ def supplement(root: xml.Element, newer: xml.Element) -> list[xml.Element]:
         missing = [element for element in section if name_of(element) not in known]
         xml.SubElement(root, section.tag).extend(missing)
         added += missing
+    # VK_KHR_maintenance6 lets the index buffer be null.
+    for command in root.iterfind("commands/command"):
+        if name_of(command) == "vkCmdBindIndexBuffer":
+            command.findall("param")[1].set("optional", "true")
     return [element for element in added if element.tag == "type"]
 
 
