@@ -48,7 +48,7 @@ const Format& Format::plane(Aspect aspect) const {
 }
 
 uint64_t imageFeaturesOf(const Format& format) {
-  if (!format.isDefined()) return 0;
+  if (!format.isDefined() || format.isScaled()) return 0;
   uint64_t features = VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
   if (isOnlyCopied(format)) return features;
   features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT;
@@ -75,7 +75,7 @@ uint64_t bufferFeaturesOf(const Format& format) {
     return 0;
   if (format.numeric == Numeric::Srgb) return VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
   uint64_t features = is64Bit(format) ? 0 : VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
-  features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
+  if (!format.isScaled()) features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
   if (!isWritable(format)) return features;
 
   features |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT | kWithoutFormat;

@@ -113,6 +113,12 @@ unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
   // More than four help only a loop that carries so little that its turns wait for each other.
   const bool isOneChain = estimate.work > 4 * estimate.size && 8 * estimate.pressure <= registers;
   unsigned chunks = shader.stage == ir::Stage::Compute && isOneChain ? 8 : 4;
+  // A sample grows to hundreds of instructions, and several run no faster on four registers than on two.
+  unsigned samples = 0;
+  ir::forEachInst(shader.function.root(), [&](const ir::Inst* inst) {
+    if (inst->op == ir::Op::Image && shader.function.imageOps[inst->imm].action == ir::ImageAction::Sample) ++samples;
+  });
+  if (samples > 1) chunks = 2;
   while (chunks > 1 && (estimate.pressure * chunks > 2 * registers || estimate.size * chunks > 3000)) chunks /= 2;
   unsigned width = chunks * abi::nativeLanes(options.isa);
   if (shader.stage == ir::Stage::Compute && !stages::canShareBatch(shader)) {

@@ -4,6 +4,39 @@ namespace lanewise::stages {
 
 using namespace ir;
 
+namespace {
+
+/// For each face, its s, its t and its outward normal: 1 is x, 2 is y and 3 is z.
+constexpr int kFaceAxes[6][3] = {{-3, -2, 1}, {3, -2, -1}, {1, 3, 2}, {1, -3, -2}, {1, -2, 3}, {-1, -2, -3}};
+
+/// How the face beyond one edge lies. Each word has four bits for each face.
+struct Neighbours {
+  static constexpr uint32_t kEdgeIsColumn = 1;
+  static constexpr uint32_t kEdgeIsLast = 2;
+  static constexpr uint32_t kRunsBackward = 4;
+  uint32_t faces = 0;
+  uint32_t flags = 0;
+};
+
+Neighbours neighboursAcross(unsigned axis, bool upward) {
+  Neighbours all;
+  for (unsigned face = 0; face < std::size(kFaceAxes); ++face) {
+    const auto& own = kFaceAxes[face];
+    const int way = upward ? own[axis] : -own[axis];
+    const unsigned next = 2 * (std::abs(way) - 1) + (way < 0 ? 1 : 0);
+    const auto& other = kFaceAxes[next];
+    const unsigned across = std::abs(other[0]) == std::abs(own[2]) ? 0 : 1;
+    const uint32_t flags = (across == 0 ? Neighbours::kEdgeIsColumn : 0) |
+                           (other[across] == own[2] ? Neighbours::kEdgeIsLast : 0) |
+                           (other[1 - across] != own[1 - axis] ? Neighbours::kRunsBackward : 0);
+    all.faces |= next << 4 * face;
+    all.flags |= flags << 4 * face;
+  }
+  return all;
+}
+
+}  // namespace
+
 CubeFace::CubeFace(const Vector3& direction) {
   const auto [x, y, z] = direction;
   alongZ_ = abs(z) >= max(abs(x), abs(y));
@@ -36,27 +69,22 @@ std::array<Float, 2> CubeFace::derivatives(const Vector3& change) const {
   return {quotientRule(0), quotientRule(1)};
 }
 
-// Texel centres are points on a cube that reaches from -size to size. A texel that is off the face is folded around
-// the edge, and then selects its face as any direction does.
-TexelPlace acrossCubeEdge(Int x, Int y, UInt face, UInt size) {
-  const Float side = toFloat(Int(size));
-  const Bool offX = UInt(x) >= size;
-  const Bool offY = UInt(y) >= size;
-  const auto centre = [&](Int index) { return toFloat(index * 2 + 1) - side; };
-  const Float s = clamp(centre(x), -side, side);
-  const Float reach = select(offX, side - 1.0F, side);
-  const Float t = clamp(centre(y), -reach, reach);
-  const Float outward = select(offX | offY, side - 1.0F, side);
-
-  const UInt sign = face << 31;
-  const auto flip = [&](Float value) { return asFloat(asBits(value) ^ sign); };
-  const Bool alongX = face < 2;
-  const Bool alongY = face / 2 == 1;
-  const CubeFace neighbour({select(alongX, flip(outward), select(alongY, s, flip(s))),
-                            select(alongY, flip(outward), -t),
-                            select(alongX, flip(-s), flip(select(alongY, t, outward)))});
-  const auto texel = [&](unsigned i) { return UInt(truncToInt(neighbour.coordinates()[i] * side)); };
-  return {texel(0), texel(1), neighbour.index()};
+TexelPlace acrossCubeEdge(const TexelPlace& nearest, const std::array<EdgeCrossing, 2>& crossings, UInt size) {
+  const auto [x, y, face] = nearest;
+  const Bool sideways = crossings[0].happens;
+  const auto entry = [&, shift = face * 4](uint32_t Neighbours::* word) {
+    return select(sideways, UInt(neighboursAcross(0, crossings[0].upward).*word),
+                  neighboursAcross(1, crossings[1].upward).*word) >>
+           shift;
+  };
+  const auto has = [flags = entry(&Neighbours::flags)](uint32_t flag) { return (flags & flag) == flag; };
+  const UInt position = select(sideways, y, x);
+  const UInt along = select(has(Neighbours::kRunsBackward), size - 1 - position, position);
+  const UInt edge = select(has(Neighbours::kEdgeIsLast), size - 1, 0);
+  const Bool isColumn = has(Neighbours::kEdgeIsColumn);
+  const Bool leaves = sideways | crossings[1].happens;
+  return {select(leaves, select(isColumn, edge, along), x), select(leaves, select(isColumn, along, edge), y),
+          select(leaves, entry(&Neighbours::faces) & 7, face)};
 }
 
 }  // namespace lanewise::stages

@@ -28,8 +28,14 @@ class CubeFace {
   Vector3 onFace_;
 };
 
-/// The texel at (x, y) of a face, where each may be one step outside it. The result's slice is a face. Past a corner,
-/// it is one of the three texels that meet there.
-TexelPlace acrossCubeEdge(ir::Int x, ir::Int y, ir::UInt face, ir::UInt size);
+/// Whether a texel is one step past an edge of its face, along one axis.
+struct EdgeCrossing {
+  bool upward;  ///< The only way in which it can be.
+  ir::Bool happens;
+};
+
+/// Where a texel is, given the nearest one on its own face. Slices are faces. Past a corner, it is one of the three
+/// texels that meet there.
+TexelPlace acrossCubeEdge(const TexelPlace& nearest, const std::array<EdgeCrossing, 2>& crossings, ir::UInt size);
 
 }  // namespace lanewise::stages

@@ -31,7 +31,6 @@ bool canPack(const ImageInstruction& instruction, const abi::Format& format, con
 
 /// Normalized formats cannot hold anything else, so their borders and depth references are clamped.
 Float clampToFormat(Float value, const abi::Format& format) {
-  if (format.isScaled()) return value;
   if (format.isFloat()) return format.numeric == abi::Numeric::Ufloat ? max(value, 0.0F) : value;
   return clamp(value, format.numeric == abi::Numeric::Snorm ? -1.0F : 0.0F, 1.0F);
 }

@@ -66,6 +66,7 @@ class Axis {
     }
   }
 
+  EdgeCrossing crossing(unsigned step) const { return {step != 0, step != 0 ? first_ >= Int(size_ - 1) : first_ < 0}; }
   Bool touchesEdge() const { return UInt(first_) >= size_ - 1; }
   /// Whether the second texel is needed, and does not follow the first.
   Bool isSplit() const {
@@ -102,8 +103,7 @@ class FootprintReader {
         level_(level),
         point_(point),
         tapCount_(linear.value()->isConst(0) ? 1 : 1U << point.axes),
-        seamless_(point.face && !sampler.nonSeamlessCube),
-        linear_(linear) {
+        seamless_(point.face && !sampler.nonSeamlessCube) {
     for (unsigned i = 0; i < point.axes; ++i) {
       const AddressMode mode = seamless_ ? AddressMode::ClampToEdge : sampler.address[i];
       const bool stops = mode == AddressMode::ClampToEdge && !seamless_ && !point.gathers && linear.value()->isConst(1);
@@ -171,11 +171,11 @@ class FootprintReader {
   TexelPlace placeOf(unsigned tap) const {
     const TexelPlace wrapped = wrappedPlaceOf(tap);
     if (!seamless_ || tapCount_ == 1) return wrapped;
-    const TexelPlace across = acrossCubeEdge(axes_[0].unwrapped(stepOf(tap, 0)), axes_[1].unwrapped(stepOf(tap, 1)),
-                                             *point_.face, level_.size[0]);
-    return {select(linear_, min(across[0], level_.size[0] - 1), wrapped[0]),
-            select(linear_, min(across[1], level_.size[1] - 1), wrapped[1]),
-            sliceOf(tap, select(linear_, across[2], *point_.face))};
+    const TexelPlace across =
+        acrossCubeEdge({wrapped[0], wrapped[1], *point_.face},
+                       {axes_[0].crossing(stepOf(tap, 0)), axes_[1].crossing(stepOf(tap, 1))}, level_.size[0]);
+    // Faces are square, unless the view is not the cube that the shader takes it for.
+    return {min(across[0], level_.size[0] - 1), min(across[1], level_.size[1] - 1), sliceOf(tap, across[2])};
   }
 
   UInt sliceOf(unsigned tap, std::optional<UInt> face) const {
@@ -202,7 +202,6 @@ class FootprintReader {
   const SamplePoint& point_;
   unsigned tapCount_;
   bool seamless_;
-  Bool linear_;
   std::vector<Axis> axes_;
 };
 
