@@ -140,10 +140,12 @@ Slots assignSlots(Context& context, const Instruction& declaration, const DataTy
 }
 
 bool isPerPatch(const Module& module, Id variable, const DataType& type) {
-  const auto builtIn = module.decoration(variable, Decoration::BuiltIn);
-  return module.has(variable, Decoration::Patch) || module.has({type.innermost().id, 0}, Decoration::Patch) ||
-         builtIn == static_cast<uint32_t>(spv::BuiltIn::TessLevelOuter) ||
-         builtIn == static_cast<uint32_t>(spv::BuiltIn::TessLevelInner);
+  // Compilers differ in which built-ins they decorate Patch.
+  if (const auto builtIn = module.decoration(variable, Decoration::BuiltIn)) {
+    return *builtIn == static_cast<uint32_t>(spv::BuiltIn::TessLevelOuter) ||
+           *builtIn == static_cast<uint32_t>(spv::BuiltIn::TessLevelInner);
+  }
+  return module.has(variable, Decoration::Patch) || module.has({type.innermost().id, 0}, Decoration::Patch);
 }
 
 uint32_t varyingOf(const Slot& slot) {

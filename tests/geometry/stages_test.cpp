@@ -1,8 +1,6 @@
 // Geometry and tessellation shaders, seen through transform feedback and in pictures.
 #include <doctest/doctest.h>
 
-#include <numeric>
-
 #include "jit/ir/error.h"
 #include "tests/raster/scene.h"
 
@@ -275,6 +273,39 @@ TEST_CASE("a subgroup holds only real invocations, in every stage") {
         void main() { d = uvec4(c[0], LANES); EmitVertex(); })")},
       Topology::PatchList);
   CHECK(scene.capture({.count = 1}, 4)[0] == Words{1, 3, 4, 3});
+}
+
+TEST_CASE("every stage runs for each view, and sees its number") {
+  const std::string views = "#extension GL_EXT_multiview : enable\n";
+  StagedScene scene(
+      {views + "layout(location = 0) out int a; void main() { a = gl_ViewIndex; }",
+       views + R"(layout(vertices = 1) out; layout(location = 0) in int a[]; layout(location = 0) patch out int b;
+        void main() { b = 10 * a[0] + gl_ViewIndex; gl_TessLevelOuter = float[](1, 1, 1, 1); })",
+       views + R"(layout(triangles) in; layout(location = 0) patch in int b; layout(location = 0) out int c;
+        void main() { c = 10 * b + gl_ViewIndex; gl_Position = vec4(4 * gl_TessCoord.xy - 1, 0, 1); })",
+       views + R"(layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;
+        layout(location = 0) in int c[]; layout(location = 0) out int d;
+        void main() {
+          for (int i = 0; i < 3; ++i) { d = 10 * c[i] + gl_ViewIndex; gl_Position = gl_in[i].gl_Position; EmitVertex(); }
+        })",
+       "layout(location = 0) flat in int d; layout(location = 0) out uint e; void main() { e = d; }"},
+      Topology::PatchList, {.layers = 4});
+  const Picture& picture = scene.attach(0, VK_FORMAT_R32_UINT);
+  scene.pass.viewMask = 0b1010;
+  scene.draw({}, raster::Draw{.count = 1});
+  scene.finish();
+  CHECK(Words{picture.at<uint32_t>(3, 3, 1), picture.at<uint32_t>(3, 3, 3)} == Words{1111, 3333});
+}
+
+TEST_CASE("TessCoord is a point's own even where it is decorated Patch, as HLSL's is") {
+  const shader::Spirv words = shader::compile({.text = R"(
+      [domain("tri")] float4 main(float3 at : SV_DomainLocation) : SV_Position { return float4(at, 1); })",
+                                               .language = shader::Language::Hlsl,
+                                               .stage = shader::Stage::TessellationEvaluation});
+  const ir::Shader shader = compiler::readShader({words}, {});
+  int coordinates = 0;
+  ir::forEachInst(shader.function.root(), [&](const ir::Inst* inst) { coordinates += inst->op == ir::Op::BuiltIn; });
+  CHECK(coordinates == 3);
 }
 
 TEST_CASE("a pipeline with half of tessellation is refused") {

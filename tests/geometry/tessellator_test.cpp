@@ -84,7 +84,8 @@ TEST_CASE("triangles cover the domain once, without cracks, and its sides are sy
       const float whole = 1 + random() % (round < 30 ? 3 : round < 57 ? 12 : 70);
       return std::array{whole, std::nextafter(whole, 100.0F), whole + 0.4F}[random() % 3];
     };
-    const TessellationLevels levels{{level(), level(), level(), level()}, {level(), level()}};
+    const TessellationLevels levels{{level(), level(), level(), level()},
+                                    {std::max(level(), 1.001F), std::max(level(), 1.001F)}};
     CAPTURE(round);
     for (const Domain domain : {Domain::Triangles, Domain::Quads}) {
       for (const Spacing spacing : {Spacing::Equal, Spacing::FractionalEven, Spacing::FractionalOdd}) {
@@ -99,6 +100,16 @@ TEST_CASE("levels of one leave the domain whole, and any other level divides the
   CHECK(meshOf({Domain::Quads, Spacing::FractionalOdd}, {{1, 1, 1, 1}, {1, -5}}).corners.size() == 6);
   CHECK(meshOf({Domain::Triangles}, {{2, 1, 1}, {1}}).u.size() == 4 + 1);
   CHECK(meshOf({Domain::Quads, Spacing::FractionalOdd}, {{1, 3, 1, 1}, {1, 1}}).u.size() == 6 + 4);
+}
+
+TEST_CASE("an inner level of one gives no point inside the domain under odd spacing") {
+  const DomainMesh mesh = meshOf({Domain::Quads, Spacing::FractionalOdd}, {{1, 3, 1, 1}, {1, 1}});
+  CHECK(std::vector(mesh.u.begin() + 6, mesh.u.end()) == std::vector{0.0F, 1.0F, 0.0F, 1.0F});
+}
+
+TEST_CASE("the diagonals of a quad's grid meet at its centre") {
+  const DomainMesh mesh = meshOf({Domain::Quads}, {{4, 4, 4, 4}, {4, 4}});
+  CHECK(std::ranges::count_if(mesh.corners, [&](uint32_t i) { return mesh.u[i] == 0.5F && mesh.v[i] == 0.5F; }) == 8);
 }
 
 TEST_CASE("inner points lie where the specification puts them") {

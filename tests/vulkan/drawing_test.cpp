@@ -176,6 +176,35 @@ TEST_CASE_FIXTURE(Row, "a false condition drops draws and clears until it ends")
   CHECK(result == Words{1, 5, 7, 1});
 }
 
+TEST_CASE_FIXTURE(Row, "transform feedback resumes from its counter, is counted by a query, and sizes a later draw") {
+  const Buffer captured = bufferOfBytes(std::vector<std::byte>(16), VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
+  const Buffer counter = bufferOfBytes(std::as_bytes(std::span<const uint32_t>(Words{4})),
+                                       VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT);
+  VkQueryPool pool =
+      make(vkCreateQueryPool, vkDestroyQueryPool,
+           {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, 1});
+  vkResetQueryPool(device, pool, 0, 1);
+  const PipelineState state = points(
+      pointAt("gl_VertexIndex", "kept = 5 + gl_VertexIndex", "layout(location = 1, xfb_offset = 0) out uint kept;"));
+  const VkDeviceSize offset = 0;
+  after(state, [&](VkCommandBuffer commands) {
+    EXTENSION_FUNCTION(*this, vkCmdBindTransformFeedbackBuffersEXT)(commands, 0, 1, &captured.handle, &offset, nullptr);
+    vkCmdBeginQuery(commands, pool, 0, 0);
+    EXTENSION_FUNCTION(*this, vkCmdBeginTransformFeedbackEXT)(commands, 0, 1, &counter.handle, nullptr);
+    vkCmdDraw(commands, 4, 1, 0, 0);
+    EXTENSION_FUNCTION(*this, vkCmdEndTransformFeedbackEXT)(commands, 0, 1, &counter.handle, nullptr);
+    vkCmdEndQuery(commands, pool, 0);
+  });
+  CHECK(captured.values() == Words{0, 5, 6, 7});
+  CHECK(counter.values() == Words{16});
+  Words counts(2);
+  REQUIRE_VK(vkGetQueryPoolResults(device, pool, 0, 1, 8, counts.data(), 8, 0));
+  CHECK(counts == Words{3, 4});
+  CHECK(after(state, [&](VkCommandBuffer commands) {
+          EXTENSION_FUNCTION(*this, vkCmdDrawIndirectByteCountEXT)(commands, 1, 0, counter.handle, 0, 8, 4);
+        }) == Words{5, 6, 0, 0});
+}
+
 TEST_CASE_FIXTURE(Row, "an occlusion query counts what passes the depth test, and is copied with its availability") {
   targets = Targets({row, image(VK_FORMAT_D32_SFLOAT, 4, 1)});
   PipelineState state{.fragmentShader = kPaintPushed};

@@ -1,5 +1,7 @@
 #include "runtime/raster/geometry/assembly.h"
 
+#include <bit>
+#include <limits>
 #include <numeric>
 
 #include "jit/abi/primitive_stages.h"
@@ -32,9 +34,12 @@ constexpr std::array<Pattern, 11> kPatterns{{
 
 const Pattern& patternOf(Topology topology) { return kPatterns.at(static_cast<size_t>(topology)); }
 
-template <typename Index>
-void widen(const std::byte* source, uint32_t count, uint32_t* indices) {
-  std::copy_n(reinterpret_cast<const Index*>(source), count, indices);
+/// Calls `visit` with a pointer to the buffer's indices, of their own type.
+template <typename Visit>
+auto withIndices(const IndexBuffer& buffer, const Visit& visit) {
+  if (buffer.indexBytes == 4) return visit(reinterpret_cast<const uint32_t*>(buffer.data));
+  if (buffer.indexBytes == 2) return visit(reinterpret_cast<const uint16_t*>(buffer.data));
+  return visit(reinterpret_cast<const uint8_t*>(buffer.data));
 }
 
 }  // namespace
@@ -51,50 +56,65 @@ Assembly::Assembly(const Draw& draw, const InputState& input, bool lastVertexPro
   if (topology_ == Topology::PatchList)
     first_ = step_ = std::clamp(input.patchControlPoints, 1U, abi::kMaxPatchVertices);
   corners_ = keepsWhole ? first_ : pattern.corners;
-  slots_ = draw.count < first_ ? 0 : (draw.count - first_) / step_ + 1;
-  if (!input.primitiveRestart || draw.indices.indexBytes == 0) return;
+  slots_ = primitivesIn(draw.count);
+  if (draw.indices.indexBytes == 0) return;
+  const uint64_t held = draw.indices.size >> std::countr_zero(draw.indices.indexBytes);
+  readable_ = std::min<uint64_t>(held - std::min<uint64_t>(draw.first, held), draw.count);
+  if (!input.primitiveRestart || readable_ == 0) return;
 
+  vertices_ -= withIndices(draw.indices, [&]<typename Index>(const Index* indices) {
+    return std::count(indices + draw.first, indices + draw.first + readable_, std::numeric_limits<Index>::max());
+  });
+  if (vertices_ == draw.count) return;
+  slots_ = draw.count;
   Checkpoint walk;
-  for (uint32_t position = 0; position < draw.count; ++position) {
-    if (position % kCheckpointSpacing == 0) checkpoints_.push_back(walk);
-    step(position, walk);
-    if (walk.stripStart > position) --vertices_;
-  }
-  if (vertices_ == draw.count) {
-    checkpoints_.clear();
-  } else {
-    slots_ = draw.count;
+  for (uint64_t position = 0; position < draw.count; position += kCheckpointSpacing) {
+    checkpoints_.push_back(walk);
+    walkOver(position, std::min<uint64_t>(position + kCheckpointSpacing, draw.count), walk, [](uint32_t, uint32_t) {});
   }
 }
 
-bool Assembly::copyIndices(uint32_t position, uint32_t count, uint32_t* indices) const {
-  const auto& [data, size, indexBytes] = draw_.indices;
-  const uint64_t first = uint64_t{draw_.first} + position;
-  if ((first + count) * indexBytes > size) return false;
-  if (indexBytes == 0) std::iota(indices, indices + count, static_cast<uint32_t>(first));
-  if (indexBytes == 4) widen<uint32_t>(data + first * 4, count, indices);
-  if (indexBytes == 2) widen<uint16_t>(data + first * 2, count, indices);
-  if (indexBytes == 1) widen<uint8_t>(data + first, count, indices);
-  return true;
+uint32_t Assembly::primitivesIn(uint32_t vertices) const {
+  return vertices < first_ ? 0 : (vertices - first_) / step_ + 1;
 }
 
 uint32_t Assembly::indexAt(uint32_t position) const {
   if (draw_.indices.indexBytes == 0) return draw_.first + position;
-  uint32_t index = 0;
-  copyIndices(position, 1, &index);
-  return index;
+  if (position >= readable_) return 0;
+  return withIndices(draw_.indices,
+                     [&](const auto* indices) -> uint32_t { return indices[size_t{draw_.first} + position]; });
 }
 
-bool Assembly::restartsAt(uint32_t position) const {
-  return !checkpoints_.empty() && indexAt(position) == ~0U >> (32 - 8 * draw_.indices.indexBytes);
+void Assembly::copyIndices(uint32_t position, uint32_t count, uint32_t* target) const {
+  if (draw_.indices.indexBytes == 0) return std::iota(target, target + count, draw_.first + position);
+  const uint32_t readable = std::min(count, readable_ - std::min(position, readable_));
+  std::fill(target + readable, target + count, 0);
+  if (readable == 0) return;
+  withIndices(draw_.indices,
+              [&](const auto* indices) { std::copy_n(indices + draw_.first + position, readable, target); });
 }
 
-std::optional<uint32_t> Assembly::step(uint32_t position, Checkpoint& walk) const {
-  if (restartsAt(position)) walk.stripStart = position + 1;
-  const uint32_t length = position + 1 - walk.stripStart;
-  if (length < first_ || (length - first_) % step_ != 0) return std::nullopt;
-  ++walk.primitives;
-  return (length - first_) / step_;
+uint32_t Assembly::findRestart(uint32_t position, uint32_t end) const {
+  const uint32_t last = std::min(end, readable_);
+  if (checkpoints_.empty() || position >= last) return end;
+  return withIndices(draw_.indices, [&]<typename Index>(const Index* indices) -> uint32_t {
+    indices += draw_.first;
+    const Index* found = std::find(indices + position, indices + last, std::numeric_limits<Index>::max());
+    return found == indices + last ? end : found - indices;
+  });
+}
+
+template <typename Visit>
+void Assembly::walkOver(uint32_t position, uint32_t end, Checkpoint& walk, const Visit& visit) const {
+  while (position < end) {
+    const uint32_t restart = findRestart(position, end);
+    const uint32_t first = primitivesIn(position - walk.stripStart);
+    const uint32_t count = primitivesIn(restart - walk.stripStart) - first;
+    visit(first, count);
+    walk.primitives += count;
+    if (restart == end) return;
+    position = walk.stripStart = restart + 1;
+  }
 }
 
 void Assembly::pickWhole(uint32_t stripStart, uint32_t primitive, uint32_t* indices) const {
@@ -108,7 +128,7 @@ void Assembly::pickWhole(uint32_t stripStart, uint32_t primitive, uint32_t* indi
   }
   if (topology_ == Topology::TriangleStripWithAdjacency) {
     // Across a side that it shares, a triangle's adjacent vertex is the far corner of its neighbour.
-    const bool isLast = draw_.count - start < 8 || restartsAt(start + 6) || restartsAt(start + 7);
+    const bool isLast = draw_.count - start < 8 || findRestart(start + 6, start + 8) != start + 8;
     indices[1] = primitive == 0 ? start + 1 : start - 2;
     indices[3] = isLast ? start + 5 : start + 6;
     indices[5] = start + 3;
@@ -118,37 +138,41 @@ void Assembly::pickWhole(uint32_t stripStart, uint32_t primitive, uint32_t* indi
   for (uint32_t corner = 0; corner < corners_; ++corner) indices[corner] = indexAt(indices[corner]);
 }
 
-void Assembly::pick(uint32_t stripStart, uint32_t primitive, uint32_t* indices) const {
-  if (keepsWhole_) return pickWhole(stripStart, primitive, indices);
-  const Pattern& pattern = patternOf(topology_);
+void Assembly::pick(uint32_t stripStart, uint32_t first, uint32_t count, uint32_t* indices) const {
+  const bool rotates = lastVertexProvokes_ && corners_ == 3 && !keepsWhole_;
+  const bool isList = corners_ == step_ && corners_ == first_;
+  if (isList && !rotates) return copyIndices(stripStart + first * step_, count * corners_, indices);
+
+  const Pattern pattern = patternOf(topology_);
   const bool isFan = topology_ == Topology::TriangleFan;
-  for (uint32_t corner = 0; corner < pattern.corners; ++corner) {
-    indices[corner] =
-        indexAt(stripStart + (isFan && corner == 2 ? 0 : primitive * pattern.step + pattern.offsets[corner]));
+  for (uint32_t primitive = first; primitive < first + count; ++primitive, indices += corners_) {
+    if (keepsWhole_) {
+      pickWhole(stripStart, primitive, indices);
+      continue;
+    }
+    const uint32_t start = stripStart + primitive * pattern.step;
+    indices[0] = indexAt(start + pattern.offsets[0]);
+    indices[1] = indexAt(start + pattern.offsets[1]);
+    if (pattern.corners == 2) continue;
+    indices[2] = indexAt(isFan ? stripStart : start + pattern.offsets[2]);
+    const bool isFlipped = pattern.alternates && primitive % 2 != 0;
+    if (isFlipped) std::swap(indices[1], indices[2]);
+    if (rotates) std::rotate(indices, indices + (isFlipped || isFan ? 1 : 2), indices + 3);
   }
-  const bool isFlipped = pattern.alternates && primitive % 2 != 0;
-  if (isFlipped) std::swap(indices[1], indices[2]);
-  if (lastVertexProvokes_ && pattern.corners == 3)
-    std::rotate(indices, indices + (isFlipped || isFan ? 1 : 2), indices + 3);
 }
 
 Assembly::Primitives Assembly::assemble(uint32_t firstSlot, uint32_t endSlot, uint32_t* indices) const {
-  const uint32_t count = endSlot - firstSlot;
   if (checkpoints_.empty()) {
-    const bool isPlainList = corners_ == step_ && corners_ == first_ && (keepsWhole_ || !lastVertexProvokes_);
-    if (isPlainList && copyIndices(firstSlot * corners_, count * corners_, indices)) return {firstSlot, count};
-    for (uint32_t i = 0; i < count; ++i) pick(0, firstSlot + i, indices + i * corners());
-    return {firstSlot, count};
+    pick(0, firstSlot, endSlot - firstSlot, indices);
+    return {firstSlot, endSlot - firstSlot};
   }
   Checkpoint walk = checkpoints_[firstSlot / kCheckpointSpacing];
-  for (uint32_t position = firstSlot - firstSlot % kCheckpointSpacing; position < firstSlot; ++position)
-    step(position, walk);
-  Primitives primitives{walk.primitives};
-  for (uint32_t position = firstSlot; position < endSlot; ++position) {
-    if (const auto inStrip = step(position, walk))
-      pick(walk.stripStart, *inStrip, indices + primitives.count++ * corners());
-  }
-  return primitives;
+  walkOver(firstSlot - firstSlot % kCheckpointSpacing, firstSlot, walk, [](uint32_t, uint32_t) {});
+  const uint32_t firstId = walk.primitives;
+  walkOver(firstSlot, endSlot, walk, [&](uint32_t first, uint32_t count) {
+    pick(walk.stripStart, first, count, indices + (walk.primitives - firstId) * corners_);
+  });
+  return {firstId, walk.primitives - firstId};
 }
 
 }  // namespace lanewise::raster

@@ -38,13 +38,17 @@ class Assembly {
   };
   static constexpr uint32_t kCheckpointSpacing = 256;
 
+  /// Positions count indices from the draw's first.
+  uint32_t primitivesIn(uint32_t vertices) const;
   uint32_t indexAt(uint32_t position) const;
-  bool copyIndices(uint32_t position, uint32_t count, uint32_t* indices) const;
-  bool restartsAt(uint32_t position) const;
-  void pick(uint32_t stripStart, uint32_t primitive, uint32_t* indices) const;
+  void copyIndices(uint32_t position, uint32_t count, uint32_t* target) const;
+  /// Gives `end` if there is none.
+  uint32_t findRestart(uint32_t position, uint32_t end) const;
+  /// For each strip, calls `visit(first, count)` with those of its primitives that the positions complete.
+  template <typename Visit>
+  void walkOver(uint32_t position, uint32_t end, Checkpoint& walk, const Visit& visit) const;
+  void pick(uint32_t stripStart, uint32_t first, uint32_t count, uint32_t* indices) const;
   void pickWhole(uint32_t stripStart, uint32_t primitive, uint32_t* indices) const;
-  /// Steps over one index, and gives the place in its strip of the primitive that it completes.
-  std::optional<uint32_t> step(uint32_t position, Checkpoint& walk) const;
 
   Draw draw_;
   Topology topology_ = Topology::PointList;
@@ -55,6 +59,7 @@ class Assembly {
   uint8_t step_ = 1;   ///< and those that each further one adds.
   uint32_t slots_ = 0;
   uint32_t vertices_ = 0;
+  uint32_t readable_ = 0;                ///< The positions that are within the index buffer.
   std::vector<Checkpoint> checkpoints_;  ///< Empty without primitive restart.
 };
 

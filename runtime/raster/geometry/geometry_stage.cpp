@@ -3,6 +3,8 @@
 namespace lanewise::raster {
 
 void GeometryStage::run(const PrimitiveList& primitives, const std::byte* records) {
+  static constexpr std::array kAssemblers{&GeometryStage::assemble<1>, &GeometryStage::assemble<2>,
+                                          &GeometryStage::assemble<3>};
   const stages::GeometryLinkage& shader = *outlet_.state().linkage->geometry;
   const compiler::Kernel& kernel = outlet_.command().kernels.geometry->get();
   const uint32_t width = kernel.width;
@@ -20,51 +22,60 @@ void GeometryStage::run(const PrimitiveList& primitives, const std::byte* record
                                             .cornerCount = primitives.cornerCount,
                                             .primitiveCount = static_cast<uint32_t>(primitives.ids.size()),
                                             .emitted = &emitted_};
-    for (Stream& stream : streams_) {
-      stream.corners.clear();
-      stream.ids.clear();
-    }
+    for (Stream& stream : streams_) stream.count = 0;
     uint32_t places = 0;
     for (; next < invocations && places + batchPlaces <= mostPlaces; next += width) {
       outlet_.run(kernel, &arguments, next, places);
-      uint32_t rows = 0;
-      for (uint32_t lane = 0; lane < std::min(width, invocations - next); ++lane) {
-        assemble(places + lane, emitted_.counts[lane], width, primitives.ids[(next + lane) / shader.invocations]);
-        rows = std::max(rows, emitted_.counts[lane]);
-      }
-      places += rows * width;
+      places += (this->*kAssemblers[shader.corners - 1])(primitives, next, places, width);
     }
     outlet_.piece.vertexCount = places;
     for (uint32_t index = 0; index < kMaxStreams; ++index) {
-      outlet_.count(kGeometryPrimitives, streams_[index].ids.size());
-      outlet_.send(index, {streams_[index].ids, streams_[index].corners.data(), shader.corners});
+      const Stream& stream = streams_[index];
+      outlet_.count(kGeometryPrimitives, stream.count);
+      outlet_.send(index, {std::span(stream.ids).first(stream.count), stream.corners.data(), shader.corners});
     }
     outlet_.endVertices();
   }
 }
 
-void GeometryStage::assemble(uint32_t firstPlace, uint32_t count, uint32_t width, uint32_t id) {
+template <uint32_t kCorners>
+uint32_t GeometryStage::assemble(const PrimitiveList& inputs, uint32_t firstInvocation, uint32_t firstPlace,
+                                 uint32_t width) {
   const GeometryState& state = outlet_.state();
-  const uint32_t cornerCount = state.linkage->geometry->corners;
+  const uint32_t invocations = state.linkage->geometry->invocations;
   const bool lastProvokes = state.raster.lastVertexProvokes;
   const bool writesId = state.shader->writes(ir::BuiltIn::PrimitiveId);
-  for (uint32_t place = firstPlace; place < firstPlace + count * width; place += width) {
-    const uint32_t before = emitted_.tags[place] >> abi::EmittedVertices::kStreamBits;
-    Stream& stream = streams_[emitted_.tags[place] % kMaxStreams];
-    const auto [a, b] = stream.recent;
-    stream.recent = {b, place};
-    if (before + 1 < cornerCount) continue;
+  const auto& writtenIds = outlet_.piece.vertices.outputs[abi::kPrimitiveId];
+  const uint32_t lanes = std::min<uint32_t>(width, inputs.ids.size() * invocations - firstInvocation);
+  uint32_t places = 0;
+  for (uint32_t lane = 0; lane < lanes; ++lane) {
+    const uint32_t inputId = inputs.ids[(firstInvocation + lane) / invocations];
+    const uint32_t taken = emitted_.counts[lane] * width;
+    places = std::max(places, taken);
+    for (uint32_t place = firstPlace + lane; place < firstPlace + taken; place += width) {
+      const uint32_t before = emitted_.tags[place] >> abi::EmittedVertices::kStreamBits;
+      Stream& stream = streams_[emitted_.tags[place] % kMaxStreams];
+      const uint32_t a = stream.recent[0];
+      const uint32_t b = stream.recent[1];
+      stream.recent[0] = b;
+      stream.recent[1] = place;
 
-    using Corners = std::array<uint32_t, 3>;
-    const bool isOdd = before % 2 != 0;
-    const Corners triangle =
-        lastProvokes ? Corners{place, isOdd ? b : a, isOdd ? a : b} : Corners{a, isOdd ? place : b, isOdd ? b : place};
-    const Corners corners = cornerCount == 3 ? triangle : Corners{cornerCount == 2 ? b : place, place};
-    for (uint32_t i = 0; i < cornerCount; ++i) stream.corners.push_back(corners[i]);
-    const uint32_t provoking = lastProvokes ? place : corners[0];
-    stream.ids.push_back(
-        writesId ? std::bit_cast<uint32_t>(outlet_.piece.vertices.outputs[abi::kPrimitiveId][provoking]) : id);
+      // The primitive is always written, and counts only if the strip is long enough.
+      const uint32_t count = stream.count;
+      const bool isOdd = before % 2 != 0;
+      const uint32_t first = kCorners == 1 ? place : kCorners == 2 ? b : lastProvokes ? place : a;
+      uint32_t* corners = &stream.corners[count * kCorners];
+      corners[0] = first;
+      if constexpr (kCorners == 2) corners[1] = place;
+      if constexpr (kCorners == 3) {
+        corners[1] = lastProvokes ? (isOdd ? b : a) : (isOdd ? place : b);
+        corners[2] = lastProvokes ? (isOdd ? a : b) : (isOdd ? b : place);
+      }
+      stream.ids[count] = writesId ? std::bit_cast<uint32_t>(writtenIds[lastProvokes ? place : first]) : inputId;
+      stream.count = count + (before + 1 >= kCorners ? 1 : 0);
+    }
   }
+  return places;
 }
 
 }  // namespace lanewise::raster

@@ -17,14 +17,17 @@ class GeometryStage {
   void run(const PrimitiveList& primitives, const std::byte* records);
 
  private:
+  /// Each vertex completes at most one primitive.
   struct Stream {
-    std::vector<uint32_t> corners;
-    std::vector<uint32_t> ids;
+    std::array<uint32_t, 3 * abi::kMaxPieceVertices> corners;
+    std::array<uint32_t, abi::kMaxPieceVertices> ids;
+    uint32_t count = 0;
     std::array<uint32_t, 2> recent{};  ///< The places of the last two vertices, the later one second.
   };
 
-  /// Reads the vertices of one invocation, which are `width` places apart.
-  void assemble(uint32_t firstPlace, uint32_t count, uint32_t width, uint32_t id);
+  /// Reads what the invocations of one batch have emitted, and gives the number of places that they took.
+  template <uint32_t kCorners>
+  uint32_t assemble(const PrimitiveList& inputs, uint32_t firstInvocation, uint32_t firstPlace, uint32_t width);
 
   Outlet& outlet_;
   abi::EmittedVertices emitted_;

@@ -60,14 +60,29 @@ struct Ring {
 class MeshMaker {
  public:
   MeshMaker(DomainMesh& mesh, const abi::TessellationLevels& levels, Spacing spacing)
-      : mesh_(mesh), levels_(levels), spacing_(spacing) {}
+      : mesh_(mesh), levels_(levels), spacing_(spacing) {
+    // Rounding adds less than two to a level, and the triangles of a plane mesh are fewer than twice its points.
+    const size_t side = std::ranges::max(levels.outer) + 3;
+    const size_t inside = levels.inner[0] == 0 ? side : std::ranges::max(levels.inner) + 3;
+    const size_t most = 4 * side + inside * inside;
+    mesh.u.resize(most);
+    mesh.v.resize(most);
+    mesh.corners.resize(6 * most);
+    corners_ = mesh.corners.data();
+  }
+
+  void finish() {
+    mesh_.u.resize(points_);
+    mesh_.v.resize(points_);
+    mesh_.corners.resize(corners_ - mesh_.corners.data());
+  }
 
   void isolines() {
     const Division lines(levels_.outer[0], Spacing::Equal);
     const Division along(levels_.outer[1], spacing_);
     for (uint32_t line = 0; line < lines.segments; ++line) {
       for (uint32_t i = 0; i <= along.segments; ++i) {
-        if (i != 0) mesh_.corners.insert(mesh_.corners.end(), {points() - 1, points()});
+        if (i != 0) addCorners(points_ - 1, points_);
         addPoint(along.at[i], lines.at[line]);
       }
     }
@@ -80,7 +95,7 @@ class MeshMaker {
       addPoint(weights[(3 - side) % 3], weights[(4 - side) % 3]);
     };
     Ring outer = outerRing({2, 0, 1}, [&](uint32_t side, int32_t along) { addOnSide(side, along, 0); });
-    if (points() == 3 && levels_.inner[0] == 1) return addTriangle(0, 1, 2);
+    if (points_ == 3 && levels_.inner[0] == 1) return addCorners(0, 1, 2);
 
     const Division inner = innerDivision(0);
     for (uint32_t depth = 1; 2 * depth <= inner.segments; ++depth) {
@@ -89,15 +104,15 @@ class MeshMaker {
       const uint32_t segments = inner.segments - 2 * depth;
       Ring ring;
       for (uint32_t side = 0; side < 3; ++side) {
-        ring.starts[side] = points();
+        ring.starts[side] = points_;
         ring.segments[side] = segments;
         for (uint32_t i = 0; i < segments; ++i) addOnSide(side, inner.at[depth + i] - halfInset, 2 * halfInset);
       }
       if (segments == 0) addPoint(kOne / 3, kOne / 3);
-      ring.end = points();
+      ring.end = points_;
       for (uint32_t side = 0; side < 3; ++side)
         stitch(outer.segments[side], outer.side(side), segments, ring.side(side));
-      if (segments == 1) addTriangle(ring.starts[0], ring.starts[1], ring.starts[2]);
+      if (segments == 1) addCorners(ring.starts[0], ring.starts[1], ring.starts[2]);
       outer = ring;
     }
   }
@@ -108,17 +123,23 @@ class MeshMaker {
       const std::array<int32_t, 4> coordinates{along, kOne, kOne - along, 0};
       addPoint(coordinates[side], coordinates[(side + 3) % 4]);
     });
-    if (points() == 4 && levels_.inner[0] == 1 && levels_.inner[1] == 1) return addQuad(0, 1, 2, 3);
+    if (points_ == 4 && levels_.inner[0] == 1 && levels_.inner[1] == 1) return addQuad(0, 1, 2, 3);
 
     const Division across = innerDivision(0);
     const Division down = innerDivision(1);
     const uint32_t columns = across.segments - 2;
     const uint32_t rows = down.segments - 2;
-    const auto grid = [=, first = points()](uint32_t x, uint32_t y) { return first + y * (columns + 1) + x; };
+    const auto grid = [=, first = uint32_t(points_)](uint32_t x, uint32_t y) { return first + y * (columns + 1) + x; };
     for (uint32_t y = 0; y <= rows; ++y) {
       for (uint32_t x = 0; x <= columns; ++x) {
         addPoint(across.at[x + 1], down.at[y + 1]);
-        if (x != 0 && y != 0) addQuad(grid(x - 1, y - 1), grid(x, y - 1), grid(x, y), grid(x - 1, y));
+        if (x == 0 || y == 0) continue;
+        // Diagonals point towards the centre, which keeps the mesh symmetric.
+        if ((2 * x <= columns) == (2 * y <= rows)) {
+          addQuad(grid(x - 1, y - 1), grid(x, y - 1), grid(x, y), grid(x - 1, y));
+        } else {
+          addQuad(grid(x, y - 1), grid(x, y), grid(x - 1, y), grid(x - 1, y - 1));
+        }
       }
     }
     stitch(outer.segments[0], outer.side(0), columns, [&](uint32_t i) { return grid(i, 0); });
@@ -128,21 +149,23 @@ class MeshMaker {
   }
 
  private:
-  uint32_t points() const { return mesh_.u.size(); }
   void addPoint(int32_t u, int32_t v) {
-    mesh_.u.push_back(static_cast<float>(u) / kOne);
-    mesh_.v.push_back(static_cast<float>(v) / kOne);
+    mesh_.u[points_] = static_cast<float>(u) / kOne;
+    mesh_.v[points_++] = static_cast<float>(v) / kOne;
   }
-  void addTriangle(uint32_t a, uint32_t b, uint32_t c) {
-    for (const uint32_t corner : {a, b, c}) mesh_.corners.push_back(corner);
+  template <typename... Points>
+  void addCorners(Points... points) {
+    ((*corners_++ = points), ...);
   }
-  void addQuad(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
-    addTriangle(a, b, c);
-    addTriangle(a, c, d);
-  }
+  void addQuad(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { addCorners(a, b, c, a, c, d); }
 
-  /// Beside any other division, an inner level of 1 counts as a little more.
-  Division innerDivision(size_t index) const { return {std::max(levels_.inner[index], 1 + kEpsilon), spacing_}; }
+  /// Beside any other division, an inner level of 1 counts as a little more. With three segments the inner points are
+  /// then on the sides, so that there are no inner triangles whatever the outer levels are, as invariance demands.
+  Division innerDivision(size_t index) const {
+    Division division(std::max(levels_.inner[index], 1 + kEpsilon), spacing_);
+    if (levels_.inner[index] == 1 && division.segments == 3) division.at = {0, 0, kOne, kOne};
+    return division;
+  }
 
   /// Side n has the n-th of the given outer levels. `add(side, along)` adds one of its points.
   template <typename Add>
@@ -150,11 +173,11 @@ class MeshMaker {
     Ring ring;
     for (uint32_t side = 0; side < levels.size(); ++side) {
       const Division division(levels_.outer[levels.begin()[side]], spacing_);
-      ring.starts[side] = points();
+      ring.starts[side] = points_;
       ring.segments[side] = division.segments;
       for (uint32_t i = 0; i < division.segments; ++i) add(side, division.at[i]);
     }
-    ring.end = points();
+    ring.end = points_;
     return ring;
   }
 
@@ -165,10 +188,10 @@ class MeshMaker {
     for (uint32_t i = 0, j = 0; i < outerSegments || j < innerSegments;) {
       const bool outerIsFirst = (2 * i + 1) * (innerSegments + 2) <= (2 * j + 3) * outerSegments;
       if (j == innerSegments || (i < outerSegments && outerIsFirst)) {
-        addTriangle(outer(i), outer(i + 1), inner(j));
+        addCorners(outer(i), outer(i + 1), inner(j));
         ++i;
       } else {
-        addTriangle(outer(i), inner(j + 1), inner(j));
+        addCorners(outer(i), inner(j + 1), inner(j));
         ++j;
       }
     }
@@ -177,6 +200,8 @@ class MeshMaker {
   DomainMesh& mesh_;
   const abi::TessellationLevels& levels_;
   Spacing spacing_;
+  size_t points_ = 0;
+  uint32_t* corners_;
 };
 
 /// The levels that the domain does not use are 0, and so are all of a discarded patch.
@@ -203,18 +228,15 @@ void Tessellator::setModes(const ir::TessellationModes& modes, bool lowerLeftOri
 }
 
 const DomainMesh& Tessellator::divide(const abi::TessellationLevels& given) {
-  static const DomainMesh kDiscarded;
   const abi::TessellationLevels levels = clampLevels(given, modes_);
-  if (levels.outer[0] == 0) return kDiscarded;
+  if (levels.outer[0] == 0) return discarded_;
   if (levels == levels_) return mesh_;
   levels_.reset();
-  mesh_.u.clear();
-  mesh_.v.clear();
-  mesh_.corners.clear();
   MeshMaker maker(mesh_, levels, modes_.spacing);
   if (modes_.domain == Domain::Isolines) maker.isolines();
   if (modes_.domain == Domain::Triangles) maker.triangles();
   if (modes_.domain == Domain::Quads) maker.quads();
+  maker.finish();
 
   if (modes_.pointMode) {
     mesh_.corners.resize(mesh_.u.size());

@@ -31,6 +31,7 @@ class Tessellator {
   bool lowerLeftOrigin_ = false;
   std::optional<abi::TessellationLevels> levels_;  ///< Of the mesh, after clamping.
   DomainMesh mesh_;
+  DomainMesh discarded_;
 };
 
 }  // namespace lanewise::raster

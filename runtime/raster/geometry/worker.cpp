@@ -116,12 +116,14 @@ const std::byte* GeometryWorker::shade(const Command& command) {
 }
 
 void GeometryWorker::amplify(const Command& command, const std::byte* records) {
+  if (!amplifiers_) amplifiers_ = std::make_unique<Amplifiers>(outlet_);
+  auto& [geometry, tessellation, corners, ids] = *amplifiers_;
   const uint32_t cornerCount = command.assembly.corners();
-  corners_.assign(piece_.corners.data(), piece_.corners.data() + piece_.primitiveCount * cornerCount);
-  ids_.assign(piece_.ids.data(), piece_.ids.data() + piece_.primitiveCount);
-  const PrimitiveList primitives{ids_, corners_.data(), cornerCount};
-  if (command.geometry->linkage->tessellation) return tessellation_.run(primitives, records);
-  geometry_.run(primitives, records);
+  corners.assign(piece_.corners.data(), piece_.corners.data() + piece_.primitiveCount * cornerCount);
+  ids.assign(piece_.ids.data(), piece_.ids.data() + piece_.primitiveCount);
+  const PrimitiveList primitives{ids, corners.data(), cornerCount};
+  if (command.geometry->linkage->tessellation) return tessellation.run(primitives, records);
+  geometry.run(primitives, records);
 }
 
 }  // namespace lanewise::raster

@@ -38,12 +38,18 @@ class GeometryWorker {
   Piece& piece_ = outlet_.piece;
   std::array<uint16_t, 4096> recent_{};  ///< By a hash of an index, the place where it may already be listed.
 
-  /// The input of the stages below, which need the piece for their output.
+  /// Large, so it is made when a draw first needs it.
+  struct Amplifiers {
+    explicit Amplifiers(Outlet& outlet) : geometry(outlet), tessellation(outlet, geometry) {}
+
+    GeometryStage geometry;
+    TessellationStage tessellation;
+    /// Their input, since they need the piece for their output.
+    std::vector<uint32_t> corners;
+    std::vector<uint32_t> ids;
+  };
+  std::unique_ptr<Amplifiers> amplifiers_;
   StageRecords records_;
-  std::vector<uint32_t> corners_;
-  std::vector<uint32_t> ids_;
-  GeometryStage geometry_{outlet_};
-  TessellationStage tessellation_{outlet_, geometry_};
 };
 
 }  // namespace lanewise::raster
