@@ -141,6 +141,7 @@ void main() {
   uint i = atomicAdd(counter, 1);
   v[i] = normalize(pow(v[n.x], sin(v[1]))) / cache[i] + pair.m[n.y].x + round(clamp(v[2], v[3], v[4]));
   n = bitfieldExtract(n % n.yx, n.x, n.y) >> ivec2(v[0].xy);
+  v[5].xy = inverse(pair.m) * v[6].xy * determinant(pair.m);
 })",
                               .stage = shader::Stage::Compute};
   const workload::Workload workload = bare::BareShader(source, {}).lower(0);

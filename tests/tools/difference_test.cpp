@@ -54,6 +54,7 @@ TEST_CASE("Any NaN equals any other and no number, and the two zeros are equal")
   CHECK(compareValues<float>("float", {NAN, -0.0f}, {-NAN, 0}, {}, {.ulps = 0, .absolute = 0}).acceptable);
   CHECK_FALSE(compareValues<float>("float", {NAN}, {1}).acceptable);
   CHECK_FALSE(compareValues<float>("float", {INFINITY}, {NAN}).acceptable);
+  CHECK_FALSE(compareValues<float>("float", {INFINITY}, {0x1.fffffep127f}).acceptable);
 }
 
 TEST_CASE("An undefined value is counted, and does not hide its neighbour") {
@@ -70,6 +71,18 @@ TEST_CASE("An edge may move by one pixel, but only in a rasterized image and wit
   CHECK_FALSE(compareImages(triangle(1), triangle(0), false).acceptable);
   CHECK_FALSE(compareImages(triangle(1), triangle(0), true, {.edges = 0.01}).acceptable);
   CHECK_FALSE(compareImages(triangle(3), triangle(0), true, {.edges = 1}).acceptable);
+}
+
+TEST_CASE("A block of wrong pixels in a detailed image is no edge") {
+  Bytes checkers, wrong;
+  for (uint32_t i = 0; i < kSide * kSide; ++i) {
+    const uint32_t x = i % kSide, y = i / kSide;
+    checkers.push_back((x + y) % 2 * 255);
+    wrong.push_back(x >= 10 && x < 14 && y >= 20 && y < 24 ? 255 - checkers[i] : checkers[i]);
+  }
+  const Difference difference = compareImages(wrong, checkers);
+  CHECK(difference.differing == 4);
+  CHECK(difference.first.element == 21 * kSide + 11);
 }
 
 TEST_CASE("One wrong pixel is caught, whichever side has it") {

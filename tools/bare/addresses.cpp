@@ -49,9 +49,10 @@ void confineAddresses(Lowering& lowering, const std::map<Id, uint64_t>& runtimeL
   const spirv::Module& module = lowering.shader.module;
   const spirv::Types& types = lowering.shader.types;
   spirv::Editor& editor = lowering.editor;
+  if (std::ranges::none_of(lowering.shader.code(), [&](const Instruction* in) { return isAddress(module, in->type); }))
+    return;
   for (Instruction& in : std::exchange(editor.functions, {})) {
-    const bool chain =
-        (in.op == spv::OpAccessChain || in.op == spv::OpInBoundsAccessChain) && isAddress(module, in.type);
+    const bool chain = in.op == spv::OpAccessChain || in.op == spv::OpInBoundsAccessChain;
     Id type = chain ? types.pointee(types.typeOf(in[0])) : 0;
     for (size_t i = 1; chain && i < in.operands.size(); ++i) {
       const std::optional<uint32_t> constant = types.constant(in[i]);

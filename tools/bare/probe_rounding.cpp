@@ -33,9 +33,30 @@ const Inexact kGlslErrors[] = {
       GLSLstd450SmoothStep, GLSLstd450Refract, GLSLstd450Radians, GLSLstd450Degrees},
      {4}}};
 constexpr Error kDivision{2.5};
+constexpr Error kProduct{1};   // It is not rounded if the driver fuses it with a sum.
+constexpr Error kAnyOrder{4};  // Of a sum or product of many terms, whose order is the driver's choice.
+
+bool hasManyTerms(spv::Op op) {
+  return op == spv::OpDot || op == spv::OpMatrixTimesVector || op == spv::OpVectorTimesMatrix ||
+         op == spv::OpGroupNonUniformFAdd || op == spv::OpGroupNonUniformFMul;
+}
+
+// The error of an inverse or a determinant grows with how nearly singular the matrix is. Moving one of its elements
+// shows that, where moving the result would not.
+void disturbMatrix(ProbeWriter& writer, spirv::Instruction& in, int choice) {
+  const Id matrix = writer.types.typeOf(in[2]), scalar = writer.types.scalar(writer.types.part(matrix, 0));
+  const uint32_t place = static_cast<uint32_t>(choice) % writer.types.length(matrix);
+  const double factor = 1 + kAnyOrder.ulps * (writer.types.bits(scalar) == 16 ? 0x1p-10 : 0x1p-23);
+  const Id element = writer.emit(spv::OpCompositeExtract, scalar, {in[2], place, place});
+  const Id moved = writer.emit(spv::OpFMul, scalar, {element, writer.splat(scalar, factor)});
+  in.operands[2] = writer.emit(spv::OpCompositeInsert, matrix, {moved, in[2], place, place});
+  ++writer.sites;
+}
 
 Error allowedError(const ProbeWriter& writer, const spirv::Instruction& in) {
-  Error error = in.op == spv::OpFDiv ? kDivision : Error{};
+  const bool fusible = (in.op == spv::OpFMul || in.op == spv::OpVectorTimesScalar) &&
+                       !writer.shader.module.decoration(in.result, spv::DecorationNoContraction);
+  Error error = in.op == spv::OpFDiv ? kDivision : hasManyTerms(in.op) ? kAnyOrder : fusible ? kProduct : Error{};
   for (const Inexact& row : kGlslErrors) {
     if (std::ranges::count(row.instructions, writer.glslInstruction(in)) > 0) error = row.error;
   }
@@ -48,12 +69,18 @@ Error allowedError(const ProbeWriter& writer, const spirv::Instruction& in) {
 std::optional<shader::Spirv> probeRounding(const spirv::Reflection& shader, int choice) {
   ProbeWriter writer(shader);
   writer.rewriteFunctions([&](spirv::Instruction in) {
+    const uint32_t glsl = writer.glslInstruction(in);
+    if (glsl == GLSLstd450MatrixInverse || glsl == GLSLstd450Determinant) disturbMatrix(writer, in, choice);
     const bool real =
         writer.isArithmetic(in.type) && writer.types.kind(writer.types.scalar(in.type)) == spv::OpTypeFloat;
-    const bool computes = in.op == spv::OpExtInst || (in.op >= spv::OpFNegate && in.op <= spv::OpDot);
+    const bool computes =
+        in.op == spv::OpExtInst || (in.op >= spv::OpFNegate && in.op <= spv::OpDot) || hasManyTerms(in.op);
     if (!real || !computes) return writer.code.push_back(std::move(in));
     Error error = allowedError(writer, in);
-    double relative = error.ulps * 0x1p-23;
+    // Of a double, only sums and products must be more precise than those of a float.
+    const bool fullDouble =
+        writer.types.bits(writer.types.scalar(in.type)) == 64 && in.op != spv::OpExtInst && in.op != spv::OpFDiv;
+    double relative = error.ulps * (fullDouble ? 0x1p-52 : 0x1p-23);
     // Half precision, whether stated or allowed, may be rounded to at any step.
     if (writer.types.bits(writer.types.scalar(in.type)) == 16 ||
         shader.module.decoration(in.result, spv::DecorationRelaxedPrecision)) {

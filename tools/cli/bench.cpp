@@ -64,10 +64,10 @@ class Bench : public Command {
   // Probes take as long as the workload, so they run only when there is a difference to explain.
   Finding check(const Workload& workload, compare::Side tested, const UsableDriver& peer,
                 compare::Reference& reference) const {
-    Finding finding = compareOutcomes(workload, tested, peer.name, reference, comparison_.compareOptions());
+    Finding finding = comparison_.check(batch_, workload, tested_, tested.outcome, peer, reference);
     if (finding.differing == 0 || workload.probes.empty()) return finding;
     measureSlack(reference, workload, peer, batch_.runOptions);
-    return compareOutcomes(workload, tested, peer.name, reference, comparison_.compareOptions());
+    return comparison_.check(batch_, workload, tested_, tested.outcome, peer, reference);
   }
 
   Finding measure(const Workload& workload) const {

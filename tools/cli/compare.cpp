@@ -56,19 +56,7 @@ class Compare : public Command {
       ++missing_;
       return {Verdict::Skipped, "it is not in the recording"};
     }
-    const auto compareWith = [&](const Workload& variant) {
-      return compareOutcomes(workload, {tested_.name, batch_.run(variant, tested_)}, peer_.name, *reference,
-                             comparison_.compareOptions());
-    };
-    Finding finding = compareWith(workload);
-    if (finding.differing == 0 || !workload.followsSubgroupSize || tested_.info.subgroupSize == peer_.info.subgroupSize)
-      return finding;
-    Workload resized = workload;
-    resized.pipelines[0].stages[0].subgroupSize = peer_.info.subgroupSize;
-    finding = compareWith(resized);
-    finding.summary +=
-        fmt::format("; its results depend on the subgroup size, so both were given {}", peer_.info.subgroupSize);
-    return finding;
+    return comparison_.check(batch_, workload, tested_, batch_.run(workload, tested_), peer_, *reference);
   }
 
   Batch batch_;

@@ -20,6 +20,26 @@ std::vector<Option> Comparison::options(std::vector<Option> own) {
   return own;
 }
 
+Finding Comparison::check(const Batch& batch, const workload::Workload& workload, const UsableDriver& tested,
+                          const vk::Outcome& outcome, const UsableDriver& peer,
+                          const compare::Reference& reference) const {
+  const compare::CompareOptions options{tolerance_, !htmlPath_.empty()};
+  Finding finding = compareOutcomes(workload, {tested.name, outcome}, peer.name, reference, options);
+  const uint32_t size = peer.info.subgroupSize;
+  if (finding.differing == 0 || !workload.followsSubgroupSize || tested.info.subgroupSize == size) return finding;
+  workload::Workload resized = workload;
+  resized.pipelines[0].stages[0].subgroupSize = size;
+  const vk::Outcome again = batch.run(resized, tested);
+  if (again.status == vk::Outcome::Status::Skipped) {
+    finding.verdict = Verdict::Skipped;
+    finding.summary += fmt::format("; the subgroup size may explain that, but {} lacks {}", tested.name, again.reason);
+    return finding;
+  }
+  finding = compareOutcomes(workload, {tested.name, again}, peer.name, reference, options);
+  finding.summary += fmt::format("; compared at a subgroup size of {}", size);
+  return finding;
+}
+
 void Comparison::writeReports(const compare::Report& report) const {
   if (!htmlPath_.empty()) writeFile(htmlPath_, toHtml(report));
   if (!jsonPath_.empty()) writeFile(jsonPath_, toJson(report));

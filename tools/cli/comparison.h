@@ -9,7 +9,11 @@ class Comparison {
  public:
   // The subcommand's own options, followed by the shared ones.
   std::vector<Option> options(std::vector<Option> own);
-  compare::CompareOptions compareOptions() const { return {tolerance_, !htmlPath_.empty()}; }
+
+  // Compares as compareOutcomes() does. Where the subgroup size may explain a difference, it runs the tested driver
+  // again at the peer's.
+  Finding check(const Batch& batch, const workload::Workload& workload, const UsableDriver& tested,
+                const vk::Outcome& outcome, const UsableDriver& peer, const compare::Reference& reference) const;
   void writeReports(const compare::Report& report) const;
 
  private:

@@ -14,23 +14,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// glslang crashes on some mistakes, so it meets a shader in a child process first.
-void tryCompiling(const shader::Source& source) {
+// glslang crashes on some mistakes, so it meets every shader in a child process first.
+void rehearse(const std::string& path, const std::function<void()>& compile) {
   constexpr double kSeconds = 300;
-  if (source.language != shader::Language::Glsl && source.language != shader::Language::Hlsl) return;
+
   const auto job = [&] {
     try {
-      shader::compile(source);
-      return workload::Bytes{0};
+      compile();
     } catch (const shader::InputError& error) {
       const std::string_view message = error.what();
       return workload::Bytes(message.begin(), message.end());
+    } catch (const workload::Unsupported&) {
+      return workload::Bytes{0};  // The parent will meet it too.
     }
+    return workload::Bytes{0};
   };
   const vk::Isolated child = vk::isolate(job, kSeconds);
   if (!child.accident.empty())
-    throw shader::InputError(fmt::format("{}: glslang {} on it", source.path, child.accident));
+    throw shader::InputError(fmt::format("{}: the shader compiler {} on it", path, child.accident));
   if (child.answer[0] != 0) throw shader::InputError({child.answer.begin(), child.answer.end()});
+}
+
+workload::Workload readScript(const std::string& path) {
+  const std::string text = shader::readFile(path);
+  rehearse(path, [&] { amber::parse(text, path); });
+  return amber::parse(text, path);
 }
 
 // A script may have any name, if it starts as one.
@@ -93,12 +101,12 @@ shader::Source WorkloadLoader::readShader(const std::string& path) const {
     if (!source.stage)
       throw shader::InputError(fmt::format("--stage takes compute, vertex or fragment, not '{}'", stage_));
   }
-  tryCompiling(source);
+  rehearse(path, [&] { shader::compile(source); });
   return source;
 }
 
 std::vector<PendingWorkload> WorkloadLoader::open(const std::string& path) const {
-  if (isScript(path)) return {{path, [path] { return amber::parse(shader::readFile(path), path); }}};
+  if (isScript(path)) return {{path, [path] { return readScript(path); }}};
   const auto module = std::make_shared<bare::BareShader>(readShader(path), bare_);
   const std::vector<bare::BareShader::Entry> entries = module->entries();
   std::vector<PendingWorkload> pending;

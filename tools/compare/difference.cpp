@@ -40,6 +40,7 @@ double distanceBetween(const Field& field, uint64_t a, uint64_t b) {
   if (field.isFloat()) {
     const bool nanA = std::isnan(field.decode(a)), nanB = std::isnan(field.decode(b));
     if (nanA || nanB) return nanA && nanB ? 0 : INFINITY;
+    if (std::isinf(field.decode(a)) || std::isinf(field.decode(b))) return INFINITY;
   }
   // Maps the bits onto unsigned integers that are in the order of the values.
   const auto rank = [&](uint64_t raw) {
@@ -74,6 +75,7 @@ class Comparer {
     result_.marks.resize(output_.count);
     for (uint64_t element = 0; element < output_.count; ++element) result_.marks[element] = compareElement(element);
     result_.compared = values - result_.excluded;
+    if (result_.atEdges > 0) rejectThickEdges();
 
     const auto whole = static_cast<double>(output_.width > 0 ? output_.count : result_.compared);
     const bool edgesAllowed =
@@ -91,6 +93,31 @@ class Comparer {
  private:
   uint64_t load(std::span<const uint8_t> bytes, uint64_t element, size_t field) const {
     return fields_[field].load(&bytes[element * output_.type.stride]);
+  }
+
+  // In a detailed image nearly any value lies between its neighbours. An edge is thin, though: some pixel beside it
+  // agrees.
+  void rejectThickEdges() {
+    const uint64_t width = output_.width;
+    for (uint64_t element = width; element + width < output_.count; ++element) {
+      bool thick = result_.marks[element] == Mark::Edge && element % width > 0 && element % width + 1 < width;
+      for (uint64_t i = 0; thick && i < 9; ++i)
+        thick = result_.marks[element - width - 1 + i / 3 * width + i % 3] >= Mark::Edge;
+      if (!thick) continue;
+      result_.marks[element] = Mark::Differs;
+      --result_.atEdges;
+      ++result_.differing;
+      for (size_t i = 0; i < fields_.size(); ++i) {
+        const uint64_t got = load(got_, element, i), expected = load(expected_, element, i);
+        if (!agree(fields_[i], limits_[i], got, expected))
+          note({element, i, got, expected, distanceBetween(fields_[i], got, expected)});
+      }
+    }
+  }
+
+  void note(const Mismatch& mismatch) {
+    if (result_.first.distance == 0 || mismatch.element < result_.first.element) result_.first = mismatch;
+    if (mismatch.distance > result_.worst.distance) result_.worst = mismatch;
   }
 
   Mark compareElement(uint64_t element) {
@@ -127,8 +154,7 @@ class Comparer {
       if (firstAtEdge_.distance == 0) firstAtEdge_ = mismatch;
       return Mark::Edge;
     }
-    if (result_.first.distance == 0) result_.first = mismatch;
-    if (mismatch.distance > result_.worst.distance) result_.worst = mismatch;
+    note(mismatch);
     return Mark::Differs;
   }
 

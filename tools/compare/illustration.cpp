@@ -28,6 +28,19 @@ Picture shrink(const Picture& full, uint32_t step) {
   return small;
 }
 
+// Small integers, such as counts, would all look black. Both pictures get the same gain.
+void brighten(Picture& a, Picture& b) {
+  constexpr int kDark = 64;
+  int brightest = 1;
+  for (size_t i = 0; i < a.rgba.size(); ++i) {
+    if (i % 4 != 3) brightest = std::max<int>({brightest, a.rgba[i], b.rgba[i]});
+  }
+  for (size_t i = 0; brightest < kDark && i < a.rgba.size(); ++i) {
+    if (i % 4 == 3) continue;
+    for (Picture* picture : {&a, &b}) picture->rgba[i] *= UINT8_MAX / brightest;
+  }
+}
+
 // A pixel of the map shows the worst mark among those that it stands for, so no difference is lost by shrinking.
 Picture drawMap(const Picture& full, uint32_t step, std::span<const Mark> marks) {
   Picture map = sized(full, step);
@@ -45,11 +58,12 @@ Picture drawMap(const Picture& full, uint32_t step, std::span<const Mark> marks)
 
 std::array<std::string, 3> illustrate(const workload::Output& output, std::span<const uint8_t> got,
                                       std::span<const uint8_t> expected, const Difference& difference) {
-  const Picture tested = toPicture(output, got);
+  Picture tested = toPicture(output, got), reference = toPicture(output, expected);
+  brighten(tested, reference);
   const uint32_t step =
       (std::max(tested.width, tested.height) - 1) / (difference.acceptable ? kSideWhenAgreeing : kSideWhenDiffering) +
       1;
-  return {encodePng(shrink(tested, step)), encodePng(shrink(toPicture(output, expected), step)),
+  return {encodePng(shrink(tested, step)), encodePng(shrink(reference, step)),
           encodePng(drawMap(tested, step, difference.marks))};
 }
 
