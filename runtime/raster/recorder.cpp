@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "jit/abi/float_mode.h"
+
 namespace lanewise::raster {
 namespace {
 
@@ -61,6 +63,7 @@ void Recorder::append(Command command, uint64_t slots) {
 }
 
 void Recorder::prepareState() {
+  const abi::FloatMode mode;
   batch_.geometryStates.emplace_back(state_, framebuffer_);
   vertexKey_ = vertexKeyOf(state_);
   plan_ = state_.raster.discard ? FragmentPlan() : FragmentPlan(state_, framebuffer_);
@@ -98,6 +101,7 @@ bool Recorder::fragmentShaderSeesSame(const abi::Bindings& a, const abi::Binding
 
 /// Keeps the last draw's state if the fragment stage could not tell the two apart.
 void Recorder::prepareFragmentStates(const abi::Bindings& bindings) {
+  const abi::FloatMode mode;
   std::vector<FragmentState>& states = batch_.fragmentStates;
   FragmentState state = plan_.state;
   state.kernels = fragmentKernels_;
