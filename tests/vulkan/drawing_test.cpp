@@ -205,6 +205,22 @@ TEST_CASE_FIXTURE(Row, "transform feedback resumes from its counter, is counted 
         }) == Words{5, 6, 0, 0});
 }
 
+TEST_CASE_FIXTURE(Row, "a primitives-generated query counts what is drawn while it is active, visible or not") {
+  VkQueryPool pool =
+      make(vkCreateQueryPool, vkDestroyQueryPool,
+           {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT, 1});
+  vkResetQueryPool(device, pool, 0, 1);
+  after(points(pointAt("gl_VertexIndex", "1")), [&](VkCommandBuffer commands) {
+    vkCmdDraw(commands, 1, 1, 0, 0);
+    vkCmdBeginQuery(commands, pool, 0, 0);
+    vkCmdDraw(commands, 7, 2, 0, 0);
+    vkCmdEndQuery(commands, pool, 0);
+  });
+  uint32_t count = 0;
+  REQUIRE_VK(vkGetQueryPoolResults(device, pool, 0, 1, 4, &count, 4, 0));
+  CHECK(count == 14);
+}
+
 TEST_CASE_FIXTURE(Row, "an occlusion query counts what passes the depth test, and is copied with its availability") {
   targets = Targets({row, image(VK_FORMAT_D32_SFLOAT, 4, 1)});
   PipelineState state{.fragmentShader = kPaintPushed};
