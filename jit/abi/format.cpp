@@ -23,6 +23,12 @@ bool isWritable(const Format& format) {
   return format.isColor() && !format.isCompressed() && !format.isScaled() && std::has_single_bit(format.bytes);
 }
 
+/// Programs from Direct3D keep shadow maps in colour formats of one channel.
+bool canHoldDepth(const Format& format) {
+  const bool isUnormOrFloat = format.numeric == Numeric::Unorm || format.numeric == Numeric::Sfloat;
+  return isUnormOrFloat && format.channels[1].bits == 0 && !format.isCompressed();
+}
+
 bool hasAtomics(const Format& format) { return format.channels[0].bits >= 32 && format.channels[1].bits == 0; }
 
 constexpr uint64_t kWithoutFormat =
@@ -59,7 +65,7 @@ uint64_t imageFeaturesOf(const Format& format) {
     features |=
         VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
   }
-  if (format.hasDepth()) features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
+  if (canHoldDepth(format)) features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
   if (!format.isColor()) features |= VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT;
   if (!isWritable(format)) return features;
 

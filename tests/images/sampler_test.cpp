@@ -37,7 +37,7 @@ class RandomSampling {
     reference_.isCube = op_.dim == ImageDim::Cube;
     reference_.axes = reference_.isCube ? 2 : static_cast<unsigned>(op_.dim) + 1;
     if (reference_.axes == 2 && below(4) == 0) op_.action = ImageAction::Gather;
-    compares_ = format_.hasDepth() && below(4) != 0;
+    compares_ = (format_.hasDepth() || format_.number == VK_FORMAT_R8_UNORM) && below(4) != 0;
     op_.component = compares_ ? 0 : below(4);
     hasOffset_ = !reference_.isCube && below(3) == 0;
     chooseImage();
