@@ -5,6 +5,7 @@
 #include "runtime/vulkan/device_memory.h"
 #include "runtime/vulkan/limits.h"
 #include "runtime/vulkan/object.h"
+#include "runtime/vulkan/state_conversion.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -65,6 +66,10 @@ bool canMultisample(const VkPhysicalDeviceImageFormatInfo2& info) {
          (abi::imageFeaturesOf(abi::formatOf(info.format)) & kAttachmentFeatures) != 0;
 }
 
+VkFormatFeatureFlags2 bufferFeaturesOf(VkFormat format) {
+  return abi::bufferFeaturesOf(abi::formatOf(format)) | (wideChannelsOf(format) != 0 ? VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT : 0);
+}
+
 VkExtent3D largestExtent(VkImageType type) {
   if (type == VK_IMAGE_TYPE_3D) return {kMaxVolumeSide, kMaxVolumeSide, kMaxVolumeSide};
   return {kMaxImageSide, type == VK_IMAGE_TYPE_2D ? kMaxImageSide : 1, 1};
@@ -85,7 +90,7 @@ void describe(const VkPhysicalDeviceImageFormatInfo2& info, VkImageFormatPropert
 
 void api::getPhysicalDeviceFormatProperties(PhysicalDevice&, VkFormat format, VkFormatProperties& properties) {
   const auto image = static_cast<VkFormatFeatureFlags>(abi::imageFeaturesOf(abi::formatOf(format)) & kOldFeatures);
-  const auto buffer = static_cast<VkFormatFeatureFlags>(abi::bufferFeaturesOf(abi::formatOf(format)) & kOldFeatures);
+  const auto buffer = static_cast<VkFormatFeatureFlags>(bufferFeaturesOf(format) & kOldFeatures);
   properties = {image, image, buffer};
 }
 
@@ -94,7 +99,7 @@ void api::getPhysicalDeviceFormatProperties2(PhysicalDevice& physicalDevice, VkF
   getPhysicalDeviceFormatProperties(physicalDevice, format, properties.formatProperties);
   if (auto* wide = find<VkFormatProperties3>(properties.pNext)) {
     wide->linearTilingFeatures = wide->optimalTilingFeatures = abi::imageFeaturesOf(abi::formatOf(format));
-    wide->bufferFeatures = abi::bufferFeaturesOf(abi::formatOf(format));
+    wide->bufferFeatures = bufferFeaturesOf(format);
   }
 }
 

@@ -46,6 +46,26 @@ void setEquations(abi::Blend& blend, const Description& given) {
   blend.alpha = equationOf(given.srcAlphaBlendFactor, given.dstAlphaBlendFactor, given.alphaBlendOp);
 }
 
+/// The channels of a format whose channels have 64 bits, or 0.
+constexpr uint32_t wideChannelsOf(VkFormat format) {
+  const bool isWide = format >= VK_FORMAT_R64_UINT && format <= VK_FORMAT_R64G64B64A64_SFLOAT;
+  return isWide ? (format - VK_FORMAT_R64_UINT) / 3 + 1 : 0;
+}
+
+/// A shader takes a 64-bit input as two words, and is never given a converted or a missing channel of one. So such
+/// an attribute is fetched as words, four to a location.
+inline void setAttribute(raster::InputState& input, uint32_t location, VkFormat format, uint32_t binding,
+                         uint32_t offset) {
+  const auto wordsOf = [](uint32_t channels) -> uint32_t {
+    return channels == 1 ? VK_FORMAT_R32G32_UINT : VK_FORMAT_R32G32B32A32_UINT;
+  };
+  const uint32_t wide = wideChannelsOf(format);
+  input.attributes.at(location) = {wide != 0 ? wordsOf(wide) : static_cast<uint32_t>(format), binding, offset};
+  if (wide > 2 && location + 1 < input.attributes.size() && input.attributes[location + 1].format == 0) {
+    input.attributes[location + 1] = {wordsOf(wide - 2), binding, offset + 16};
+  }
+}
+
 /// The buffers stay as they are.
 template <typename Binding, typename Attribute>
 void setVertexInput(raster::InputState& input, std::span<Binding> bindings, std::span<Attribute> attributes) {
@@ -57,7 +77,7 @@ void setVertexInput(raster::InputState& input, std::span<Binding> bindings, std:
   }
   input.attributes = {};
   for (const Attribute& given : attributes) {
-    input.attributes.at(given.location) = {static_cast<uint32_t>(given.format), given.binding, given.offset};
+    setAttribute(input, given.location, given.format, given.binding, given.offset);
   }
 }
 

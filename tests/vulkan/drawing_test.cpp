@@ -105,6 +105,22 @@ TEST_CASE_FIXTURE(Row, "dynamic vertex input survives the binding of a pipeline,
   CHECK(result == Words{6, 6, 6, 8});
 }
 
+TEST_CASE_FIXTURE(Row, "an attribute of three doubles takes two locations") {
+  PipelineState state = points(pointAt("0", "uint(given.x + 10 * given.y + 100 * given.z)", "layout(location = 0) in dvec3 given;"));
+  state.dynamic = {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT};
+  const Buffer vertices = buffer({0, 0x3FF00000, 0, 0x40000000, 0, 0x40080000});  // 1, 2 and 3
+  const VkVertexInputBindingDescription2EXT binding{
+      VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT, nullptr, 0, 24, VK_VERTEX_INPUT_RATE_VERTEX, 1};
+  const VkVertexInputAttributeDescription2EXT attribute{
+      VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, nullptr, 0, 0, VK_FORMAT_R64G64B64_SFLOAT, 0};
+  const Words result = after(state, [&](VkCommandBuffer commands) {
+    bindVertices(commands, vertices);
+    EXTENSION_FUNCTION(*this, vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &attribute);
+    vkCmdDraw(commands, 1, 1, 0, 0);
+  });
+  CHECK(result[0] == 321);
+}
+
 TEST_CASE_FIXTURE(Row, "dynamic state takes the place of the pipeline's, piece by piece") {
   PipelineState state{.fragmentShader = kPaintPushed};
   state.color.logicOp = VK_LOGIC_OP_XOR;
