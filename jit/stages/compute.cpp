@@ -118,6 +118,9 @@ bool canShareBatch(const Shader& shader) {
   forEachInst(shader.function.root(), [&](const Inst* inst) {
     // A workgroup may spin until an earlier one has written something, which in one batch would never happen.
     waits |= inst->op == Op::Atomic || (inst->op == Op::Load && inst->access().isVolatile);
+    if (inst->op != Op::Image) return;
+    const ImageOp& op = shader.function.imageOps[inst->imm];
+    waits |= op.action == ImageAction::Atomic || (op.action == ImageAction::Read && op.isVolatile);
   });
   return shader.sharedBytes == 0 && shader.subgroupSize == 0 && !waits;
 }

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "jit/stages/compute.h"
 #include "tests/frontend/shaders.h"
 
 namespace lanewise::test {
@@ -65,6 +66,17 @@ TEST_CASE("a pointer into shared memory steps by the array's stride, whatever it
                         OpControlBarrier %c2 %c2 %c0
                         %next = OpPtrAccessChain %sharedWord %own %c1  %result = OpLoad %uint %next)"})) ==
         tabulate([](uint32_t id) { return (id + 1) % kInvocations; }));
+}
+
+TEST_CASE("workgroups that may wait for each other through an image never share a batch") {
+  const auto shares = [](const std::string& qualifier, const std::string& access) {
+    const shader::Spirv words = glsl("layout(binding = 1, r32ui) uniform " + qualifier +
+                                     " uimage2D flags; void main() { results[id] = " + access + "; }");
+    return stages::canShareBatch(frontend::translate({.words = words}));
+  };
+  CHECK(shares("", "imageLoad(flags, ivec2(0)).x"));
+  CHECK_FALSE(shares("coherent", "imageLoad(flags, ivec2(0)).x"));
+  CHECK_FALSE(shares("", "imageAtomicAdd(flags, ivec2(0), 0u)"));
 }
 
 TEST_CASE("accesses past a buffer read zero and write nothing, and an index past a variable stays inside it") {
