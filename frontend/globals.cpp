@@ -91,16 +91,21 @@ Object descriptorPointer(Context& context, const Instruction& declaration) {
 
 void declareGlobals(Context& context) {
   Instructions shared;
+  Instructions privates;
   for (const Id id : context.usage.variables) {
     const Instruction& declaration = context.module.definition(id);
     within(declaration, [&] {
       const auto storage = declaration.as<StorageClass>(0);
-      if (storage == StorageClass::Private) context.defineGlobal(id, declareVariable(context, declaration));
+      if (storage == StorageClass::Private) privates.push_back(&declaration);
       if (storage == StorageClass::Workgroup && context.shader.stage == ir::Stage::Compute)
         shared.push_back(&declaration);
     });
   }
   layOutSharedMemory(context, shared);
+  // These come second, since one may start as a pointer into shared memory.
+  for (const Instruction* declaration : privates) {
+    within(*declaration, [&] { context.defineGlobal(declaration->result, declareVariable(context, *declaration)); });
+  }
 }
 
 Object declareVariable(Context& context, const Instruction& declaration) {

@@ -85,6 +85,16 @@ void storeToMemory(ir::Builder& b, const Object& pointer, const DataType& type, 
   }
 }
 
+/// An output carries only the base of a physical pointer, so the offset is added in.
+ir::Values withWholeAddresses(ir::Builder& b, const DataType& type, ir::Values scalars) {
+  for (const Field& field : fieldsOf(type, {})) {
+    if (!field.type->isPhysicalPointer()) continue;
+    const std::span<Value> parts = std::span(scalars).subspan(field.firstScalar);
+    std::ranges::copy(pointerAt(b, addressOf(b, parts)), parts.begin());
+  }
+  return scalars;
+}
+
 /// Calls `visit(leaf, index)` for each scalar that the pointer covers.
 template <typename Visit>
 void forEachElementAt(ir::Builder& b, const Object& pointer, const DataType& type, Visit&& visit) {
@@ -182,10 +192,11 @@ void store(Context& context, const Object& pointer, const Object& value) {
   require(std::ranges::equal(value.scalars, scalarTypesOf(type), {}, &ir::Inst::type),
           "the value is not of the type that the pointer points to");
   if (!pointer.place.variable) return storeToMemory(context.b, pointer, type, value.scalars);
+  const bool isOutput = pointer.type->storage == spv::StorageClass::Output;
+  const ir::Values scalars = isOutput ? withWholeAddresses(context.b, type, value.scalars) : value.scalars;
   size_t next = 0;
-  forEachElementAt(context.b, pointer, type, [&](uint64_t leaf, UInt index) {
-    pointer.place.variable->write(leaf, index, value.scalars[next++]);
-  });
+  forEachElementAt(context.b, pointer, type,
+                   [&](uint64_t leaf, UInt index) { pointer.place.variable->write(leaf, index, scalars[next++]); });
 }
 
 ir::Memory memoryOf(const Object& pointer) {

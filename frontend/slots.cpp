@@ -71,6 +71,7 @@ class SlotAssigner {
 
   void assign(const DataType& type, uint64_t leaf, const Qualifiers& qualifiers) {
     if (type.kind == DataType::Scalar || type.kind == DataType::Vector) return assignVector(type, leaf, qualifiers);
+    if (type.isPhysicalPointer()) return assignAddress(leaf, qualifiers);
     require(type.parts.empty(), "an input or output cannot have this type");
     for (uint32_t i = 0; i < type.length; ++i) assign(*type.element, leaf, qualifiers);
     if (type.kind != DataType::Struct) return;
@@ -87,6 +88,12 @@ class SlotAssigner {
     }
     alignOffset(type.alignment);
     if (isBlock) ++blocks_;
+  }
+
+  /// A pointer travels as one 64-bit address. Its other parts have no type, take no words, and read as zero.
+  void assignAddress(uint64_t leaf, const Qualifiers& qualifiers) {
+    assignVector({.kind = DataType::Scalar, .component = Type::I64, .scalars = 1}, leaf + kPointerBase, qualifiers);
+    for (const uint64_t part : {kPointerSize, kPointerOffset}) slots_[leaf + part].emplace_back();
   }
 
   void assignVector(const DataType& type, uint64_t leaf, const Qualifiers& qualifiers) {
@@ -153,6 +160,7 @@ uint32_t varyingOf(const Slot& slot) {
 }
 
 ir::Values toWords(ir::Builder& b, const Slot& slot, Value value) {
+  if (slot.type == Type::Void) return {};
   if (wordsOf(slot) == 1) {
     return {isFloat(slot.type) ? b.emit(Op::FConvert, Type::F32, {value}) : b.resize(Type::I32, value, slot.isSigned)};
   }
@@ -161,6 +169,7 @@ ir::Values toWords(ir::Builder& b, const Slot& slot, Value value) {
 }
 
 Value fromWords(ir::Builder& b, const Slot& slot, const std::function<Value(uint32_t, Type)>& word) {
+  if (slot.type == Type::Void) return b.i32(0);
   if (wordsOf(slot) == 1) {
     return isFloat(slot.type) ? b.emit(Op::FConvert, slot.type, {word(0, Type::F32)})
                               : b.resize(slot.type, word(0, Type::I32));

@@ -80,10 +80,15 @@ class UsageFinder {
   /// The variable that a pointer is known to point into, or null.
   VariableUse* rootOf(Id id) {
     if (!isVariable(id)) return roots_.contains(id) ? roots_[id] : nullptr;
-    const auto [variable, isNew] = variables_.try_emplace(id);
+    const bool isNew = !variables_.contains(id);
+    VariableUse& variable = variables_[id];
     const std::span<const Id> initializer = module_.find(id)->possibleIds();
-    if (isNew && !initializer.empty()) variable->second = {initializer[0], nullptr, !isConstant(initializer[0])};
-    return &variable->second;
+    if (!isNew || initializer.empty()) return &variable;
+    variable = {initializer[0], nullptr, !isConstant(initializer[0])};
+    // A variable may start as a pointer to another, which the code need not name.
+    const Nested nested(depth_);
+    noteUnknownUse(*module_.find(id));
+    return &variable;
   }
 
   const Module& module_;

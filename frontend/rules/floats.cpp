@@ -56,6 +56,29 @@ Float bound(Float x, Float y) {
   return {x.builder(), x.builder().emit(kOp, {x, y})};
 }
 
+using Choice = Float (*)(Float, Float);
+
+/// Where the sign of zero matters, -0 is less than 0. Of equal operands, `tie` combines the bits: Or gives the lesser.
+Float choose(const Site& s, Choice choice, Op tie, Float x, Float y) {
+  if (s.permits(kIgnoreSignOfZero)) return choice(x, y);
+  return select(x == y, asFloat(ir::UInt(s.b, s.b.emit(tie, {asBits(x), asBits(y)}))), choice(x, y));
+}
+
+Rule extreme(Choice choice, Op tie) {
+  return [=](Site& s) {
+    s.giveEach([&](size_t i) { return choose(s, choice, tie, {s.b, s.component(0, i)}, {s.b, s.component(1, i)}); });
+  };
+}
+
+Rule confine(Choice lesser, Choice greater) {
+  return [=](Site& s) {
+    s.giveEach([&](size_t i) {
+      const Float raised = choose(s, greater, Op::And, {s.b, s.component(0, i)}, {s.b, s.component(1, i)});
+      return choose(s, lesser, Op::Or, raised, {s.b, s.component(2, i)});
+    });
+  };
+}
+
 Float smoothStep(Float low, Float high, Float x) {
   const Float t = clamp((x - low) / (high - low), 0.0, 1.0);
   return t * t * fma(t, -2.0, 3.0);
@@ -125,13 +148,15 @@ void addCommonFunctions(Rules& rules) {
   rules[GLSLstd450Ceil] = each(Op::Ceil);
   rules[GLSLstd450Fract] = each(ir::fract);
   rules[GLSLstd450FAbs] = each(Op::FAbs);
-  rules[GLSLstd450FSign] = each([](Float x) { return select(x > 0.0, 1.0, select(x < 0.0, -1.0, x)); });
-  rules[GLSLstd450FMin] = each(bound<Op::FMin>);
-  rules[GLSLstd450FMax] = each(bound<Op::FMax>);
-  rules[GLSLstd450FClamp] = each([](Float x, Float low, Float high) { return clamp(x, low, high); });
-  rules[GLSLstd450NMin] = each(ir::minNumber);
-  rules[GLSLstd450NMax] = each(ir::maxNumber);
-  rules[GLSLstd450NClamp] = each([](Float x, Float low, Float high) { return minNumber(maxNumber(x, low), high); });
+  rules[GLSLstd450FSign] =
+      each([](Float x) { return select(x > 0.0, 1.0, select(x < 0.0, -1.0, copySign(like(x, 0), x))); });
+  rules[GLSLstd450FMin] = extreme(bound<Op::FMin>, Op::Or);
+  rules[GLSLstd450FMax] = extreme(bound<Op::FMax>, Op::And);
+  rules[GLSLstd450FClamp] =
+      confine([](Float x, Float y) { return min(x, y); }, [](Float x, Float y) { return max(x, y); });
+  rules[GLSLstd450NMin] = extreme(ir::minNumber, Op::Or);
+  rules[GLSLstd450NMax] = extreme(ir::maxNumber, Op::And);
+  rules[GLSLstd450NClamp] = confine(ir::minNumber, ir::maxNumber);
   rules[GLSLstd450FMix] = each(ir::mix);
   rules[GLSLstd450Step] = each([](Float edge, Float x) { return select(x < edge, 0.0, like(x, 1)); });
   rules[GLSLstd450SmoothStep] = each(smoothStep);

@@ -10,7 +10,7 @@ namespace lanewise::frontend {
 using Floats = std::vector<ir::Float>;
 
 /// The bits of FPFastMathMode that are made use of.
-enum FastMath : uint32_t { kAllowReciprocal = 0x8, kAllowContract = 0x10000 };
+enum FastMath : uint32_t { kIgnoreSignOfZero = 0x4, kAllowReciprocal = 0x8, kAllowContract = 0x10000 };
 
 /// The instruction that a rule is applied to. Operands count from the first after the result, or after the number of
 /// an extended instruction.

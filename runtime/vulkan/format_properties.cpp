@@ -67,7 +67,8 @@ bool canMultisample(const VkPhysicalDeviceImageFormatInfo2& info) {
 }
 
 VkFormatFeatureFlags2 bufferFeaturesOf(VkFormat format) {
-  return abi::bufferFeaturesOf(abi::formatOf(format)) | (wideChannelsOf(format) != 0 ? VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT : 0);
+  return abi::bufferFeaturesOf(abi::formatOf(format)) |
+         (wideChannelsOf(format) != 0 ? VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT : 0);
 }
 
 VkExtent3D largestExtent(VkImageType type) {

@@ -104,6 +104,23 @@
       <member><type>VkFlags</type> <name>flags</name></member>
       <member><type>VkDeviceMemory</type> <name>memory</name></member>
     </type>
+    <type category="struct" name="VkPhysicalDeviceShaderExpectAssumeFeaturesKHR" tag="1000544000"
+          structextends="VkPhysicalDeviceFeatures2">
+      <member><type>VkBool32</type> <name>shaderExpectAssume</name></member>
+    </type>
+    <type category="struct" name="VkPhysicalDeviceShaderFloatControls2FeaturesKHR" tag="1000528000"
+          structextends="VkPhysicalDeviceFeatures2">
+      <member><type>VkBool32</type> <name>shaderFloatControls2</name></member>
+    </type>
+    <type category="struct" name="VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR" tag="1000558000"
+          structextends="VkPhysicalDeviceFeatures2">
+      <member><type>VkBool32</type> <name>shaderRelaxedExtendedInstruction</name></member>
+    </type>
+    <type category="struct" name="VkPhysicalDeviceShaderSubgroupRotateFeaturesKHR" tag="1000416000"
+          structextends="VkPhysicalDeviceFeatures2">
+      <member><type>VkBool32</type> <name>shaderSubgroupRotate</name></member>
+      <member><type>VkBool32</type> <name>shaderSubgroupRotateClustered</name></member>
+    </type>
   </types>
 
   <commands>
@@ -235,6 +252,30 @@
       <require>
         <enum name="SPEC_VERSION" value="1"/>
         <type name="VkPhysicalDeviceVertexAttributeDivisorPropertiesKHR"/>
+      </require>
+    </extension>
+    <extension name="VK_KHR_shader_expect_assume" type="device">
+      <require>
+        <enum name="SPEC_VERSION" value="1"/>
+        <type name="VkPhysicalDeviceShaderExpectAssumeFeaturesKHR"/>
+      </require>
+    </extension>
+    <extension name="VK_KHR_shader_float_controls2" type="device">
+      <require>
+        <enum name="SPEC_VERSION" value="1"/>
+        <type name="VkPhysicalDeviceShaderFloatControls2FeaturesKHR"/>
+      </require>
+    </extension>
+    <extension name="VK_KHR_shader_relaxed_extended_instruction" type="device">
+      <require>
+        <enum name="SPEC_VERSION" value="1"/>
+        <type name="VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR"/>
+      </require>
+    </extension>
+    <extension name="VK_KHR_shader_subgroup_rotate" type="device">
+      <require>
+        <enum name="SPEC_VERSION" value="2"/>
+        <type name="VkPhysicalDeviceShaderSubgroupRotateFeaturesKHR"/>
       </require>
     </extension>
   </extensions>

@@ -126,5 +126,27 @@ TEST_CASE("the subgroup size binds the width only if the code can observe it") {
   CHECK(sizeOf("uint(subgroupElect())") == 8);
 }
 
+TEST_CASE("a device address passes between stages as two words") {
+  const shader::Spirv words = shader::assemble(R"(
+    OpCapability Shader  OpCapability PhysicalStorageBufferAddresses  OpMemoryModel PhysicalStorageBuffer64 GLSL450
+    OpEntryPoint Vertex %main "main" %in %out  OpDecorate %in Location 0  OpDecorate %out Location 1
+    %void = OpTypeVoid  %action = OpTypeFunction %void  %uint = OpTypeInt 32 0
+    %address = OpTypePointer PhysicalStorageBuffer %uint
+    %toInput = OpTypePointer Input %address  %in = OpVariable %toInput Input
+    %toOutput = OpTypePointer Output %address  %out = OpVariable %toOutput Output
+    %main = OpFunction %void None %action  %entry = OpLabel
+    %value = OpLoad %address %in  OpStore %out %value  OpReturn  OpFunctionEnd)",
+                                               "vulkan1.2");
+  const ir::Shader translated = frontend::translate({.words = words});
+  Words inputs;
+  Words outputs;
+  forEachInst(translated.function.root(), [&](const ir::Inst* inst) {
+    if (inst->op == ir::Op::Input) inputs.push_back(ir::fromImm<ir::InputSlot>(inst->imm).slot);
+    if (inst->op == ir::Op::Output) outputs.push_back(inst->imm);
+  });
+  CHECK(inputs == Words{0, 1});
+  CHECK(outputs == Words{4, 5});
+}
+
 }  // namespace
 }  // namespace lanewise::test

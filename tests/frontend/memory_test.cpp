@@ -79,6 +79,14 @@ TEST_CASE("workgroups that may wait for each other through an image never share 
   CHECK_FALSE(shares("", "imageAtomicAdd(flags, ivec2(0), 0u)"));
 }
 
+TEST_CASE("a private variable may start as a pointer to shared memory that nothing else names") {
+  CHECK(
+      run(assembly({.globals = R"(%sharedWord = OpTypePointer Workgroup %uint  %word = OpVariable %sharedWord Workgroup
+                        %holder = OpTypePointer Private %sharedWord  %held = OpVariable %holder Private %word)",
+                    .body = R"(%pointer = OpLoad %sharedWord %held  OpStore %pointer %c7
+                        OpControlBarrier %c2 %c2 %c0  %result = OpLoad %uint %pointer)"})) == Words(kInvocations, 7));
+}
+
 TEST_CASE("accesses past a buffer read zero and write nothing, and an index past a variable stays inside it") {
   CHECK(run(glsl(R"(
     layout(binding = 1) buffer In { uint given[]; };

@@ -140,5 +140,23 @@ TEST_CASE("a product is fused with a sum only if the fast-math modes permit it")
   CHECK_FALSE(isFused(byDefault + "%contract OpDecorate %rest FPFastMathMode None"));
 }
 
+TEST_CASE("where the sign of zero matters, -0 is less than 0") {
+  // The lowest two bits of an invocation's index are the signs of its two zeros.
+  const auto signsOf = [](const std::string& call) {
+    return run(assembly({.decorations = "OpDecorate %chosen FPFastMathMode NotNaN",
+                         .globals = "%c31 = OpConstant %uint 31",
+                         .body = R"(%half = OpShiftRightLogical %uint %id %c1
+                           %xBits = OpShiftLeftLogical %uint %id %c31  %x = OpBitcast %float %xBits
+                           %yBits = OpShiftLeftLogical %uint %half %c31  %y = OpBitcast %float %yBits
+                           %chosen = OpExtInst %float %glsl )" +
+                                 call + " %result = OpBitcast %uint %chosen"}));
+  };
+  for (const std::string kind : {"F", "N"}) {
+    CHECK(signsOf(kind + "Min %x %y") == tabulate([](uint32_t id) { return (id | id >> 1) << 31; }));
+    CHECK(signsOf(kind + "Max %x %y") == tabulate([](uint32_t id) { return (id & id >> 1) << 31; }));
+    CHECK(signsOf(kind + "Clamp %x %y %y") == tabulate([](uint32_t id) { return id >> 1 << 31; }));
+  }
+}
+
 }  // namespace
 }  // namespace lanewise::test

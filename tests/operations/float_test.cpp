@@ -125,9 +125,7 @@ TEST_CASE("exact float operations give IEEE 754's result for zeros, denormals, i
       {"roundEven(x)", OF(std::nearbyint(x))},
       {"round(x)", OF(std::nearbyint(x))},
       {"fract(x)", OF(x - std::floor(x))},
-      {"sign(x)", OF(x > 0   ? 1
-                     : x < 0 ? -1
-                             : x)},
+      {"sign(x)", OF(std::copysign(x > 0 || x < 0 ? 1 : 0, x))},
       {"step(x, y)", OF(y < x ? 0 : 1)},
       {"min(x, y)", OF(x < y ? x : y)},
       {"max(T(1), x)", OF(std::fmax(1, x))},

@@ -106,7 +106,8 @@ TEST_CASE_FIXTURE(Row, "dynamic vertex input survives the binding of a pipeline,
 }
 
 TEST_CASE_FIXTURE(Row, "an attribute of three doubles takes two locations") {
-  PipelineState state = points(pointAt("0", "uint(given.x + 10 * given.y + 100 * given.z)", "layout(location = 0) in dvec3 given;"));
+  PipelineState state =
+      points(pointAt("0", "uint(given.x + 10 * given.y + 100 * given.z)", "layout(location = 0) in dvec3 given;"));
   state.dynamic = {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT};
   const Buffer vertices = buffer({0, 0x3FF00000, 0, 0x40000000, 0, 0x40080000});  // 1, 2 and 3
   const VkVertexInputBindingDescription2EXT binding{
