@@ -64,6 +64,7 @@ constexpr Choice<void (*)(Parser&)> kDeclarations[] = {
     {"BUFFER", parseBuffer},
     {"IMAGE", parseImage},
     {"SAMPLER", parseSampler},
+    {"POINTER", parsePointer},
     {"PIPELINE", parsePipeline},
     {"DERIVE_PIPELINE", parseDerivedPipeline},
     {"VIRTUAL_FILE", parseVirtualFile},

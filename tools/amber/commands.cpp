@@ -25,8 +25,8 @@ constexpr std::string_view kTopologies[] = {"POINT_LIST",
                                             "PATCH_LIST"};
 
 template <class Action>
-void add(Parser& parser, Action action, bool timed = false) {
-  parser.workload.commands.push_back({std::move(action), parser.in.line(), timed});
+void add(Parser& parser, Action action) {
+  parser.workload.commands.push_back({std::move(action), parser.in.line(), false});
 }
 
 PipelineExtras& graphicsPipeline(Parser& parser) {
@@ -93,6 +93,19 @@ std::optional<uint64_t> capacity(const Workload& workload, const Draw& draw) {
   return least;
 }
 
+void parseIndirect(Parser& parser, Draw& draw) {
+  draw.indirect = parseBufferOf(parser, draw.indirectStride());
+  if (parser.in.accept("DRAW_COUNT")) draw.drawCount = parseBufferOf(parser, 4);
+}
+
+void parseRanges(Tokens& in, Draw& draw) {
+  constexpr size_t kMostRanges = 1024;  // The least maxMultiDrawCount.
+  do {
+    draw.ranges.push_back({in.integer(), in.integer()});
+  } while (in.atNumber());
+  if (draw.ranges.size() > kMostRanges) in.fail(fmt::format("a draw has at most {} RANGES", kMostRanges));
+}
+
 Draw parseDrawArray(Parser& parser, size_t pipeline) {
   Tokens& in = parser.in;
   const PipelineExtras& extras = parser.extras[pipeline];
@@ -106,6 +119,13 @@ Draw parseDrawArray(Parser& parser, size_t pipeline) {
     if (in.accept("INDEXED")) {
       if (!extras.indices) in.fail("an INDEXED draw needs INDEX_DATA in its pipeline");
       draw.indices = extras.indices;
+    } else if (in.accept("INDIRECT")) {
+      if (count || draw.first != 0 || draw.firstInstance != 0 || draw.instanceCount != 1 || !draw.ranges.empty())
+        in.fail("an INDIRECT draw takes all its numbers from the buffer");
+      parseIndirect(parser, draw);
+      return draw;
+    } else if (in.accept("RANGES")) {
+      parseRanges(in, draw);
     } else if (in.accept("START_IDX")) {
       draw.first = in.integer();
     } else if (in.accept("COUNT")) {
@@ -115,12 +135,16 @@ Draw parseDrawArray(Parser& parser, size_t pipeline) {
     } else if (in.accept("INSTANCE_COUNT")) {
       draw.instanceCount = in.integer();
     } else {
-      in.failExpecting("INDEXED, START_IDX, COUNT, START_INSTANCE or INSTANCE_COUNT");
+      in.failExpecting("INDEXED, START_IDX, COUNT, START_INSTANCE, INSTANCE_COUNT, RANGES or INDIRECT");
     }
   }
   const std::optional<uint64_t> available = capacity(parser.workload, draw);
+  if (!draw.ranges.empty() && (count || draw.first != 0)) in.fail("RANGES replace START_IDX and COUNT");
+  if (!draw.ranges.empty()) count = 0;
   if (!available && !count) in.fail("a draw without VERTEX_DATA needs a COUNT");
-  if (available && uint64_t{draw.first} + count.value_or(0) > *available) {
+  uint64_t end = uint64_t{draw.first} + count.value_or(0);
+  for (const VkMultiDrawInfoEXT& range : draw.ranges) end = std::max(end, uint64_t{range.firstVertex} + range.vertexCount);
+  if (available && end > *available) {
     in.fail(
         fmt::format("the draw goes past the {} {} of its pipeline", *available, draw.indices ? "indices" : "vertices"));
   }
@@ -161,11 +185,18 @@ void parseRun(Parser& parser) {
   const size_t pipeline = parser.pipelines.use(in);
   if (!std::exchange(parser.extras[pipeline].checked, true))
     checkResources(parser, parser.workload.pipelines[pipeline]);
-  if (parser.workload.pipelines[pipeline].graphics) {
-    add(parser, in.oneOf(kDraws)(parser, pipeline), timed);
+  const bool graphics = parser.workload.pipelines[pipeline].graphics;
+  Command command{.action = Dispatch{}, .timed = timed};
+  parseScopes(parser, graphics, command);
+  if (graphics) {
+    command.action = in.oneOf(kDraws)(parser, pipeline);
+  } else if (in.accept("INDIRECT")) {
+    command.action = Dispatch{pipeline, {}, parseBufferOf(parser, sizeof(VkDispatchIndirectCommand))};
   } else {
-    add(parser, Dispatch{pipeline, {in.integer(), in.integer(), in.integer()}}, timed);
+    command.action = Dispatch{pipeline, {in.integer(), in.integer(), in.integer()}};
   }
+  command.line = in.line();
+  parser.workload.commands.push_back(std::move(command));
 }
 
 void parseCopy(Parser& parser) {

@@ -12,6 +12,9 @@ using State = workload::GraphicsState;
 constexpr std::string_view kPolygonModes[] = {"fill", "line", "point"};
 constexpr std::string_view kFaces[] = {"none", "front", "back", "front_and_back"};
 constexpr std::string_view kWindings[] = {"counter_clockwise", "clockwise"};
+constexpr std::string_view kProvokingVertices[] = {"first", "last"};
+constexpr std::string_view kClipRanges[] = {"zero_to_one", "negative_one_to_one"};
+constexpr std::string_view kLineModes[] = {"default", "rectangular", "bresenham", "smooth"};
 constexpr std::string_view kStencilOps[] = {"keep",
                                             "zero",
                                             "replace",
@@ -125,6 +128,8 @@ constexpr Choice<Setter> kDepthOptions[] = {
     {"WRITE", [](Tokens& in, State& s) { s.depthStencil.depthWriteEnable = in.onOff(); }},
     {"COMPARE_OP", [](Tokens& in, State& s) { s.depthStencil.depthCompareOp = in.ordinal<VkCompareOp>(kCompareOps); }},
     {"CLAMP", [](Tokens& in, State& s) { s.raster.depthClampEnable = in.onOff(); }},
+    {"CLIP", [](Tokens& in, State& s) { s.depthClip = in.onOff(); }},
+    {"CLIP_RANGE", [](Tokens& in, State& s) { s.depthFromMinusOne = in.ordinal<bool>(kClipRanges); }},
     {"BOUNDS", parseDepthBounds},
     {"BOUNDS_TEST", [](Tokens& in, State& s) { s.depthStencil.depthBoundsTestEnable = in.onOff(); }},
     {"BIAS", parseDepthBias}};
@@ -171,7 +176,11 @@ void parseStencil(Tokens& in, State& state) {
   if (faces == VK_STENCIL_FACE_FRONT_AND_BACK) stencil.back = stencil.front;
 }
 
+// A device with multiViewport has at least 16.
+uint32_t viewportIndex(Tokens& in) { return in.accept("INDEX") ? in.integer(0, 15) : 0; }
+
 void parseViewport(Tokens& in, State& state) {
+  const uint32_t index = viewportIndex(in);
   VkViewport viewport{.x = in.real(), .y = in.real(), .width = named(in, "SIZE"), .height = in.real(), .maxDepth = 1};
   while (!in.atLineEnd()) {
     if (in.accept("MIN_DEPTH")) {
@@ -180,14 +189,31 @@ void parseViewport(Tokens& in, State& state) {
       viewport.maxDepth = named(in, "MAX_DEPTH");
     }
   }
-  state.viewport = viewport;
+  state.viewports[index] = viewport;
 }
 
 void parseScissor(Tokens& in, State& state) {
+  const uint32_t index = viewportIndex(in);
   const VkOffset2D corner{static_cast<int32_t>(in.integer(0, UINT16_MAX)),
                           static_cast<int32_t>(in.integer(0, UINT16_MAX))};
   in.expect("SIZE");
-  state.scissor = {corner, {in.integer(0, UINT16_MAX), in.integer(0, UINT16_MAX)}};
+  state.scissors[index] = {corner, {in.integer(0, UINT16_MAX), in.integer(0, UINT16_MAX)}};
+}
+
+void parseLineMode(Tokens& in, State& state) {
+  auto& lines = state.lines;
+  lines.lineRasterizationMode = in.ordinal<VkLineRasterizationModeEXT>(kLineModes);
+  lines.stippledLineEnable = in.accept("STIPPLE");
+  if (!lines.stippledLineEnable) return;
+  lines.lineStipplePattern = static_cast<uint16_t>(in.integer(0, UINT16_MAX));
+  lines.lineStippleFactor = in.accept("FACTOR") ? in.integer(1, 256) : 1;
+}
+
+void parseColorWriteEnable(Tokens& in, State& state) {
+  state.unwrittenColors.clear();
+  for (uint32_t location = 0; location == 0 || !in.atLineEnd(); ++location) {
+    if (!in.onOff()) state.unwrittenColors.insert(location);
+  }
 }
 
 constexpr Choice<Setter> kStatements[] = {
@@ -201,6 +227,9 @@ constexpr Choice<Setter> kStatements[] = {
     {"CULL_MODE", [](Tokens& in, State& s) { s.raster.cullMode = in.ordinal<VkCullModeFlags>(kFaces); }},
     {"FRONT_FACE", [](Tokens& in, State& s) { s.raster.frontFace = in.ordinal<VkFrontFace>(kWindings); }},
     {"LINE_WIDTH", [](Tokens& in, State& s) { s.raster.lineWidth = in.real(); }},
+    {"LINE_MODE", parseLineMode},
+    {"PROVOKING_VERTEX", [](Tokens& in, State& s) { s.lastVertexProvokes = in.ordinal<bool>(kProvokingVertices); }},
+    {"COLOR_WRITE_ENABLE", parseColorWriteEnable},
     {"PRIMITIVE_RESTART", [](Tokens& in, State& s) { s.primitiveRestart = in.onOff(); }},
     {"ALPHA_TO_COVERAGE", [](Tokens& in, State& s) { s.alphaToCoverage = in.onOff(); }},
     {"COLOR_WRITE_MASK", [](Tokens& in, State& s) { s.blend.colorWriteMask = in.integer(0, 15); }},

@@ -21,9 +21,13 @@ void noteWrites(const Pipeline& pipeline, bool runsShaders, std::map<size_t, Wri
   for (const auto& [slot, binding] : pipeline.bindings) {
     if (!runsShaders || !binding.mayBeWritten()) continue;
     for (const Descriptor& descriptor : binding.descriptors) {
+      if (!descriptor.resource) continue;
       written.try_emplace(*descriptor.resource, fmt::format(" (set {} binding {})", slot.first, slot.second),
                           binding.isImage());
     }
+  }
+  for (const auto& [binding, buffer] : pipeline.feedback) {
+    if (runsShaders) written.try_emplace(buffer);
   }
   const auto noteAttachment = [&](Attachment attachment) { written[attachment.resource] = {"", true, true}; };
   for (const auto& [location, color] : pipeline.targets.colors) noteAttachment(color);
@@ -34,6 +38,7 @@ void noteWrites(const Pipeline& pipeline, bool runsShaders, std::map<size_t, Wri
 std::map<size_t, Written> findWrites(const Workload& workload) {
   std::map<size_t, Written> written;
   for (const Command& command : workload.commands) {
+    if (command.query) written.try_emplace(command.query->resource);
     if (const auto* run = std::get_if<Dispatch>(&command.action))
       noteWrites(workload.pipelines[run->pipeline], true, written);
     if (const auto* draw = std::get_if<Draw>(&command.action))
@@ -45,6 +50,11 @@ std::map<size_t, Written> findWrites(const Workload& workload) {
       written[copy->to] = {"", workload.resources[copy->to].shape.width > 0, rasterized};
     }
   }
+  // An address differs from run to run, so a buffer that holds one is no result.
+  for (const Resource& holder : workload.resources) {
+    for (const Pointer& pointer : holder.pointers) written.try_emplace(pointer.target);
+  }
+  std::erase_if(written, [&](const auto& entry) { return !workload.resources[entry.first].pointers.empty(); });
   return written;
 }
 

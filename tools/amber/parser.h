@@ -53,6 +53,7 @@ void parseShader(Parser& parser);
 void parseBuffer(Parser& parser);
 void parseImage(Parser& parser);
 void parseSampler(Parser& parser);
+void parsePointer(Parser& parser);
 void parsePipeline(Parser& parser);
 void parseDerivedPipeline(Parser& parser);
 
@@ -60,6 +61,13 @@ void parseDerivedPipeline(Parser& parser);
 bool parseGraphicsState(Parser& parser, workload::GraphicsState& state);
 bool parseCommand(Parser& parser);
 
+// Reads the IF, UNLESS and QUERY clauses of a RUN.
+void parseScopes(Parser& parser, bool graphics, workload::Command& command);
+
+// Reads the name of a buffer that must hold at least `bytes`.
+size_t parseBufferOf(Parser& parser, uint32_t bytes);
+// Reads "IDX offset", the place of an aligned value of `bytes` inside a buffer.
+uint32_t parsePlace(Parser& parser, size_t buffer, uint32_t bytes, uint32_t alignment);
 workload::ElementType parseFormat(Tokens& in);
 // Makes room for every texel, and refuses a shape that no image can have.
 void allocateImage(const Tokens& in, workload::Resource& image);

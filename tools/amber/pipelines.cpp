@@ -31,6 +31,7 @@ class PipelineReader {
   void read() {
     for (const int line = in_.line(); in_.inBlock(line); in_.endLine()) readStatement();
     checkStages();
+    if (pipeline_.pushesLastSet) checkPushedSet();
     if (pipeline_.graphics) completeTargets();
     extras_.clear.pipeline = parser_.workload.pipelines.size();
     parser_.workload.pipelines.push_back(std::move(pipeline_));
@@ -44,7 +45,10 @@ class PipelineReader {
                                                                   {"VERTEX_DATA", &PipelineReader::vertexData},
                                                                   {"INDEX_DATA", &PipelineReader::indexData},
                                                                   {"FRAMEBUFFER_SIZE", &PipelineReader::size},
-                                                                  {"SUBGROUP", &PipelineReader::subgroup},
+                                                                  {"FRAMEBUFFER_LAYERS", &PipelineReader::layers},
+{"VIEW_MASK", &PipelineReader::viewMask},
+{"PUSH_DESCRIPTORS", &PipelineReader::pushDescriptors},
+{"SUBGROUP", &PipelineReader::subgroup},
                                                                   {"SHADER_OPTIMIZATION", &PipelineReader::optimize}};
     for (const auto& [keyword, read] : kStatements) {
       if (in_.accept(keyword)) return (this->*read)();
@@ -119,6 +123,11 @@ class PipelineReader {
     pipeline_.targets.height = in_.integer(1, UINT16_MAX);
   }
 
+  void layers() { pipeline_.targets.layers = in_.integer(1, 2048); }
+  // A device with multiview has at least six views.
+  void viewMask() { pipeline_.targets.viewMask = in_.integer(0, 63); }
+  void pushDescriptors() { pipeline_.pushesLastSet = in_.onOff(); }
+
   void vertexData() {
     constexpr std::string_view kRates[] = {"vertex", "instance"};
     const size_t buffer = parser_.resources.use(in_);
@@ -129,6 +138,7 @@ class PipelineReader {
     while (!in_.atLineEnd()) {
       if (in_.accept("RATE")) {
         input.rate = in_.ordinal<VkVertexInputRate>(kRates);
+        input.divisor = input.rate == VK_VERTEX_INPUT_RATE_INSTANCE && in_.accept("DIVISOR") ? in_.integer(0, UINT16_MAX) : 1;
       } else if (in_.accept("FORMAT")) {
         type = parseFormat(in_);
       } else if (in_.accept("OFFSET")) {
@@ -164,6 +174,7 @@ class PipelineReader {
       pipeline_.bindings[slot()] = binding;
       return;
     }
+    if (in_.accept("NULL")) return bindNull();
     const bool array = in_.accept("BUFFER_ARRAY");
     if (!array && !in_.accept("BUFFER")) in_.failExpecting("BUFFER, BUFFER_ARRAY, SAMPLER or SAMPLER_ARRAY");
     std::vector<Descriptor> descriptors;
@@ -173,6 +184,12 @@ class PipelineReader {
     in_.expect("AS");
     if (array || !bindOutsideSets(*descriptors[0].resource))
       bindDescriptors({in_.oneOf(kDescriptorTypes), descriptors});
+  }
+
+  void bindNull() {
+    in_.expect("AS");
+    bindDescriptors({in_.oneOf(kDescriptorTypes), {Descriptor{}}});
+    parser_.workload.require("nullDescriptor");
   }
 
   bool bindOutsideSets(size_t buffer) {
@@ -186,6 +203,9 @@ class PipelineReader {
       pipeline_.targets.depthStencil = {buffer};
     } else if (in_.accept("resolve")) {
       extras_.resolves.push_back(buffer);
+    } else if (pipeline_.graphics && in_.accept("transform_feedback")) {
+      in_.expect("BINDING");
+      pipeline_.feedback[in_.integer()] = buffer;
     } else if (in_.accept("push_constant")) {
       pipeline_.pushConstants = buffer;
     } else {
@@ -212,7 +232,10 @@ class PipelineReader {
     }
     const Pipeline::Slot place = slot();
     while (!in_.atLineEnd()) {
-      if (in_.accept("BASE_MIP_LEVEL")) {
+      if (in_.accept("MUTABLE")) {
+        if (isDynamic(binding.type) || all[0].sampler) in_.fail("a MUTABLE binding is neither dynamic nor has a sampler");
+        binding.isMutable = true;
+      } else if (all[0].resource && in_.accept("BASE_MIP_LEVEL")) {
         const uint32_t base = level(*all[0].resource);
         for (Descriptor& descriptor : all) descriptor.baseLevel = base;
       } else if (in_.accept("OFFSET")) {
@@ -222,7 +245,7 @@ class PipelineReader {
       } else if (in_.accept("DESCRIPTOR_RANGE")) {
         for (Descriptor& descriptor : all) descriptor.range = in_.accept("-1") ? VK_WHOLE_SIZE : in_.integer(1);
       } else {
-        in_.failExpecting("OFFSET, DESCRIPTOR_OFFSET, DESCRIPTOR_RANGE or BASE_MIP_LEVEL");
+        in_.failExpecting("OFFSET, DESCRIPTOR_OFFSET, DESCRIPTOR_RANGE, BASE_MIP_LEVEL or MUTABLE");
       }
     }
     pipeline_.bindings[place] = std::move(binding);
@@ -238,6 +261,17 @@ class PipelineReader {
     }
   }
 
+  void checkPushedSet() {
+    constexpr size_t kMostPushed = 32;  // The least maxPushDescriptors.
+    size_t count = 0;
+    for (const auto& [place, binding] : pipeline_.bindings) {
+      if (place.first != pipeline_.bindings.rbegin()->first.first) continue;
+      if (binding.isMutable || isDynamic(binding.type)) in_.fail("a pushed set has no MUTABLE or dynamic binding");
+      count += binding.descriptors.size();
+    }
+    if (count == 0 || count > kMostPushed) in_.fail(fmt::format("a pushed set has 1 to {} descriptors", kMostPushed));
+  }
+
   Attachment supply(const std::string& name, std::string_view format, uint32_t samples) {
     return {parser_.workload.addResource({name, *formatType(format), {.samples = samples}})};
   }
@@ -247,17 +281,23 @@ class PipelineReader {
     Resource& image = resource(attachment.resource);
     const Targets& targets = pipeline_.targets;
     const VkExtent3D extent = image.shape.extent(attachment.level);
-    const bool fits = image.shape.width > 0 && extent.width == targets.width && extent.height == targets.height;
+    const bool fits = image.shape.width > 0 && extent.width == targets.width && extent.height == targets.height && image.shape.layers >= targets.attachmentLayers();
     const bool fixed = !parser_.attachments.insert(attachment.resource).second;
     if (fits) return;
-    if (fixed) in_.fail(fmt::format("an earlier pipeline draws to {} with another FRAMEBUFFER_SIZE", image.name));
+    if (fixed) in_.fail(fmt::format("an earlier pipeline draws to {} with another FRAMEBUFFER_SIZE or fewer layers", image.name));
     image.shape.width = targets.width << attachment.level;
     image.shape.height = targets.height << attachment.level;
+    if (image.shape.layers < targets.attachmentLayers()) {
+      image.shape.layers = targets.attachmentLayers();
+      image.shape.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
+    }
     allocateImage(in_, image);
   }
 
   void completeTargets() {
     Targets& targets = pipeline_.targets;
+    if (targets.viewMask != 0 && (targets.layers > 1 || !pipeline_.feedback.empty()))
+      in_.fail("a VIEW_MASK goes with neither FRAMEBUFFER_LAYERS nor transform feedback");
     if (targets.colors.empty()) {
       const uint32_t samples = targets.depthStencil ? resource(targets.depthStencil->resource).shape.samples : 1;
       targets.colors[0] = supply(pipeline_.name + " color", "B8G8R8A8_UNORM", samples);

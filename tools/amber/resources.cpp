@@ -179,11 +179,35 @@ constexpr Choice<void (*)(Tokens&, Sampler&)> kSamplerOptions[] = {
     {"COMPARE", [](Tokens& in, Sampler& s) { s.compareEnable = in.onOff(); }},
     {"COMPARE_OP", [](Tokens& in, Sampler& s) { s.compareOp = in.ordinal<VkCompareOp>(kCompareOps); }}};
 
+VkClearColorValue parseCustomBorder(Tokens& in, Sampler& sampler) {
+  constexpr Choice<Numeric> kKinds[] = {{"float", Numeric::Float}, {"int", Numeric::Sint}};
+  const Field field{.numeric = in.oneOf(kKinds)};
+  sampler.borderColor = field.isFloat() ? VK_BORDER_COLOR_FLOAT_CUSTOM_EXT : VK_BORDER_COLOR_INT_CUSTOM_EXT;
+  VkClearColorValue color{.uint32 = {}};
+  for (uint32_t& channel : color.uint32) channel = static_cast<uint32_t>(field.encode(parseValue(in, field)));
+  return color;
+}
+
 }  // namespace
 
 ElementType parseFormat(Tokens& in) {
   if (!formatType(in.peek())) in.failExpecting("a format, such as R8G8B8A8_UNORM");
   return *formatType(in.word("a format"));
+}
+
+size_t parseBufferOf(Parser& parser, uint32_t bytes) {
+  const size_t index = parser.resources.use(parser.in);
+  const Resource& buffer = parser.workload.resources[index];
+  if (buffer.shape.width > 0 || buffer.data.size() < bytes)
+    parser.in.fail(fmt::format("{} must be a plain buffer of at least {} bytes", buffer.name, bytes));
+  return index;
+}
+
+uint32_t parsePlace(Parser& parser, size_t buffer, uint32_t bytes, uint32_t alignment) {
+  parser.in.expect("IDX");
+  const uint32_t offset = parser.in.integer(0, static_cast<uint32_t>(parser.workload.resources[buffer].data.size() - bytes));
+  if (offset % alignment != 0) parser.in.fail(fmt::format("the byte offset must be a multiple of {}", alignment));
+  return offset;
 }
 
 void allocateImage(const Tokens& in, Resource& image) {
@@ -243,11 +267,26 @@ void parseImage(Parser& parser) {
   parser.workload.addResource(std::move(image));
 }
 
+void parsePointer(Parser& parser) {
+  const size_t holder = parseBufferOf(parser, 8);
+  const uint32_t offset = parsePlace(parser, holder, 8, 8);
+  parser.in.expect("TO");
+  const size_t target = parseBufferOf(parser, 1);
+  parser.workload.resources[holder].pointers.push_back({offset, target});
+  parser.workload.require("bufferDeviceAddress");
+}
+
 void parseSampler(Parser& parser) {
   Tokens& in = parser.in;
   parser.samplers.declare(in, parser.workload.samplers.size());
   Sampler sampler = defaultSampler();
-  while (!in.atLineEnd()) in.oneOf(kSamplerOptions)(in, sampler);
+  while (!in.atLineEnd()) {
+    if (in.accept("CUSTOM_BORDER")) {
+      parser.workload.customBorders[parser.workload.samplers.size()] = parseCustomBorder(in, sampler);
+    } else {
+      in.oneOf(kSamplerOptions)(in, sampler);
+    }
+  }
   if (sampler.unnormalizedCoordinates) sampler.minLod = sampler.maxLod = 0;
   if (sampler.maxLod < sampler.minLod) in.fail("MAX_LOD is less than MIN_LOD");
   sampler.anisotropyEnable = sampler.maxAnisotropy > 1;

@@ -50,7 +50,9 @@ def flag_structs(root: Element, base: str) -> Iterator[str]:
     structs = {item.attrib["name"]: item for item in root.iterfind("types/type[@category='struct']")}
     core: dict[str, str] = {}
     extension: dict[str, str] = {}
-    for owner in root.findall("feature") + portable_extensions(root):
+    # Where a vendor's extension and a later common one share a structure, drivers are likelier to have the common one.
+    extensions = sorted(portable_extensions(root), key=lambda item: item.get("author") not in ("KHR", "EXT"))
+    for owner in root.findall("feature") + extensions:
         for item in owner.iterfind("require/type"):
             if item.get("name") in structs:
                 name = structs[item.attrib["name"]].get("alias", item.attrib["name"])

@@ -14,10 +14,22 @@ struct Context {
 
 using Layouts = std::map<size_t, VkImageLayout>;
 
+// The write of one descriptor, with what it points to.
+struct DescriptorWrite {
+  VkWriteDescriptorSet head;
+  VkDescriptorImageInfo image{};
+  VkDescriptorBufferInfo buffer{};
+  VkBufferView texels = VK_NULL_HANDLE;
+
+  // Valid while this object stays where it is.
+  VkWriteDescriptorSet linked() const;
+};
+
 struct DescriptorSets {
   VkPipelineLayout layout = VK_NULL_HANDLE;
   std::vector<VkDescriptorSet> sets;
   std::vector<uint32_t> dynamicOffsets;
+  std::vector<DescriptorWrite> pushed;  // The set after the last of `sets`, if it is pushed.
   VkShaderStageFlags stages = 0;
   uint32_t pushConstantBytes = 0;
 };
@@ -39,10 +51,15 @@ struct BoundPipeline {
 };
 
 DescriptorSets makeDescriptorSets(Context& context, const workload::Pipeline& pipeline, const Layouts& layouts);
+void bindDescriptorSets(Device& device, const DescriptorSets& sets, VkPipelineBindPoint point);
+VkSampler makeSampler(Context& context, size_t index);
 RenderPasses makeRenderPasses(Context& context, const workload::Targets& targets, const Layouts& layouts);
 
 VkPipeline makeComputePipeline(Context& context, const BoundPipeline& bound);
 // A script gives the topology and the vertex layout with each draw, so those come from `draw`.
 VkPipeline makeGraphicsPipeline(Context& context, const BoundPipeline& bound, const workload::Draw& draw);
+
+// Binds the draw's buffers and records it, inside a render pass and with its pipeline bound.
+void recordDraw(Context& context, const workload::Draw& draw);
 
 }  // namespace lanewise::vk

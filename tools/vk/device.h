@@ -14,6 +14,13 @@ uint32_t countOf(const Container& items) {
   return static_cast<uint32_t>(std::size(items));
 }
 
+// Puts `extension` at the front of the pNext chain of `head`.
+template <class Head, class Extension>
+void extend(Head& head, Extension& extension) {
+  extension.pNext = const_cast<void*>(head.pNext);
+  head.pNext = &extension;
+}
+
 struct Buffer {
   VkBuffer handle = VK_NULL_HANDLE;
   uint8_t* mapped = nullptr;
@@ -43,6 +50,12 @@ class Device {
     Handle object = VK_NULL_HANDLE;
     check(create(device_, &info, nullptr, &object), what);
     return own(object, destroy);
+  }
+
+  // The loader exports no command of an extension.
+  template <class Function>
+  Function extension(const char* name) const {
+    return reinterpret_cast<Function>(vkGetDeviceProcAddr(device_, name));
   }
 
   Buffer makeStagingBuffer(VkDeviceSize size);

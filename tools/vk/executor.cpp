@@ -11,12 +11,12 @@ using namespace workload;
 std::vector<size_t> pipelineKey(const Draw& draw) {
   std::vector<size_t> key = {draw.pipeline, draw.topology};
   for (const VertexInput& input : draw.inputs)
-    key.insert(key.end(), {input.location, input.format, input.stride, input.rate});
+    key.insert(key.end(), {input.location, input.format, input.stride, input.rate, input.divisor});
   return key;
 }
 
 bool mayWrite(const Pipeline& pipeline) {
-  return std::ranges::any_of(pipeline.bindings, [](const auto& entry) { return entry.second.mayBeWritten(); });
+  return !pipeline.feedback.empty() || std::ranges::any_of(pipeline.bindings, [](const auto& entry) { return entry.second.mayBeWritten(); });
 }
 
 VkClearValue clearValue(const Clear& clear, const ElementType& type) {
@@ -40,9 +40,8 @@ Executor::Executor(Device& device, const Workload& workload, std::span<const Usa
     context_.storage.emplace_back(device, workload.resources[i], usages[i]);
     if (usages[i].buffer & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) pointedTo_.push_back(i);
   }
-  for (const VkSamplerCreateInfo& sampler : workload.samplers) {
-    context_.samplers.push_back(device.make(vkCreateSampler, vkDestroySampler, sampler, "vkCreateSampler"));
-  }
+  for (size_t i = 0; i < workload.samplers.size(); ++i) context_.samplers.push_back(makeSampler(context_, i));
+  for (const Command& command : workload.commands) scopesOfCommand_.emplace_back(context_, command);
   for (const Pipeline& pipeline : workload.pipelines) {
     const Layouts layouts = findLayouts(pipeline);
     bound_.push_back({pipeline, layouts, makeDescriptorSets(context_, pipeline, layouts),
@@ -119,40 +118,36 @@ std::vector<Bytes> Executor::outputs() const {
 void Executor::perform(const Dispatch& dispatch) {
   const BoundPipeline& bound = bound_[dispatch.pipeline];
   endPass();
-  prepareBindings(bound);
+  prepareRun(bound);
+  scopesOfCommand_[command_].begin();
   device_.barrier();
   bind(bound, VK_PIPELINE_BIND_POINT_COMPUTE);
-  vkCmdDispatch(device_.commands(), dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+  if (dispatch.indirect) {
+    vkCmdDispatchIndirect(device_.commands(), context_.storage[*dispatch.indirect].buffer(), 0);
+  } else {
+    vkCmdDispatch(device_.commands(), dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+  }
+  scopesOfCommand_[command_].end();
 }
 
-// Draws stay in one render pass, as an application's would, unless one may need what another wrote to a descriptor.
+// Draws stay in one render pass, as an application's would, unless one may need what another wrote to memory.
 void Executor::perform(const Draw& draw) {
   const BoundPipeline& bound = bound_[draw.pipeline];
-  const bool writes = mayWrite(bound.pipeline);
+  const bool writes = mayWrite(bound.pipeline) || !pointedTo_.empty();
+  Scopes& scopes = scopesOfCommand_[command_];
+  if (!scopes.empty()) endPass();
   if (openPass_ &&
       (openPass_->pipeline.targets != bound.pipeline.targets || passHasWritten_ || (writes && passHasDrawn_)))
     endPass();
-  for (const VertexInput& input : draw.inputs) needBuffer(input.resource);
-  if (draw.indices) needBuffer(*draw.indices);
-  prepareBindings(bound);
+  prepareRun(bound);
+  scopes.begin();
   if (!openPass_) beginPass(bound, {});
   passHasWritten_ = writes;
   passHasDrawn_ = true;
   bind(bound, VK_PIPELINE_BIND_POINT_GRAPHICS);
-
-  const VkCommandBuffer commands = device_.commands();
-  for (uint32_t i = 0; i < draw.inputs.size(); ++i) {
-    const VkBuffer buffer = context_.storage[draw.inputs[i].resource].buffer();
-    const VkDeviceSize offset = draw.inputs[i].offset;
-    vkCmdBindVertexBuffers(commands, i, 1, &buffer, &offset);
-  }
-  if (!draw.indices) return vkCmdDraw(commands, draw.count, draw.instanceCount, draw.first, draw.firstInstance);
-  const uint32_t bytes = workload_.resources[*draw.indices].type.stride;
-  vkCmdBindIndexBuffer(commands, context_.storage[*draw.indices].buffer(), 0,
-                       bytes == 1   ? VK_INDEX_TYPE_UINT8_EXT
-                       : bytes == 2 ? VK_INDEX_TYPE_UINT16
-                                    : VK_INDEX_TYPE_UINT32);
-  vkCmdDrawIndexed(commands, draw.count, draw.instanceCount, draw.first, 0, draw.firstInstance);
+  recordDraw(context_, draw);
+  if (!scopes.empty()) endPass();
+  scopes.end();
 }
 
 void Executor::perform(const Clear& clear) {
@@ -212,7 +207,9 @@ void Executor::prepareImages(const BoundPipeline& bound) {
   }
 }
 
-void Executor::prepareBindings(const BoundPipeline& bound) {
+void Executor::prepareRun(const BoundPipeline& bound) {
+  for (const BufferUse& use : buffersOf(workload_.commands[command_])) needBuffer(use.resource);
+  for (const auto& [binding, buffer] : bound.pipeline.feedback) needBuffer(buffer);
   if (bound.pipeline.pushConstants) {
     const std::span<const uint8_t> bytes = fetch(*bound.pipeline.pushConstants).bytes;
     pushConstants_.assign(bytes.begin(), bytes.end());
@@ -230,15 +227,13 @@ void Executor::bind(const BoundPipeline& bound, VkPipelineBindPoint point) {
   const VkCommandBuffer commands = device_.commands();
   const DescriptorSets& sets = bound.descriptors;
   vkCmdBindPipeline(commands, point, pipelineOfCommand_[command_]);
-  if (!sets.sets.empty()) {
-    vkCmdBindDescriptorSets(commands, point, sets.layout, 0, countOf(sets.sets), sets.sets.data(),
-                            countOf(sets.dynamicOffsets), sets.dynamicOffsets.data());
-  }
+  bindDescriptorSets(device_, sets, point);
   if (sets.pushConstantBytes > 0)
     vkCmdPushConstants(commands, sets.layout, sets.stages, 0, sets.pushConstantBytes, pushConstants_.data());
   for (const auto& [slot, binding] : bound.pipeline.bindings) {
     if (!binding.mayBeWritten()) continue;
     for (const Descriptor& descriptor : binding.descriptors) {
+      if (!descriptor.resource) continue;
       context_.storage[*descriptor.resource].noteWrite(binding.isImage() ? Form::Image : Form::Buffer);
     }
   }

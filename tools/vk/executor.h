@@ -5,6 +5,7 @@
 
 #include "tools/vk/bound_pipeline.h"
 #include "tools/vk/outcome.h"
+#include "tools/vk/scopes.h"
 #include "tools/workload/expect.h"
 
 namespace lanewise::vk {
@@ -40,7 +41,7 @@ class Executor {
   void report(const std::optional<std::string>& failure);
   void needBuffer(size_t resource);
   void prepareImages(const BoundPipeline& bound);
-  void prepareBindings(const BoundPipeline& bound);
+  void prepareRun(const BoundPipeline& bound);
   void bind(const BoundPipeline& bound, VkPipelineBindPoint point);
   void beginPass(const BoundPipeline& bound, std::span<const VkClearValue> clearValues);
   void endPass();
@@ -50,6 +51,7 @@ class Executor {
   const workload::Workload& workload_;
   std::vector<BoundPipeline> bound_;
   std::vector<VkPipeline> pipelineOfCommand_;
+  std::vector<Scopes> scopesOfCommand_;
   std::vector<size_t> pointedTo_;
   double pipelineSeconds_ = 0;
 

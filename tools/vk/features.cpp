@@ -40,6 +40,8 @@ void Features::queryExtensions(VkPhysicalDevice physical) {
   for (const VkExtensionProperties& extension : listed) extensions_.insert(extension.extensionName);
   offered_.insert(extensions_.begin(), extensions_.end());
   for (const registry::Extension& extension : registry::deviceExtensions()) {
+    // Vulkan 1.2 gave this one's SPIR-V capability two new names, and the old name still needs the extension.
+    if (extension.name == VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME) continue;
     if (extension.coreVersion > version_) continue;
     offered_.emplace(extension.name);
     extensions_.erase(std::string(extension.name));
@@ -58,6 +60,7 @@ void Features::queryProperties(VkPhysicalDevice physical) {
   query(&subgroups);
   if (offers(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) query(&driver);
   if (offers(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) query(&subgroupSizes);
+  if (offers(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME)) query(&feedback);
   for (size_t bit = 0; bit < std::size(kSubgroupOperations); ++bit) {
     if (subgroups.supportedOperations >> bit & 1)
       offered_.insert(fmt::format("VK_SUBGROUP_FEATURE_{}_BIT", kSubgroupOperations[bit]));

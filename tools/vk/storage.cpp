@@ -133,8 +133,8 @@ VkImageView Storage::makeShaderView(uint32_t baseLevel, bool oneLevel) {
   return makeView(shape.viewType, {aspect, baseLevel, oneLevel ? 1 : shape.levels - baseLevel, 0, shape.layers});
 }
 
-VkImageView Storage::makeAttachmentView(uint32_t level) {
-  return makeView(VK_IMAGE_VIEW_TYPE_2D, {aspects(), level, 1, 0, 1});
+VkImageView Storage::makeAttachmentView(uint32_t level, uint32_t layers) {
+  return makeView(layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D, {aspects(), level, 1, 0, layers});
 }
 
 VkImageView Storage::makeView(VkImageViewType type, const VkImageSubresourceRange& range) {

@@ -30,7 +30,7 @@ class Storage {
   VkImageAspectFlags aspects() const;
   VkBufferView makeTexelView();
   VkImageView makeShaderView(uint32_t baseLevel, bool oneLevel);
-  VkImageView makeAttachmentView(uint32_t level);
+  VkImageView makeAttachmentView(uint32_t level, uint32_t layers);
 
  private:
   VkImageView makeView(VkImageViewType type, const VkImageSubresourceRange& range);

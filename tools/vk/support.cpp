@@ -18,6 +18,13 @@ constexpr std::pair<VkFormatFeatureFlags, std::string_view> kFormatUses[] = {
     {VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT, "storage texel buffers"},
     {VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT, "vertex buffers"}};
 
+// By VkLineRasterizationModeEXT: the features of a plain line and of a stippled one.
+constexpr std::pair<const char*, const char*> kLineFeatures[] = {{"strictLines", "stippledRectangularLines"},
+    {"rectangularLines", "stippledRectangularLines"}, {"bresenhamLines", "stippledBresenhamLines"}, {"smoothLines", "stippledSmoothLines"}};
+
+constexpr VkPrimitiveTopology kLists[] = {VK_PRIMITIVE_TOPOLOGY_POINT_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+    VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY};
+
 void atLeast(uint64_t limit, uint64_t needed, std::string_view name) {
   if (limit < needed) throw Unsupported(fmt::format("{} of {} (the device has {})", name, needed, limit));
 }
@@ -52,6 +59,7 @@ class Checker {
   void checkPipeline(const Pipeline& pipeline) {
     for (const ShaderStage& stage : pipeline.stages) checkSubgroups(stage);
     checkBindings(pipeline);
+    needIf(pipeline.pushesLastSet, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
     if (pipeline.pushConstants) {
       atLeast(limits_.maxPushConstantsSize, workload_.resources[*pipeline.pushConstants].data.size(),
               "maxPushConstantsSize");
@@ -71,7 +79,15 @@ class Checker {
     }
     atLeast(limits_.maxFramebufferWidth, pipeline.targets.width, "maxFramebufferWidth");
     atLeast(limits_.maxFramebufferHeight, pipeline.targets.height, "maxFramebufferHeight");
+    atLeast(limits_.maxFramebufferLayers, pipeline.targets.layers, "maxFramebufferLayers");
+    if (pipeline.targets.viewMask != 0) checkMultiview(pipeline);
+    for (const auto& [binding, buffer] : pipeline.feedback) {
+      need("transformFeedback");
+      needIf(pipeline.state.lastVertexProvokes, "transformFeedbackPreservesProvokingVertex");
+      atLeast(features_.feedback.maxTransformFeedbackBuffers, uint64_t{binding} + 1, "maxTransformFeedbackBuffers");
+    }
     checkState(pipeline.state);
+    checkExtendedState(pipeline.state);
   }
 
   void checkDraw(const Draw& draw) {
@@ -79,10 +95,34 @@ class Checker {
       checkFormat(input.format, {.bufferFeatures = VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT});
       atLeast(limits_.maxVertexInputAttributes, uint64_t{input.location} + 1, "maxVertexInputAttributes");
       atLeast(limits_.maxVertexInputBindingStride, input.stride, "maxVertexInputBindingStride");
+      needIf(input.divisor != 1, "vertexAttributeInstanceRateDivisor");
+      needIf(input.divisor == 0, "vertexAttributeInstanceRateZeroDivisor");
     }
     const bool patches = draw.topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
     needIf(patches, "tessellationShader");
     needIf(!patches && draw.topology >= VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY, "geometryShader");
+    if (workload_.pipelines[draw.pipeline].state.primitiveRestart) {
+      needIf(std::ranges::count(kLists, draw.topology) > 0, "primitiveTopologyListRestart");
+      needIf(patches, "primitiveTopologyPatchListRestart");
+    }
+    needIf(!draw.ranges.empty(), "multiDraw");
+    needIf(draw.drawCount.has_value(), "drawIndirectCount");
+    if (!draw.indirect) return;
+    const uint64_t draws = workload_.resources[*draw.indirect].data.size() / draw.indirectStride();
+    needIf(draws > 1, "multiDrawIndirect");
+    atLeast(limits_.maxDrawIndirectCount, draws, "maxDrawIndirectCount");
+  }
+
+  void checkQuery(const Query& query) {
+    const bool generated = query.type == VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
+    needIf(query.type == VK_QUERY_TYPE_OCCLUSION, "occlusionQueryPrecise");
+    needIf(query.type == VK_QUERY_TYPE_PIPELINE_STATISTICS, "pipelineStatisticsQuery");
+    needIf(generated, "primitivesGeneratedQuery");
+    needIf(generated && query.stream > 0, "primitivesGeneratedQueryWithNonZeroStreams");
+    if (!generated && query.type != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT) return;
+    need("transformFeedback");
+    needIf(!generated, "transformFeedbackQueries");
+    atLeast(features_.feedback.maxTransformFeedbackStreams, uint64_t{query.stream} + 1, "maxTransformFeedbackStreams");
   }
 
   void checkDispatch(const Dispatch& dispatch) {
@@ -91,8 +131,9 @@ class Checker {
   }
 
  private:
+  void need(const std::string& name) { features_.require({{name}}); }
   void needIf(bool condition, const std::string& name) {
-    if (condition) features_.require({{name}});
+    if (condition) need(name);
   }
 
   void checkFormat(VkFormat format, const Usage& usage) {
@@ -128,6 +169,7 @@ class Checker {
     uint64_t samplers = 0;
     for (const auto& [slot, binding] : pipeline.bindings) {
       atLeast(limits_.maxBoundDescriptorSets, uint64_t{slot.first} + 1, "maxBoundDescriptorSets");
+      needIf(binding.isMutable, "mutableDescriptorType");
       const Usage usage = usageOf(binding.type);
       for (const Descriptor& descriptor : binding.descriptors) {
         samplers += descriptor.sampler.has_value();
@@ -184,8 +226,28 @@ class Checker {
            "dualSrcBlend");
     needIf(std::max(blend.colorBlendOp, blend.alphaBlendOp) > VK_BLEND_OP_MAX,
            VK_EXT_BLEND_OPERATION_ADVANCED_EXTENSION_NAME);
-    needIf(state.viewport && (outsideUnit(state.viewport->minDepth) || outsideUnit(state.viewport->maxDepth)),
-           VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
+    needIf(state.viewportCount() > 1, "multiViewport");
+    for (const auto& [index, viewport] : state.viewports) {
+      needIf(outsideUnit(viewport.minDepth) || outsideUnit(viewport.maxDepth), VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
+    }
+  }
+
+  void checkExtendedState(const GraphicsState& state) {
+    const auto [plain, stippled] = kLineFeatures[state.lines.lineRasterizationMode];
+    needIf(state.lines.lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT || state.lines.stippledLineEnable, plain);
+    needIf(state.lines.stippledLineEnable, stippled);
+    needIf(state.depthClip.has_value(), "depthClipEnable");
+    needIf(state.depthFromMinusOne, "depthClipControl");
+    needIf(state.lastVertexProvokes, "provokingVertexLast");
+    needIf(!state.unwrittenColors.empty(), "colorWriteEnable");
+  }
+
+  void checkMultiview(const Pipeline& pipeline) {
+    need("multiview");
+    for (const ShaderStage& stage : pipeline.stages) {
+      needIf(stage.stage == shader::Stage::Geometry, "multiviewGeometryShader");
+      needIf(1 << int(stage.stage) == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, "multiviewTessellationShader");
+    }
   }
 
   const Workload& workload_;
@@ -205,7 +267,10 @@ void requireSupport(const Workload& workload, std::span<const Usage> usages, VkP
   for (const Command& command : workload.commands) {
     if (const auto* draw = std::get_if<Draw>(&command.action)) checker.checkDraw(*draw);
     if (const auto* dispatch = std::get_if<Dispatch>(&command.action)) checker.checkDispatch(*dispatch);
+    if (command.query) checker.checkQuery(*command.query);
+    if (command.condition) features.require({{"conditionalRendering"}});
   }
+  if (!workload.customBorders.empty()) features.require({{"customBorderColorWithoutFormat"}});
 }
 
 }  // namespace lanewise::vk

@@ -29,6 +29,7 @@ void addPipeline(const Workload& workload, const Pipeline& pipeline, std::vector
       }
     }
   }
+  for (const auto& [binding, buffer] : pipeline.feedback) usages[buffer].buffer |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
   const Usage color{.image = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
                     .imageFeatures = VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT};
   for (const auto& [location, attachment] : pipeline.targets.resolves) add(usages[attachment.resource], color);
@@ -67,17 +68,32 @@ Usage usageOf(VkDescriptorType type) {
   }
 }
 
+std::vector<BufferUse> buffersOf(const Command& command) {
+  std::vector<BufferUse> uses;
+  const auto use = [&](std::optional<size_t> resource, VkBufferUsageFlags usage) {
+    if (resource) uses.push_back({*resource, usage});
+  };
+  if (const auto* draw = std::get_if<Draw>(&command.action)) {
+    for (const VertexInput& input : draw->inputs) use(input.resource, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
+    use(draw->indices, VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
+    use(draw->indirect, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    use(draw->drawCount, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+  } else if (const auto* dispatch = std::get_if<Dispatch>(&command.action)) {
+    use(dispatch->indirect, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+  } else if (const auto* copy = std::get_if<Copy>(&command.action)) {
+    use(copy->from, VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
+    use(copy->to, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+  }
+  if (command.condition) use(command.condition->resource, VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT);
+  if (command.query) use(command.query->resource, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+  return uses;
+}
+
 std::vector<Usage> findUsage(const Workload& workload) {
   std::vector<Usage> usages(workload.resources.size());
   for (const Pipeline& pipeline : workload.pipelines) addPipeline(workload, pipeline, usages);
   for (const Command& command : workload.commands) {
-    if (const auto* draw = std::get_if<Draw>(&command.action)) {
-      for (const VertexInput& input : draw->inputs) usages[input.resource].buffer |= VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
-      if (draw->indices) usages[*draw->indices].buffer |= VK_BUFFER_USAGE_INDEX_BUFFER_BIT;
-    } else if (const auto* copy = std::get_if<Copy>(&command.action)) {
-      usages[copy->from].buffer |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
-      usages[copy->to].buffer |= VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-    }
+    for (const auto& [resource, usage] : buffersOf(command)) usages[resource].buffer |= usage;
   }
   for (size_t i = 0; i < usages.size(); ++i) {
     const Resource& resource = workload.resources[i];
@@ -121,6 +137,7 @@ std::map<size_t, VkImageLayout> findLayouts(const Pipeline& pipeline) {
   for (const auto& [slot, binding] : pipeline.bindings) {
     if (!binding.isImage()) continue;
     for (const Descriptor& descriptor : binding.descriptors) {
+      if (!descriptor.resource) continue;
       use(*descriptor.resource,
           binding.isWritable() ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     }

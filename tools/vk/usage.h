@@ -11,7 +11,14 @@ struct Usage {
   VkFormatFeatureFlags bufferFeatures = 0, imageFeatures = 0;  // What that asks of the resource's format.
 };
 
+struct BufferUse {
+  size_t resource;
+  VkBufferUsageFlags usage;
+};
+
 Usage usageOf(VkDescriptorType type);
+// The buffers that a command names itself, and not through its pipeline.
+std::vector<BufferUse> buffersOf(const workload::Command& command);
 std::vector<Usage> findUsage(const workload::Workload& workload);
 
 VkImageCreateInfo describeImage(const workload::Resource& image, const Usage& usage);

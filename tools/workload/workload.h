@@ -2,7 +2,9 @@
 // Its parts refer to each other by index.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <optional>
 #include <set>
@@ -74,16 +76,22 @@ struct ShaderStage {
   uint32_t subgroupSize = 0;  // 0 leaves it to the driver.
 };
 
+// With neither a resource nor a sampler, it is a null descriptor.
 struct Descriptor {
   std::optional<size_t> resource, sampler;
   VkDeviceSize offset = 0, range = VK_WHOLE_SIZE;
   uint32_t dynamicOffset = 0, baseLevel = 0;
 };
 
+constexpr bool isDynamic(VkDescriptorType type) {
+  return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+}
+
 struct Binding {
   VkDescriptorType type;
   std::vector<Descriptor> descriptors;
   bool readOnly = false;  // Every shader of the pipeline that uses it declares so.
+  bool isMutable = false;  // The layout leaves its type open.
 
   bool isImage() const;
   bool isWritable() const;  // By its type.
@@ -98,9 +106,12 @@ struct Attachment {
 
 // The keys are locations and input attachment indices.
 struct Targets {
-  uint32_t width = 250, height = 250;
+  uint32_t width = 250, height = 250, layers = 1;
+  uint32_t viewMask = 0;  // Not 0 for multiview.
   std::map<uint32_t, Attachment> colors, resolves, inputs;
   std::optional<Attachment> depthStencil;
+
+  uint32_t attachmentLayers() const { return std::max<uint32_t>(layers, std::bit_width(viewMask)); }
   bool operator==(const Targets&) const = default;
 };
 
@@ -116,10 +127,20 @@ struct GraphicsState {
       .srcColorBlendFactor = VK_BLEND_FACTOR_ONE, .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE, .colorWriteMask = 0xf};
   std::array<float, 4> blendConstants{};
   std::optional<VkLogicOp> logicOp;
-  std::optional<VkViewport> viewport;
-  std::optional<VkRect2D> scissor;
+  std::map<uint32_t, VkViewport> viewports;  // By index. One that is left out covers the framebuffer, as does a scissor.
+  std::map<uint32_t, VkRect2D> scissors;
   uint32_t patchControlPoints = 3;
   bool primitiveRestart = false, alphaToCoverage = false;
+
+  // Each of these needs an extension unless it is left as it is.
+  VkPipelineRasterizationLineStateCreateInfoEXT lines{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT};
+  std::optional<bool> depthClip;
+  bool depthFromMinusOne = false, lastVertexProvokes = false;
+  std::set<uint32_t> unwrittenColors;  // Locations.
+
+  uint32_t viewportCount() const {
+    return 1 + std::max(viewports.empty() ? 0 : viewports.rbegin()->first, scissors.empty() ? 0 : scissors.rbegin()->first);
+  }
 };
 
 struct Pipeline {
@@ -132,6 +153,8 @@ struct Pipeline {
   std::optional<size_t> pushConstants;
   Targets targets;
   GraphicsState state;
+  std::map<uint32_t, size_t> feedback;  // The resource of each transform feedback binding.
+  bool pushesLastSet = false;
   // What the shaders need of the device's limits, where that is known.
   std::array<uint32_t, 3> workgroupSize{};
   uint64_t sharedBytes = 0;
@@ -141,6 +164,7 @@ struct Pipeline {
 struct Dispatch {
   size_t pipeline;
   std::array<uint32_t, 3> groups;
+  std::optional<size_t> indirect;  // Holds the numbers of groups instead.
 };
 
 struct VertexInput {
@@ -149,6 +173,7 @@ struct VertexInput {
   VkFormat format;
   uint32_t stride, offset = 0;
   VkVertexInputRate rate = VK_VERTEX_INPUT_RATE_VERTEX;
+  uint32_t divisor = 1;
 };
 
 struct Draw {
@@ -157,6 +182,11 @@ struct Draw {
   std::vector<VertexInput> inputs;
   std::optional<size_t> indices;
   uint32_t first = 0, count = 0, firstInstance = 0, instanceCount = 1;
+  std::vector<VkMultiDrawInfoEXT> ranges;  // If there are any, they replace `first` and `count`.
+  // A resource full of draw commands that replace all the numbers above, and one that says how many of them to run.
+  std::optional<size_t> indirect, drawCount;
+
+  uint32_t indirectStride() const { return indices ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand); }
 };
 
 struct Clear {
@@ -204,10 +234,30 @@ struct Repeat {
   size_t length;
 };
 
+// A 32-bit word that decides whether a draw or dispatch happens.
+struct Condition {
+  size_t resource;
+  uint32_t byteOffset;
+  bool inverted;
+};
+
+// Counts something during a draw or dispatch, and writes the result to a resource as 32-bit words.
+struct Query {
+  VkQueryType type;
+  VkQueryPipelineStatisticFlags statistic = 0;
+  uint32_t stream = 0;
+  size_t resource = 0;
+  uint32_t byteOffset = 0;
+
+  uint32_t byteSize() const { return type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 8 : 4; }
+};
+
 struct Command {
   std::variant<Dispatch, Draw, Clear, Copy, Repeat, ExpectValues, ExpectPixels, ExpectSimilar> action;
   int line = 0;
   bool timed = true;  // False for set-up that a benchmark leaves out.
+  std::optional<Condition> condition;
+  std::optional<Query> query;
 
   bool isExpectation() const {
     return std::holds_alternative<ExpectValues>(action) || std::holds_alternative<ExpectPixels>(action) ||
@@ -251,6 +301,7 @@ struct Workload {
   std::vector<Shader> shaders;
   std::vector<Resource> resources;
   std::vector<VkSamplerCreateInfo> samplers;
+  std::map<size_t, VkClearColorValue> customBorders;  // By sampler.
   std::vector<Pipeline> pipelines;
   std::vector<Command> commands;
   std::vector<Output> outputs;
