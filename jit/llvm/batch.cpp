@@ -170,7 +170,8 @@ Code Batch::constantBytes(llvm::ArrayRef<uint8_t> bytes) {
   llvm::Constant* contents = llvm::ConstantDataArray::get(b.getContext(), bytes);
   llvm::GlobalVariable*& global = globals_[contents];
   if (!global) {
-    global = new llvm::GlobalVariable(*target_.getParent(), contents->getType(), true, llvm::GlobalValue::PrivateLinkage, contents);
+    global = new llvm::GlobalVariable(*target_.getParent(), contents->getType(), true,
+                                      llvm::GlobalValue::PrivateLinkage, contents);
     global->setAlignment(llvm::Align(64));
   }
   return global;

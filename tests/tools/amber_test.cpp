@@ -79,13 +79,15 @@ TEST_CASE("A condition, a query, a pointer or an indirect command must lie insid
   };
   CHECK(after("RUN main IF two IDX 4 QUERY invocations INTO two IDX 0 1 1 1") == "no error");
   CHECK(after("RUN main IF two IDX 2 1 1 1") == "a.amber:15: the byte offset must be a multiple of 4");
-  CHECK(after("RUN main QUERY invocations INTO two IDX 8 1 1 1") == "a.amber:15: expected an integer from 0 to 4, but found '8'");
+  CHECK(after("RUN main QUERY invocations INTO two IDX 8 1 1 1") ==
+        "a.amber:15: expected an integer from 0 to 4, but found '8'");
   CHECK(after("POINTER two IDX 8 TO data") == "a.amber:15: expected an integer from 0 to 0, but found '8'");
   CHECK(after("RUN main INDIRECT two") == "a.amber:15: two must be a plain buffer of at least 12 bytes");
 }
 
 TEST_CASE("What a pointer reaches is an output, and the buffer that holds the address is not") {
-  const Workload workload = amber::parse(std::string(kDoubling) + "BUFFER far DATA_TYPE uint32 DATA 0 END\nPOINTER data IDX 0 TO far", "a");
+  const Workload workload =
+      amber::parse(std::string(kDoubling) + "BUFFER far DATA_TYPE uint32 DATA 0 END\nPOINTER data IDX 0 TO far", "a");
   REQUIRE(workload.outputs.size() == 1);
   CHECK(workload.outputs[0].name == "far");
 }

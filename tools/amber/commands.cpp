@@ -143,7 +143,8 @@ Draw parseDrawArray(Parser& parser, size_t pipeline) {
   if (!draw.ranges.empty()) count = 0;
   if (!available && !count) in.fail("a draw without VERTEX_DATA needs a COUNT");
   uint64_t end = uint64_t{draw.first} + count.value_or(0);
-  for (const VkMultiDrawInfoEXT& range : draw.ranges) end = std::max(end, uint64_t{range.firstVertex} + range.vertexCount);
+  for (const VkMultiDrawInfoEXT& range : draw.ranges)
+    end = std::max(end, uint64_t{range.firstVertex} + range.vertexCount);
   if (available && end > *available) {
     in.fail(
         fmt::format("the draw goes past the {} {} of its pipeline", *available, draw.indices ? "indices" : "vertices"));

@@ -40,16 +40,12 @@ class PipelineReader {
 
  private:
   void readStatement() {
-    constexpr Choice<void (PipelineReader::*)()> kStatements[] = {{"ATTACH", &PipelineReader::attach},
-                                                                  {"BIND", &PipelineReader::bind},
-                                                                  {"VERTEX_DATA", &PipelineReader::vertexData},
-                                                                  {"INDEX_DATA", &PipelineReader::indexData},
-                                                                  {"FRAMEBUFFER_SIZE", &PipelineReader::size},
-                                                                  {"FRAMEBUFFER_LAYERS", &PipelineReader::layers},
-{"VIEW_MASK", &PipelineReader::viewMask},
-{"PUSH_DESCRIPTORS", &PipelineReader::pushDescriptors},
-{"SUBGROUP", &PipelineReader::subgroup},
-                                                                  {"SHADER_OPTIMIZATION", &PipelineReader::optimize}};
+    constexpr Choice<void (PipelineReader::*)()> kStatements[] = {
+        {"ATTACH", &PipelineReader::attach},          {"BIND", &PipelineReader::bind},
+        {"VERTEX_DATA", &PipelineReader::vertexData}, {"INDEX_DATA", &PipelineReader::indexData},
+        {"FRAMEBUFFER_SIZE", &PipelineReader::size},  {"FRAMEBUFFER_LAYERS", &PipelineReader::layers},
+        {"VIEW_MASK", &PipelineReader::viewMask},     {"PUSH_DESCRIPTORS", &PipelineReader::pushDescriptors},
+        {"SUBGROUP", &PipelineReader::subgroup},      {"SHADER_OPTIMIZATION", &PipelineReader::optimize}};
     for (const auto& [keyword, read] : kStatements) {
       if (in_.accept(keyword)) return (this->*read)();
     }
@@ -138,7 +134,8 @@ class PipelineReader {
     while (!in_.atLineEnd()) {
       if (in_.accept("RATE")) {
         input.rate = in_.ordinal<VkVertexInputRate>(kRates);
-        input.divisor = input.rate == VK_VERTEX_INPUT_RATE_INSTANCE && in_.accept("DIVISOR") ? in_.integer(0, UINT16_MAX) : 1;
+        input.divisor =
+            input.rate == VK_VERTEX_INPUT_RATE_INSTANCE && in_.accept("DIVISOR") ? in_.integer(0, UINT16_MAX) : 1;
       } else if (in_.accept("FORMAT")) {
         type = parseFormat(in_);
       } else if (in_.accept("OFFSET")) {
@@ -233,7 +230,8 @@ class PipelineReader {
     const Pipeline::Slot place = slot();
     while (!in_.atLineEnd()) {
       if (in_.accept("MUTABLE")) {
-        if (isDynamic(binding.type) || all[0].sampler) in_.fail("a MUTABLE binding is neither dynamic nor has a sampler");
+        if (isDynamic(binding.type) || all[0].sampler)
+          in_.fail("a MUTABLE binding is neither dynamic nor has a sampler");
         binding.isMutable = true;
       } else if (all[0].resource && in_.accept("BASE_MIP_LEVEL")) {
         const uint32_t base = level(*all[0].resource);
@@ -281,10 +279,13 @@ class PipelineReader {
     Resource& image = resource(attachment.resource);
     const Targets& targets = pipeline_.targets;
     const VkExtent3D extent = image.shape.extent(attachment.level);
-    const bool fits = image.shape.width > 0 && extent.width == targets.width && extent.height == targets.height && image.shape.layers >= targets.attachmentLayers();
+    const bool fits = image.shape.width > 0 && extent.width == targets.width && extent.height == targets.height &&
+                      image.shape.layers >= targets.attachmentLayers();
     const bool fixed = !parser_.attachments.insert(attachment.resource).second;
     if (fits) return;
-    if (fixed) in_.fail(fmt::format("an earlier pipeline draws to {} with another FRAMEBUFFER_SIZE or fewer layers", image.name));
+    if (fixed)
+      in_.fail(
+          fmt::format("an earlier pipeline draws to {} with another FRAMEBUFFER_SIZE or fewer layers", image.name));
     image.shape.width = targets.width << attachment.level;
     image.shape.height = targets.height << attachment.level;
     if (image.shape.layers < targets.attachmentLayers()) {

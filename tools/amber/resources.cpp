@@ -205,7 +205,8 @@ size_t parseBufferOf(Parser& parser, uint32_t bytes) {
 
 uint32_t parsePlace(Parser& parser, size_t buffer, uint32_t bytes, uint32_t alignment) {
   parser.in.expect("IDX");
-  const uint32_t offset = parser.in.integer(0, static_cast<uint32_t>(parser.workload.resources[buffer].data.size() - bytes));
+  const uint32_t offset =
+      parser.in.integer(0, static_cast<uint32_t>(parser.workload.resources[buffer].data.size() - bytes));
   if (offset % alignment != 0) parser.in.fail(fmt::format("the byte offset must be a multiple of {}", alignment));
   return offset;
 }

@@ -180,7 +180,9 @@ void lowerVertexShader(Lowering& lowering) {
   Pipeline& pipeline = lowering.pipeline;
   Workload& workload = lowering.workload;
   pipeline.graphics = true;
-  pipeline.targets = {.width = 1, .height = 1, .colors = {{0, {lowering.addImage("color", *formatType("R8G8B8A8_UNORM"), {.width = 1})}}}};
+  pipeline.targets = {.width = 1,
+                      .height = 1,
+                      .colors = {{0, {lowering.addImage("color", *formatType("R8G8B8A8_UNORM"), {.width = 1})}}}};
   bindResources(lowering);
   if (lowering.writesDescriptors()) workload.require("vertexPipelineStoresAndAtomics");
   workload.commands.push_back(

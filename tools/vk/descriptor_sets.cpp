@@ -6,18 +6,22 @@ namespace {
 using namespace workload;
 
 // Every device with mutable descriptors allows these in one binding.
-constexpr VkDescriptorType kMutableTypes[] = {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-    VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
+constexpr VkDescriptorType kMutableTypes[] = {
+    VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,  VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+    VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
 
 VkDescriptorType typeInLayout(const Binding& binding) {
   return binding.isMutable ? VK_DESCRIPTOR_TYPE_MUTABLE_EXT : binding.type;
 }
 
-VkDescriptorSetLayout makeSetLayout(Device& device, std::span<const VkDescriptorSetLayoutBinding> bindings, bool pushed) {
-  VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, countOf(bindings), bindings.data()};
+VkDescriptorSetLayout makeSetLayout(Device& device, std::span<const VkDescriptorSetLayoutBinding> bindings,
+                                    bool pushed) {
+  VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                                       countOf(bindings), bindings.data()};
   if (pushed) info.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
   std::vector<VkMutableDescriptorTypeListEXT> lists(bindings.size());
-  const VkMutableDescriptorTypeCreateInfoEXT mutables{VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, nullptr, countOf(lists), lists.data()};
+  const VkMutableDescriptorTypeCreateInfoEXT mutables{VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT,
+                                                      nullptr, countOf(lists), lists.data()};
   for (size_t i = 0; i < bindings.size(); ++i) {
     if (bindings[i].descriptorType != VK_DESCRIPTOR_TYPE_MUTABLE_EXT) continue;
     lists[i] = {countOf(kMutableTypes), kMutableTypes};
@@ -46,7 +50,8 @@ std::vector<VkDescriptorSet> allocateSets(Device& device, const Pipeline& pipeli
   if (layouts.empty()) return {};
   std::vector<VkDescriptorPoolSize> sizes;
   sizes.reserve(pipeline.bindings.size());
-  for (const auto& [slot, binding] : pipeline.bindings) sizes.push_back({typeInLayout(binding), countOf(binding.descriptors)});
+  for (const auto& [slot, binding] : pipeline.bindings)
+    sizes.push_back({typeInLayout(binding), countOf(binding.descriptors)});
   const VkDescriptorPool pool = device.make(
       vkCreateDescriptorPool, vkDestroyDescriptorPool,
       {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, countOf(layouts), countOf(sizes), sizes.data()},
@@ -58,7 +63,8 @@ std::vector<VkDescriptorSet> allocateSets(Device& device, const Pipeline& pipeli
   return sets;
 }
 
-DescriptorWrite describeWrite(Context& context, const VkWriteDescriptorSet& head, const Descriptor& descriptor, const Layouts& layouts) {
+DescriptorWrite describeWrite(Context& context, const VkWriteDescriptorSet& head, const Descriptor& descriptor,
+                              const Layouts& layouts) {
   DescriptorWrite write{.head = head, .buffer = {.range = VK_WHOLE_SIZE}};
   if (descriptor.sampler) write.image.sampler = context.samplers[*descriptor.sampler];
   if (descriptor.resource) {
@@ -100,7 +106,8 @@ DescriptorSets makeDescriptorSets(Context& context, const Pipeline& pipeline, co
                                       {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, countOf(setLayouts),
                                        setLayouts.data(), range.size > 0 ? 1u : 0u, &range},
                                       "vkCreatePipelineLayout");
-  result.sets = allocateSets(context.device, pipeline, std::span(setLayouts).first(setLayouts.size() - pipeline.pushesLastSet));
+  result.sets =
+      allocateSets(context.device, pipeline, std::span(setLayouts).first(setLayouts.size() - pipeline.pushesLastSet));
   for (const auto& [slot, binding] : pipeline.bindings) {
     const VkDescriptorSet set = slot.first < result.sets.size() ? result.sets[slot.first] : VK_NULL_HANDLE;
     VkWriteDescriptorSet head{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, slot.second, 0, 1, binding.type};
@@ -127,7 +134,8 @@ void bindDescriptorSets(Device& device, const DescriptorSets& sets, VkPipelineBi
   if (sets.pushed.empty()) return;
   std::vector<VkWriteDescriptorSet> writes(sets.pushed.size());
   std::ranges::transform(sets.pushed, writes.begin(), &DescriptorWrite::linked);
-  device.extension<PFN_vkCmdPushDescriptorSetKHR>("vkCmdPushDescriptorSetKHR")(device.commands(), point, sets.layout, countOf(sets.sets), countOf(writes), writes.data());
+  device.extension<PFN_vkCmdPushDescriptorSetKHR>("vkCmdPushDescriptorSetKHR")(
+      device.commands(), point, sets.layout, countOf(sets.sets), countOf(writes), writes.data());
 }
 
 VkSampler makeSampler(Context& context, size_t index) {

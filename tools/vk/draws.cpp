@@ -16,26 +16,34 @@ void bindBuffers(Context& context, const Draw& draw) {
   if (!draw.indices) return;
   const uint32_t bytes = context.workload.resources[*draw.indices].type.stride;
   vkCmdBindIndexBuffer(commands, context.storage[*draw.indices].buffer(), 0,
-                       bytes == 1 ? VK_INDEX_TYPE_UINT8_EXT : bytes == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+                       bytes == 1   ? VK_INDEX_TYPE_UINT8_EXT
+                       : bytes == 2 ? VK_INDEX_TYPE_UINT16
+                                    : VK_INDEX_TYPE_UINT32);
 }
 
 void drawIndirect(Context& context, const Draw& draw) {
   const VkCommandBuffer commands = context.device.commands();
   const VkBuffer buffer = context.storage[*draw.indirect].buffer();
-  const uint32_t stride = draw.indirectStride(), most = countOf(context.workload.resources[*draw.indirect].data) / stride;
-  if (!draw.drawCount) return (draw.indices ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(commands, buffer, 0, most, stride);
+  const uint32_t stride = draw.indirectStride(),
+                 most = countOf(context.workload.resources[*draw.indirect].data) / stride;
+  if (!draw.drawCount)
+    return (draw.indices ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(commands, buffer, 0, most, stride);
   const auto record = draw.indices ? vkCmdDrawIndexedIndirectCount : vkCmdDrawIndirectCount;
   record(commands, buffer, 0, context.storage[*draw.drawCount].buffer(), 0, most, stride);
 }
 
 void drawRanges(Device& device, const Draw& draw) {
   if (!draw.indices) {
-    return device.extension<PFN_vkCmdDrawMultiEXT>("vkCmdDrawMultiEXT")(device.commands(), countOf(draw.ranges), draw.ranges.data(), draw.instanceCount, draw.firstInstance, sizeof(draw.ranges[0]));
+    return device.extension<PFN_vkCmdDrawMultiEXT>("vkCmdDrawMultiEXT")(device.commands(), countOf(draw.ranges),
+                                                                        draw.ranges.data(), draw.instanceCount,
+                                                                        draw.firstInstance, sizeof(draw.ranges[0]));
   }
   std::vector<VkMultiDrawIndexedInfoEXT> ranges;
   ranges.reserve(draw.ranges.size());
   for (const VkMultiDrawInfoEXT& range : draw.ranges) ranges.push_back({range.firstVertex, range.vertexCount, 0});
-  device.extension<PFN_vkCmdDrawMultiIndexedEXT>("vkCmdDrawMultiIndexedEXT")(device.commands(), countOf(ranges), ranges.data(), draw.instanceCount, draw.firstInstance, sizeof(ranges[0]), nullptr);
+  device.extension<PFN_vkCmdDrawMultiIndexedEXT>("vkCmdDrawMultiIndexedEXT")(
+      device.commands(), countOf(ranges), ranges.data(), draw.instanceCount, draw.firstInstance, sizeof(ranges[0]),
+      nullptr);
 }
 
 void drawPrimitives(Context& context, const Draw& draw) {
@@ -56,12 +64,15 @@ void recordDraw(Context& context, const Draw& draw) {
   for (const auto& [binding, resource] : feedback) {
     const VkBuffer buffer = context.storage[resource].buffer();
     const VkDeviceSize offset = 0, size = context.workload.resources[resource].data.size();
-    device.extension<PFN_vkCmdBindTransformFeedbackBuffersEXT>("vkCmdBindTransformFeedbackBuffersEXT")(device.commands(), binding, 1, &buffer, &offset, &size);
+    device.extension<PFN_vkCmdBindTransformFeedbackBuffersEXT>("vkCmdBindTransformFeedbackBuffersEXT")(
+        device.commands(), binding, 1, &buffer, &offset, &size);
     context.storage[resource].noteWrite(Form::Buffer);
   }
-  device.extension<PFN_vkCmdBeginTransformFeedbackEXT>("vkCmdBeginTransformFeedbackEXT")(device.commands(), 0, 0, nullptr, nullptr);
+  device.extension<PFN_vkCmdBeginTransformFeedbackEXT>("vkCmdBeginTransformFeedbackEXT")(device.commands(), 0, 0,
+                                                                                         nullptr, nullptr);
   drawPrimitives(context, draw);
-  device.extension<PFN_vkCmdEndTransformFeedbackEXT>("vkCmdEndTransformFeedbackEXT")(device.commands(), 0, 0, nullptr, nullptr);
+  device.extension<PFN_vkCmdEndTransformFeedbackEXT>("vkCmdEndTransformFeedbackEXT")(device.commands(), 0, 0, nullptr,
+                                                                                     nullptr);
 }
 
 }  // namespace lanewise::vk

@@ -16,7 +16,8 @@ std::vector<size_t> pipelineKey(const Draw& draw) {
 }
 
 bool mayWrite(const Pipeline& pipeline) {
-  return !pipeline.feedback.empty() || std::ranges::any_of(pipeline.bindings, [](const auto& entry) { return entry.second.mayBeWritten(); });
+  return !pipeline.feedback.empty() ||
+         std::ranges::any_of(pipeline.bindings, [](const auto& entry) { return entry.second.mayBeWritten(); });
 }
 
 VkClearValue clearValue(const Clear& clear, const ElementType& type) {

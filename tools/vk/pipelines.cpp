@@ -60,8 +60,15 @@ struct VertexInputState {
       attributes.push_back({input.location, countOf(buffers), input.format, 0});
       buffers.push_back({countOf(buffers), input.stride, input.rate});
     }
-    info = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, nullptr, 0, countOf(buffers), buffers.data(), countOf(attributes), attributes.data()};
-    divided = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT, nullptr, countOf(divisors), divisors.data()};
+    info = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+            nullptr,
+            0,
+            countOf(buffers),
+            buffers.data(),
+            countOf(attributes),
+            attributes.data()};
+    divided = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT, nullptr, countOf(divisors),
+               divisors.data()};
     if (!divisors.empty()) extend(info, divided);
   }
 
@@ -74,17 +81,25 @@ struct VertexInputState {
 
 struct ViewportState {
   ViewportState(const GraphicsState& state, const Targets& targets)
-      : viewports(state.viewportCount(), {0, 0, static_cast<float>(targets.width), static_cast<float>(targets.height), 0, 1}),
+      : viewports(state.viewportCount(),
+                  {0, 0, static_cast<float>(targets.width), static_cast<float>(targets.height), 0, 1}),
         scissors(state.viewportCount(), {{}, {targets.width, targets.height}}) {
     for (const auto& [index, viewport] : state.viewports) viewports[index] = viewport;
     for (const auto& [index, scissor] : state.scissors) scissors[index] = scissor;
-    info = {VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, countOf(viewports), viewports.data(), countOf(scissors), scissors.data()};
+    info = {VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+            nullptr,
+            0,
+            countOf(viewports),
+            viewports.data(),
+            countOf(scissors),
+            scissors.data()};
     if (state.depthFromMinusOne) extend(info, clipControl);
   }
 
   std::vector<VkViewport> viewports;
   std::vector<VkRect2D> scissors;
-  VkPipelineViewportDepthClipControlCreateInfoEXT clipControl{VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT, nullptr, VK_TRUE};
+  VkPipelineViewportDepthClipControlCreateInfoEXT clipControl{
+      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT, nullptr, VK_TRUE};
   VkPipelineViewportStateCreateInfo info{};
 };
 
@@ -93,17 +108,22 @@ struct RasterizationState {
     clip.depthClipEnable = state.depthClip.value_or(true);
     if (state.depthClip) extend(info, clip);
     if (state.lastVertexProvokes) extend(info, provoking);
-    if (lines.lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT || lines.stippledLineEnable) extend(info, lines);
+    if (lines.lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT || lines.stippledLineEnable)
+      extend(info, lines);
   }
 
-  VkPipelineRasterizationDepthClipStateCreateInfoEXT clip{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT};
-  VkPipelineRasterizationProvokingVertexStateCreateInfoEXT provoking{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT, nullptr, VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
+  VkPipelineRasterizationDepthClipStateCreateInfoEXT clip{
+      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT};
+  VkPipelineRasterizationProvokingVertexStateCreateInfoEXT provoking{
+      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT, nullptr,
+      VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
   VkPipelineRasterizationLineStateCreateInfoEXT lines;
   VkPipelineRasterizationStateCreateInfo info;
 };
 
 struct BlendState {
-  BlendState(const Workload& workload, const BoundPipeline& bound) : attachments(bound.passes.colorSlots, bound.pipeline.state.blend) {
+  BlendState(const Workload& workload, const BoundPipeline& bound)
+      : attachments(bound.passes.colorSlots, bound.pipeline.state.blend) {
     const GraphicsState& state = bound.pipeline.state;
     for (const auto& [location, color] : bound.pipeline.targets.colors) {
       if (workload.resources[color.resource].type.fields[0].isInteger()) attachments[location].blendEnable = VK_FALSE;
@@ -114,7 +134,8 @@ struct BlendState {
             .attachmentCount = countOf(attachments),
             .pAttachments = attachments.data()};
     std::ranges::copy(state.blendConstants, info.blendConstants);
-    for (uint32_t location = 0; location < attachments.size(); ++location) enables.push_back(!state.unwrittenColors.contains(location));
+    for (uint32_t location = 0; location < attachments.size(); ++location)
+      enables.push_back(!state.unwrittenColors.contains(location));
     writes = {VK_STRUCTURE_TYPE_PIPELINE_COLOR_WRITE_CREATE_INFO_EXT, nullptr, countOf(enables), enables.data()};
     if (!state.unwrittenColors.empty()) extend(info, writes);
   }

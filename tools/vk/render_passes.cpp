@@ -15,7 +15,8 @@ RenderPasses makeRenderPasses(Context& context, const Targets& targets, const La
                             .samples = static_cast<VkSampleCountFlagBits>(image.shape.samples),
                             .initialLayout = layout,
                             .finalLayout = layout});
-    views.push_back(context.storage[attachment.resource].makeAttachmentView(attachment.level, targets.attachmentLayers()));
+    views.push_back(
+        context.storage[attachment.resource].makeAttachmentView(attachment.level, targets.attachmentLayers()));
     result.attachments.push_back(attachment.resource);
     return VkAttachmentReference{countOf(views) - 1, layout};
   };
@@ -40,7 +41,8 @@ RenderPasses makeRenderPasses(Context& context, const Targets& targets, const La
                                      .pColorAttachments = colors.data(),
                                      .pResolveAttachments = targets.resolves.empty() ? nullptr : resolves.data(),
                                      .pDepthStencilAttachment = targets.depthStencil ? &depth : nullptr};
-  VkRenderPassMultiviewCreateInfo multiview{VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, nullptr, 1, &targets.viewMask};
+  VkRenderPassMultiviewCreateInfo multiview{VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, nullptr, 1,
+                                            &targets.viewMask};
   VkRenderPassCreateInfo info{
       VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, countOf(descriptions), descriptions.data(), 1, &subpass};
   if (targets.viewMask != 0) extend(info, multiview);
@@ -48,10 +50,11 @@ RenderPasses makeRenderPasses(Context& context, const Targets& targets, const La
   for (size_t i = 0; i < drawnCount; ++i)
     descriptions[i].loadOp = descriptions[i].stencilLoadOp = VK_ATTACHMENT_LOAD_OP_CLEAR;
   result.clearing = context.device.make(vkCreateRenderPass, vkDestroyRenderPass, info, "vkCreateRenderPass");
-  result.framebuffer = context.device.make(vkCreateFramebuffer, vkDestroyFramebuffer,
-                                           {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, result.loading,
-                                            countOf(views), views.data(), targets.width, targets.height, targets.layers},
-                                           "vkCreateFramebuffer");
+  result.framebuffer =
+      context.device.make(vkCreateFramebuffer, vkDestroyFramebuffer,
+                          {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, result.loading, countOf(views),
+                           views.data(), targets.width, targets.height, targets.layers},
+                          "vkCreateFramebuffer");
   return result;
 }
 

@@ -4,8 +4,10 @@ namespace lanewise::vk {
 
 Scopes::Scopes(Context& context, const workload::Command& command) : context_(context), command_(command) {
   if (!command.query) return;
-  pool_ = context.device.make(vkCreateQueryPool, vkDestroyQueryPool,
-      {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, command.query->type, 1, command.query->statistic}, "vkCreateQueryPool");
+  pool_ = context.device.make(
+      vkCreateQueryPool, vkDestroyQueryPool,
+      {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, command.query->type, 1, command.query->statistic},
+      "vkCreateQueryPool");
 }
 
 void Scopes::begin() {
@@ -18,7 +20,8 @@ void Scopes::begin() {
     if (query->stream == 0) {
       vkCmdBeginQuery(device.commands(), pool_, 0, flags);
     } else {
-      device.extension<PFN_vkCmdBeginQueryIndexedEXT>("vkCmdBeginQueryIndexedEXT")(device.commands(), pool_, 0, flags, query->stream);
+      device.extension<PFN_vkCmdBeginQueryIndexedEXT>("vkCmdBeginQueryIndexedEXT")(device.commands(), pool_, 0, flags,
+                                                                                   query->stream);
     }
   }
   if (const auto& condition = command_.condition) {
@@ -27,7 +30,8 @@ void Scopes::begin() {
         .buffer = context_.storage[condition->resource].buffer(),
         .offset = condition->byteOffset,
         .flags = condition->inverted ? VkFlags{VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT} : 0};
-    device.extension<PFN_vkCmdBeginConditionalRenderingEXT>("vkCmdBeginConditionalRenderingEXT")(device.commands(), &info);
+    device.extension<PFN_vkCmdBeginConditionalRenderingEXT>("vkCmdBeginConditionalRenderingEXT")(device.commands(),
+                                                                                                 &info);
   }
 }
 
@@ -40,11 +44,13 @@ void Scopes::end() {
   if (query->stream == 0) {
     vkCmdEndQuery(device.commands(), pool_, 0);
   } else {
-    device.extension<PFN_vkCmdEndQueryIndexedEXT>("vkCmdEndQueryIndexedEXT")(device.commands(), pool_, 0, query->stream);
+    device.extension<PFN_vkCmdEndQueryIndexedEXT>("vkCmdEndQueryIndexedEXT")(device.commands(), pool_, 0,
+                                                                             query->stream);
   }
   Storage& result = context_.storage[query->resource];
   device.barrier();
-  vkCmdCopyQueryPoolResults(device.commands(), pool_, 0, 1, result.buffer(), query->byteOffset, query->byteSize(), VK_QUERY_RESULT_WAIT_BIT);
+  vkCmdCopyQueryPoolResults(device.commands(), pool_, 0, 1, result.buffer(), query->byteOffset, query->byteSize(),
+                            VK_QUERY_RESULT_WAIT_BIT);
   result.noteWrite(Form::Buffer);
 }
 

@@ -20,10 +20,13 @@ constexpr std::pair<VkFormatFeatureFlags, std::string_view> kFormatUses[] = {
 
 // By VkLineRasterizationModeEXT: the features of a plain line and of a stippled one.
 constexpr std::pair<const char*, const char*> kLineFeatures[] = {{"strictLines", "stippledRectangularLines"},
-    {"rectangularLines", "stippledRectangularLines"}, {"bresenhamLines", "stippledBresenhamLines"}, {"smoothLines", "stippledSmoothLines"}};
+                                                                 {"rectangularLines", "stippledRectangularLines"},
+                                                                 {"bresenhamLines", "stippledBresenhamLines"},
+                                                                 {"smoothLines", "stippledSmoothLines"}};
 
-constexpr VkPrimitiveTopology kLists[] = {VK_PRIMITIVE_TOPOLOGY_POINT_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
-    VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY};
+constexpr VkPrimitiveTopology kLists[] = {
+    VK_PRIMITIVE_TOPOLOGY_POINT_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+    VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY};
 
 void atLeast(uint64_t limit, uint64_t needed, std::string_view name) {
   if (limit < needed) throw Unsupported(fmt::format("{} of {} (the device has {})", name, needed, limit));
@@ -228,13 +231,16 @@ class Checker {
            VK_EXT_BLEND_OPERATION_ADVANCED_EXTENSION_NAME);
     needIf(state.viewportCount() > 1, "multiViewport");
     for (const auto& [index, viewport] : state.viewports) {
-      needIf(outsideUnit(viewport.minDepth) || outsideUnit(viewport.maxDepth), VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
+      needIf(outsideUnit(viewport.minDepth) || outsideUnit(viewport.maxDepth),
+             VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
     }
   }
 
   void checkExtendedState(const GraphicsState& state) {
     const auto [plain, stippled] = kLineFeatures[state.lines.lineRasterizationMode];
-    needIf(state.lines.lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT || state.lines.stippledLineEnable, plain);
+    needIf(
+        state.lines.lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT || state.lines.stippledLineEnable,
+        plain);
     needIf(state.lines.stippledLineEnable, stippled);
     needIf(state.depthClip.has_value(), "depthClipEnable");
     needIf(state.depthFromMinusOne, "depthClipControl");

@@ -29,7 +29,8 @@ void addPipeline(const Workload& workload, const Pipeline& pipeline, std::vector
       }
     }
   }
-  for (const auto& [binding, buffer] : pipeline.feedback) usages[buffer].buffer |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
+  for (const auto& [binding, buffer] : pipeline.feedback)
+    usages[buffer].buffer |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
   const Usage color{.image = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
                     .imageFeatures = VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT};
   for (const auto& [location, attachment] : pipeline.targets.resolves) add(usages[attachment.resource], color);

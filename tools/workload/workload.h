@@ -90,7 +90,7 @@ constexpr bool isDynamic(VkDescriptorType type) {
 struct Binding {
   VkDescriptorType type;
   std::vector<Descriptor> descriptors;
-  bool readOnly = false;  // Every shader of the pipeline that uses it declares so.
+  bool readOnly = false;   // Every shader of the pipeline that uses it declares so.
   bool isMutable = false;  // The layout leaves its type open.
 
   bool isImage() const;
@@ -127,19 +127,22 @@ struct GraphicsState {
       .srcColorBlendFactor = VK_BLEND_FACTOR_ONE, .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE, .colorWriteMask = 0xf};
   std::array<float, 4> blendConstants{};
   std::optional<VkLogicOp> logicOp;
-  std::map<uint32_t, VkViewport> viewports;  // By index. One that is left out covers the framebuffer, as does a scissor.
+  std::map<uint32_t, VkViewport>
+      viewports;  // By index. One that is left out covers the framebuffer, as does a scissor.
   std::map<uint32_t, VkRect2D> scissors;
   uint32_t patchControlPoints = 3;
   bool primitiveRestart = false, alphaToCoverage = false;
 
   // Each of these needs an extension unless it is left as it is.
-  VkPipelineRasterizationLineStateCreateInfoEXT lines{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT};
+  VkPipelineRasterizationLineStateCreateInfoEXT lines{
+      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT};
   std::optional<bool> depthClip;
   bool depthFromMinusOne = false, lastVertexProvokes = false;
   std::set<uint32_t> unwrittenColors;  // Locations.
 
   uint32_t viewportCount() const {
-    return 1 + std::max(viewports.empty() ? 0 : viewports.rbegin()->first, scissors.empty() ? 0 : scissors.rbegin()->first);
+    return 1 +
+           std::max(viewports.empty() ? 0 : viewports.rbegin()->first, scissors.empty() ? 0 : scissors.rbegin()->first);
   }
 };
 
@@ -186,7 +189,9 @@ struct Draw {
   // A resource full of draw commands that replace all the numbers above, and one that says how many of them to run.
   std::optional<size_t> indirect, drawCount;
 
-  uint32_t indirectStride() const { return indices ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand); }
+  uint32_t indirectStride() const {
+    return indices ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand);
+  }
 };
 
 struct Clear {

@@ -78,8 +78,7 @@ class VertexStage : public VertexOutputs {
                         select(size < firstEnd, 0, size - (size - firstEnd) % stride),
                         {Space::Constant}};
     const UInt element = min(elementOf(binding), field(offsetof(VertexBuffer, indexLimit)));
-    return decodeTexel(b, format,
-                       loadTexel(b, format, buffer, element * stride + offset));
+    return decodeTexel(b, format, loadTexel(b, format, buffer, element * stride + offset));
   }
 
   const VertexKey& key_;
