@@ -1,0 +1,52 @@
+"""The drivers and the displays that clients run on."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from clients import Driver, conda, running
+
+ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--icd", type=Path, default=Path(__file__).parents[2] / "build/lanewise_icd.json",
+                     help="Lanewise's manifest")
+
+
+@pytest.fixture
+def variables(tmp_path_factory):
+    """Keeps clients from the user's own displays and caches."""
+    return {**ZINK, "XDG_RUNTIME_DIR": str(tmp_path_factory.mktemp("run")), "DISPLAY": "",
+            "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))}
+
+
+@pytest.fixture
+def display(variables):
+    """A new X server, with a black background."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-noreset", "-nolisten", "tcp"]
+    with running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        variables["DISPLAY"] = f":{int(server.stdout.readline())}"
+        yield variables["DISPLAY"]
+
+
+@pytest.fixture
+def lanewise(request, variables):
+    return Driver("Lanewise", request.config.getoption("icd").resolve(), variables)
+
+
+@pytest.fixture
+def debian_lavapipe(variables):
+    return Driver("llvmpipe", Path("/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"), variables)
+
+
+@pytest.fixture
+def lavapipe(request, variables):
+    """Mesa 26's. It needs newer libraries than those that Debian's programs would load first."""
+    if "display" in request.fixturenames:
+        request.getfixturevalue("display")
+    prefix = conda("lavapipe", "mesa-lavapipe=26")
+    preloaded = os.pathsep.join(str(prefix / "lib" / name) for name in ("libstdc++.so.6", "libxcb.so.1"))
+    return Driver("llvmpipe", prefix / "share/vulkan/icd.d/lvp_icd.x86_64.json", {**variables, "LD_PRELOAD": preloaded})
