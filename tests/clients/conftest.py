@@ -48,5 +48,6 @@ def lavapipe(request, variables):
     if "display" in request.fixturenames:
         request.getfixturevalue("display")
     prefix = conda("lavapipe", "mesa-lavapipe=26")
-    preloaded = os.pathsep.join(str(prefix / "lib" / name) for name in ("libstdc++.so.6", "libxcb.so.1"))
+    newer = ("libstdc++.so.6", "libxcb.so.1", "libxcb-dri3.so.0", "libxcb-present.so.0")
+    preloaded = os.pathsep.join(str(prefix / "lib" / name) for name in newer)
     return Driver("llvmpipe", prefix / "share/vulkan/icd.d/lvp_icd.x86_64.json", {**variables, "LD_PRELOAD": preloaded})

@@ -39,8 +39,8 @@ def run_piglit(driver, folder):
 
 
 def test_piglit_passes_what_it_passes_on_lavapipe(lanewise, lavapipe, display, tmp_path):
-    theirs = run_piglit(lavapipe, CACHE / "piglit-lavapipe")
     ours = run_piglit(lanewise, tmp_path / "piglit")
+    theirs = run_piglit(lavapipe, CACHE / "piglit-lavapipe")
     expected = [name for name, result in theirs.items() if result == "pass"]
     missed = [f"{ours[name]}: {name}" for name in expected if ours[name] != "pass"]
     print(f"{len(ours)} tests; of the {len(expected)} that pass on lavapipe, {len(missed)} do not:", *missed, sep="\n")

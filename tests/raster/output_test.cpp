@@ -305,5 +305,24 @@ TEST_CASE("a clear in the middle of a pass falls between the draws around it") {
   }) == 0);
 }
 
+TEST_CASE("in a signed format, one minus a negative destination is a factor above one") {
+  Scene scene;
+  const Picture& picture = scene.attach(0, VK_FORMAT_R16_SNORM, clearTo({-0.5F}));
+  scene.state.color.blends[0] = {true, {BlendFactor::OneMinusDstColor, BlendFactor::Zero}};
+  scene.drawAll({0.5F});
+  scene.finish();
+  CHECK(isNear(picture.at<int16_t>(3, 3), 0.75 * 32767, 1));
+}
+
+TEST_CASE("a write mask keeps the channels of a format with a shared exponent") {
+  Scene scene;
+  const Picture& picture = scene.attach(0, VK_FORMAT_E5B9G9R9_UFLOAT_PACK32, clearTo({0.25F, 0.5F, 0.75F}));
+  scene.state.color.blends[0].writeMask = 2;
+  scene.drawAll({9, 3, 9});
+  scene.finish();
+  // The exponent 17 makes a step 2^(17 - 15 - 9).
+  CHECK(picture.at<uint32_t>(3, 3) == (17U << 27 | 96 << 18 | 384 << 9 | 32));
+}
+
 }  // namespace
 }  // namespace lanewise::test

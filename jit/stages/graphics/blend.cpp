@@ -41,35 +41,32 @@ class Blender {
  private:
   using Color = std::array<Float, 4>;
 
-  /// For a fixed-point attachment, sources and factors are clamped to its range.
+  /// For a fixed-point attachment, sources and constants are clamped to its range. One minus such a value is not, and
+  /// in a signed format it can reach 2, as in the conformance suite's reference renderer.
   Float inRange(Float value) const {
     if (format_.isFloat()) return value;
     return clamp(value, format_.numeric == abi::Numeric::Snorm ? -1.0F : 0.0F, 1.0F);
   }
-  Float oneMinus(Float value) const {
-    return format_.numeric == abi::Numeric::Snorm ? inRange(1.0F - value) : 1.0F - value;
-  }
-
   Float factor(BlendFactor factor, unsigned c) const {
     switch (factor) {
       case BlendFactor::SrcColor: return source_[c];
-      case BlendFactor::OneMinusSrcColor: return oneMinus(source_[c]);
+      case BlendFactor::OneMinusSrcColor: return 1.0F - source_[c];
       case BlendFactor::DstColor: return destination_[c];
-      case BlendFactor::OneMinusDstColor: return oneMinus(destination_[c]);
+      case BlendFactor::OneMinusDstColor: return 1.0F - destination_[c];
       case BlendFactor::SrcAlpha: return source_[kAlpha];
-      case BlendFactor::OneMinusSrcAlpha: return oneMinus(source_[kAlpha]);
+      case BlendFactor::OneMinusSrcAlpha: return 1.0F - source_[kAlpha];
       case BlendFactor::DstAlpha: return destination_[kAlpha];
-      case BlendFactor::OneMinusDstAlpha: return oneMinus(destination_[kAlpha]);
+      case BlendFactor::OneMinusDstAlpha: return 1.0F - destination_[kAlpha];
       case BlendFactor::ConstantColor: return constant_[c];
-      case BlendFactor::OneMinusConstantColor: return oneMinus(constant_[c]);
+      case BlendFactor::OneMinusConstantColor: return 1.0F - constant_[c];
       case BlendFactor::ConstantAlpha: return constant_[kAlpha];
-      case BlendFactor::OneMinusConstantAlpha: return oneMinus(constant_[kAlpha]);
+      case BlendFactor::OneMinusConstantAlpha: return 1.0F - constant_[kAlpha];
       case BlendFactor::SrcAlphaSaturate:
-        return c == kAlpha ? this->factor(BlendFactor::One, c) : min(source_[kAlpha], oneMinus(destination_[kAlpha]));
+        return c == kAlpha ? this->factor(BlendFactor::One, c) : min(source_[kAlpha], 1.0F - destination_[kAlpha]);
       case BlendFactor::Src1Color: return second_[c];
-      case BlendFactor::OneMinusSrc1Color: return oneMinus(second_[c]);
+      case BlendFactor::OneMinusSrc1Color: return 1.0F - second_[c];
       case BlendFactor::Src1Alpha: return second_[kAlpha];
-      case BlendFactor::OneMinusSrc1Alpha: return oneMinus(second_[kAlpha]);
+      case BlendFactor::OneMinusSrc1Alpha: return 1.0F - second_[kAlpha];
       default: return {source_[c].builder(), source_[c].builder().real(Type::F32, 1)};
     }
   }
@@ -81,15 +78,11 @@ class Blender {
   Color destination_;
 };
 
-/// A normalized channel is blended as the integer that it is stored as, which saves scaling it there and back.
-TexelWords blendTexel(Builder& b, const Blender& blender, const abi::Blend& blend, abi::Format format,
-                      const TexelWords& stored) {
-  const bool isUnorm = format.numeric == abi::Numeric::Unorm;
-  if (isUnorm) format.numeric = abi::Numeric::Uint;
-  Texel texel = decodeTexel(b, format, stored);
+/// An unsigned normalized channel comes and goes as the integer that it is stored as, which saves scaling it.
+Texel blendTexel(Builder& b, const Blender& blender, const abi::Blend& blend, const abi::Format& format, Texel texel) {
   for (unsigned c = 0; c < 4; ++c) {
     const abi::BlendEquation& equation = c == kAlpha ? blend.alpha : blend.color;
-    if (isUnorm) {
+    if (format.numeric == abi::Numeric::Unorm) {
       const auto one = static_cast<float>((1U << format.channels[c].bits) - 1);
       const Int whole = roundToInt(blender.blend(equation, c, toFloat(Int(b, texel[c])), one));
       texel[c] = equation.op == BlendOp::Add ? whole : max(whole, 0);
@@ -97,7 +90,7 @@ TexelWords blendTexel(Builder& b, const Blender& blender, const abi::Blend& blen
       texel[c] = blender.blend(equation, c, {b, texel[c]}, 1);
     }
   }
-  return encodeTexel(b, format, texel);
+  return texel;
 }
 
 UInt applyLogic(abi::LogicOp op, UInt source, UInt destination) {
@@ -119,10 +112,19 @@ void writeColor(const ColorKey& key, const Pixel& pixel, const Sample& sample, c
   TexelWords stored{};
   for (unsigned word = 0; word < wordsIn(format); ++word) stored[word] = pixel.load(key.firstWord + word, sample);
 
-  const TexelWords encoded = key.blend.enable
-                                 ? blendTexel(b, Blender(format, pixel, color, second, decodeTexel(b, format, stored)),
-                                              key.blend, format, stored)
-                                 : encodeTexel(b, format, color);
+  const Texel destination = decodeTexel(b, format, stored);
+  abi::Format units = format;
+  if (key.blend.enable && format.numeric == abi::Numeric::Unorm) units.numeric = abi::Numeric::Uint;
+  Texel texel = color;
+  if (key.blend.enable) {
+    texel = blendTexel(b, Blender(format, pixel, color, second, destination), key.blend, format,
+                       decodeTexel(b, units, stored));
+  }
+  // Channels that share an exponent have no bits of their own to keep.
+  for (unsigned c = 0; format.sharedExponent && c < kAlpha; ++c) {
+    if ((key.blend.writeMask >> c & 1) == 0) texel[c] = destination[c];
+  }
+  const TexelWords encoded = encodeTexel(b, units, texel);
   const auto written = channelBits(format, key.blend.writeMask);
   const auto all = channelBits(format, 15);
   for (unsigned word = 0; word < wordsIn(format); ++word) {

@@ -17,7 +17,8 @@ stages::ColorKey colorKeyOf(const ColorState& color, uint32_t location, const Ta
   if ((color.writeEnables >> location & 1) == 0 || bits == decltype(bits){}) return {};
   const bool isCopy = blend.color == abi::BlendEquation{} && blend.alpha == abi::BlendEquation{};
   if (blend.enable && !isCopy && !format.isInteger() && !color.logicOpEnable) key.blend = blend;
-  key.blend.writeMask = bits == stages::channelBits(format, 15) ? 15 : blend.writeMask;
+  const bool writesAll = format.sharedExponent ? blend.writeMask % 8 == 7 : bits == stages::channelBits(format, 15);
+  key.blend.writeMask = writesAll ? 15 : blend.writeMask;
   if (color.logicOpEnable && !format.isFloat() && format.numeric != abi::Numeric::Srgb) key.logicOp = color.logicOp;
   return key;
 }
