@@ -73,6 +73,12 @@ Value multiply(const Site& s) {
   if (s.x->op == Op::Add && isKnown(s.x->args[1])) {
     return s.emit(Op::Add, s.emit(Op::Mul, s.x->args[0], s.y), s.emit(Op::Mul, s.x->args[1], s.y));
   }
+  // An address that is turned into an index and back has only lost its low bits.
+  if (withConst(s.x, Op::LShr) && s.x->args[1]->imm <= s.y->alignment) {
+    const uint64_t count = s.x->args[1]->imm;
+    return s.emit(Op::Mul, s.emit(Op::And, s.x->args[0], s.constant(~uint64_t{0} << count)),
+                  s.constant(s.y->imm >> count));
+  }
   return nullptr;
 }
 
@@ -102,7 +108,10 @@ Value bitAnd(const Site& s) {
   if (fitsUnder(s.x, s.y) || fitsUnder(s.y, s.x)) return s.constant(0);
   if (withConst(s.x, Op::And)) return s.emit(Op::And, s.x->args[0], s.constant(s.x->args[1]->imm & s.y->imm));
   if (s.x->op == Op::Add && fitsUnder(s.y, s.x->args[0])) return s.emit(Op::And, s.x->args[1], s.y);
-  return nullptr;
+  if (!roundsDown(s.y)) return nullptr;
+  if (s.x->alignment >= s.y->alignment) return s.x;
+  const bool addsMultiple = s.x->op == Op::Add && isKnown(s.x->args[1]) && s.x->args[1]->alignment >= s.y->alignment;
+  return addsMultiple ? s.emit(Op::Add, s.emit(Op::And, s.x->args[0], s.y), s.x->args[1]) : nullptr;
 }
 
 Value bitOr(const Site& s) {

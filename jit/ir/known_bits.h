@@ -11,4 +11,9 @@ void inferKnownBits(const Function& function, Inst* inst);
 
 inline bool isNonNegative(Value value) { return value->limit < signBitOf(value->type); }
 
+/// Whether it is a constant mask that clears some low bits and keeps all the others.
+inline bool roundsDown(const Inst* mask) {
+  return mask->isConst() && mask->imm != 0 && (mask->imm | (mask->imm - 1)) == onesOf(mask->type);
+}
+
 }  // namespace lanewise::ir

@@ -10,6 +10,7 @@
 #include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/backend.h"
+#include "jit/llvm/debugger.h"
 #include "jit/llvm/support.h"
 
 namespace lanewise::backend {
@@ -34,6 +35,14 @@ uint64_t codeBytesOf(std::string_view object) {
   return bytes;
 }
 
+struct Code {
+  Code(std::shared_ptr<orc::JITDylib> owner, uint64_t address, uint64_t bytes, std::string_view name)
+      : library(std::move(owner)), symbol(address, bytes, name) {}
+
+  std::shared_ptr<orc::JITDylib> library;
+  DebuggerSymbol symbol;
+};
+
 class Linker {
  public:
   /// It is never destroyed, so that kernels may outlive static destructors.
@@ -48,7 +57,9 @@ class Linker {
         &library, [this](orc::JITDylib* unused) { llvm::consumeError(session_.removeJITDylib(*unused)); });
     library.addToLinkOrder(support_);
     check(layer_.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
-    return {check(session_.lookup({&library}, kEntryName)).toPtr<abi::KernelEntry>(), codeBytesOf(object), owner};
+    const orc::ExecutorAddr entry = check(session_.lookup({&library}, kEntryName)).getAddress();
+    const uint64_t bytes = codeBytesOf(object);
+    return {entry.toPtr<abi::KernelEntry>(), bytes, std::make_shared<Code>(owner, entry.getValue(), bytes, name)};
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jit/ir/evaluate.h"
+#include "jit/ir/known_bits.h"
 
 namespace lanewise::passes {
 namespace {
@@ -103,6 +104,19 @@ Shape ShapeRules::withoutCarry(const Inst* inst, const Shape& a) {
   return {};
 }
 
+/// Dropping the low bits of the first lane and of the offsets separately is right if the offsets have none set, but
+/// for what a shift makes of a sum that wraps. It is also right if the first lane has none, as is usual.
+Shape ShapeRules::withoutLowBits(const Inst* inst, const Shape& a) {
+  const Inst* amount = inst->args[1];
+  const bool masks = inst->op == Op::And;
+  const unsigned count = masks ? amount->alignment : amount->imm & (bitsOf(inst->type) - 1);
+  const auto isWhole = [&](uint64_t offset) { return std::countr_zero(offset) >= static_cast<int>(count); };
+  const bool isExact = masks && !a.guessed && std::ranges::all_of(*a.offsets, isWhole);
+  return make(inst->type, a.run, std::max<unsigned>(a.alignment, count), !isExact, [&](unsigned lane) {
+    return evaluate(masks ? Op::And : Op::AShr, inst->type, inst->type, {a.offset(lane), amount->imm});
+  });
+}
+
 /// Clamps, wraps and extensions leave most batches as they were, and most batches lie within one row of a division.
 Shape ShapeRules::guess(const Inst* inst, std::span<const Shape> args) {
   const bool swapped = infoOf(inst->op).kind == kCommutes && !args[0].offsets;
@@ -178,6 +192,9 @@ Shape ShapeRules::of(const Inst* inst, std::span<const Shape> args) {
   const bool extends = inst->op == Op::ZExt || inst->op == Op::SExt;
   if ((extends || (byConstant && std::ranges::count(kBitwise, inst->op) != 0)) && args[0].offsets) {
     if (const Shape shape = withoutCarry(inst, args[0]); shape.run > 1) return shape;
+    const bool shifts = inst->op == Op::LShr || inst->op == Op::AShr;
+    const bool dropsLowBits = shifts || (inst->op == Op::And && roundsDown(inst->args[1]));
+    if (dropsLowBits && args[0].flatRun() < kMinRun) return withoutLowBits(inst, args[0]);
   }
   const Shape shape = flat(inst, args);
   return shape.run == 1 && (extends || args.size() == 2) ? guess(inst, args) : shape;

@@ -53,6 +53,7 @@ class ShapeRules {
   Shape flat(const ir::Inst* inst, std::span<const Shape> args) const;
   Shape linear(const ir::Inst* inst, const Shape& a, const Shape& b);
   Shape withoutCarry(const ir::Inst* inst, const Shape& a);
+  Shape withoutLowBits(const ir::Inst* inst, const Shape& a);
   Shape guess(const ir::Inst* inst, std::span<const Shape> args);
   Shape select(const ir::Inst* inst, std::span<const Shape> args);
   Shape load(const ir::Inst* inst, std::span<const Shape> args) const;

@@ -28,12 +28,14 @@ class GuardedBuffer {
   uint8_t* pages_;
 };
 
-/// Lane i is at (start + i % run * stride + i / run * pitch) elements, perhaps clamped or hidden from the compiler.
+/// Lane i is at (start + i % run * stride + i / run * pitch) elements, perhaps clamped, shifted or hidden from the
+/// compiler.
 struct Scenario {
   Type type;
   Access access;
   uint32_t run, stride, pitch, members;
   bool isStore, masked, clamped, opaque, basePerLane;
+  uint32_t shift;
 
   explicit Scenario(std::mt19937& random)
       : type(std::array{Type::I8, Type::I16, Type::I64, Type::F32, Type::I32, Type::I32, Type::I32}[random() % 7]),
@@ -46,15 +48,16 @@ struct Scenario {
         masked(random() % 2 == 0 || access.bounds == Bounds::Raw),
         clamped(random() % 5 == 0),
         opaque(random() % 5 == 0),
-        basePerLane(random() % 10 == 0) {
+        basePerLane(random() % 10 == 0),
+        shift(random() % 4 == 0 ? 1 + random() % 2 : 0) {
     // Which member of which lane wins is not defined, so stores of several keep apart.
-    if (isStore && members > 1) pitch += run * stride, clamped = false;
+    if (isStore && members > 1) pitch += run * stride, clamped = false, shift = 0;
     if (isStore && stride == ~0U) members = 1;
   }
 
   uint32_t offset(uint32_t start, uint32_t lane, uint32_t member) const {
     const uint32_t index = start + lane % run * stride + lane / run * pitch;
-    return ((clamped ? std::max<int32_t>(index, 0) : index) + member) * bytesOf(type);
+    return (((clamped ? std::max<int32_t>(index, 0) : index) >> shift) + member) * bytesOf(type);
   }
 };
 
@@ -67,6 +70,7 @@ void emitScenario(Builder& b, const Scenario& s) {
   const UInt zero = control(lane + 1);
   Int index(UInt(b, b.argument(4)).resize(Type::I32) + lane % s.run * s.stride + lane / s.run * control({b, b.i32(0)}));
   if (s.clamped) index = max(index, 0);
+  index = Int(UInt(index) >> s.shift);
   if (s.opaque) index += Int(zero);
   const UInt base(b, b.argument(1));
   const Memory memory{s.basePerLane ? base + zero.resize(Type::I64) : base, b.i32(GuardedBuffer::kBytes), s.access};
@@ -116,7 +120,7 @@ void checkOnce(const compiler::Kernel& kernel, const Scenario& s, uint32_t start
 TEST_CASE("uniform loads that share a bounds test are each zero only if they are out of bounds") {
   std::mt19937 random(1);
   Scenario s(random);
-  s.type = Type::F32, s.access = {}, s.run = kMaxWidth, s.stride = 0, s.members = 6;
+  s.type = Type::F32, s.access = {}, s.run = kMaxWidth, s.stride = 0, s.members = 6, s.shift = 0;
   s.isStore = s.masked = s.clamped = s.opaque = s.basePerLane = false;
   const compiler::Kernel kernel = buildKernel({.width = 8}, [&](Builder& b) { emitScenario(b, s); });
   for (uint32_t back = 0; back < 8; ++back) {
@@ -135,7 +139,8 @@ TEST_CASE("loads and stores of every shape touch exactly the elements that are a
     const uint32_t end = GuardedBuffer::kBytes / bytesOf(s.type);
     const uint32_t flush = end - s.offset(0, options.width - 1, s.members) / bytesOf(s.type);
     for (const uint32_t start : {0U, 70U, ~0U, ~9U, flush, flush + 1, end - 3, end + 5}) {
-      for (const bool allActive : {true, false}) checkOnce(kernel, s, start, allActive, random);
+      for (const bool allActive : {true, false})
+        checkOnce(kernel, s, (start << s.shift) + s.shift / 2 * (seed % 3), allActive, random);
     }
   }
 }

@@ -35,7 +35,14 @@ TEST_CASE("a row times an unknown pitch plus a column is contiguous within each 
 
 TEST_CASE("a shift keeps a shape only where no carry is possible") {
   CHECK(shapeOf("%first:i32 = mul %u, 16\n%i:i32 = add %first, lane\n%r:i32 = lshr %i, 4") == "16:");
-  CHECK(shapeOf("%i:i32 = add %u, lane\n%r:i32 = lshr %i, 4") == "varying");
+  CHECK(shapeOf("%i:i32 = add %u, lane\n%r:i32 = lshr %i, 4") == "guessed 16:");
+}
+
+TEST_CASE("a byte address that becomes an index is guessed to be contiguous, and known to be as an address again") {
+  const std::string index =
+      "%v:i32 = truncate arg4\n%a:i32 = add %u, lane*4\n%b:i32 = add %a, %v\n%i:i32 = lshr %b, 2\n";
+  CHECK(shapeOf(index + "%r:i32 = add %i, 1") == std::string("guessed ") + kContiguous);
+  CHECK(shapeOf(index + "%r:i32 = mul %i, 4") == "16: 0 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60");
 }
 
 TEST_CASE("a clamped index is only guessed to be contiguous") {
