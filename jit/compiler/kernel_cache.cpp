@@ -54,7 +54,8 @@ Binary throughCaches(const ir::Function& function, std::string_view name, const 
   std::optional<Binary> binary;
   std::vector<KernelCache*> lacking;
   for (const auto& cache : options.caches) {
-    if (!watchesPasses && (binary = cache->find(key))) break;
+    if (!watchesPasses) binary = cache->find(key);
+    if (binary) break;
     lacking.push_back(cache.get());
   }
   if (tracesCache) traceOrigin(name, binary.has_value(), options);

@@ -19,7 +19,8 @@ std::span<T> items(T* first, size_t count) {
 template <typename T>
 T load(const std::byte* data) {
   T value;
-  std::memcpy(&value, data, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle.
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle.
+  std::memcpy(static_cast<void*>(&value), data, sizeof(T));
   return value;
 }
 

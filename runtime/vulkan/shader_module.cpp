@@ -8,7 +8,8 @@ namespace lanewise::vulkan {
 namespace {
 
 SharedWords wordsOf(const VkShaderModuleCreateInfo& info) {
-  return std::make_shared<std::vector<uint32_t>>(info.pCode, info.pCode + info.codeSize / sizeof(uint32_t));
+  const std::span words(info.pCode, info.codeSize / sizeof(uint32_t));
+  return std::make_shared<std::vector<uint32_t>>(words.begin(), words.end());
 }
 
 SharedWords wordsOf(const VkPipelineShaderStageCreateInfo& info) {

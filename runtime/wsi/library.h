@@ -6,6 +6,7 @@
 namespace lanewise::wsi {
 
 /// Declares a member of a Library that points to the function or object of the same name.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name.
 #define LANEWISE_IMPORT(name) decltype(&::name) name = find<decltype(&::name)>(#name)
 
 class Library {

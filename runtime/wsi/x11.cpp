@@ -66,6 +66,7 @@ class SharedPixels {
     if (drawable.succeeded(shm().xcb_shm_attach_fd_checked(drawable.connection, segment, file, 1))) segment_ = segment;
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): only the first use of xcb can throw.
   ~SharedPixels() {
     if (segment_ != XCB_NONE) drawable_.succeeded(shm().xcb_shm_detach_checked(drawable_.connection, segment_));
   }
@@ -94,6 +95,7 @@ class X11Frame final : public Frame {
     check(xcb().xcb_create_gc_checked(drawable.connection, context_, drawable.window, 0, nullptr));
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): only the first use of xcb can throw.
   ~X11Frame() override {
     drawable_.succeeded(library<XcbLibrary>().xcb_free_gc_checked(drawable_.connection, context_));
   }

@@ -45,6 +45,7 @@ TEST_CASE("values that swap around a loop keep their old values for each other")
   );
 }
 
+// NOLINTBEGIN(bugprone-switch-missing-default-case): a switch without one is under test.
 TEST_CASE("a switch inside a loop breaks, continues and returns") {
   CHECK_AS_GLSL(
     uint r = 0;
@@ -61,6 +62,7 @@ TEST_CASE("a switch inside a loop breaks, continues and returns") {
     return r;
   );
 }
+// NOLINTEND(bugprone-switch-missing-default-case)
 // clang-format on
 
 TEST_CASE("cases fall through, into the default and out of it") {

@@ -166,7 +166,7 @@ TEST_CASE("a kernel is compiled for each bound state up to a limit, and then the
     ++record.width;
     return variants.get(slots, bindings, [&](const stages::BoundImages* bound) { return bound ? ++compiled : -1; });
   };
-  for (uint8_t format = 1; format <= variants.kCapacity; ++format) CHECK(kernelFor(format) == format);
+  for (int format = 1; format <= int{variants.kCapacity}; ++format) CHECK(kernelFor(format) == format);
   CHECK(kernelFor(50) == -1);
   CHECK(kernelFor(3) == 3);
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace lanewise::vk {
 namespace {
 
@@ -133,14 +135,13 @@ std::vector<const char*> Features::enabledExtensions() const {
 
 const void* Features::enabledChain() {
   VkBaseOutStructure* next = nullptr;
-  for (auto holder = features_.rbegin(); holder != features_.rend(); ++holder) {
-    if (holder->row->coreVersion > version_ && !enabledExtensions_.contains(holder->row->extension)) continue;
-    for (const registry::Flag& flag : holder->row->flags) {
-      if (std::ranges::count(kOnlyOnRequest, flag.name) > 0 && !requested_.contains(flag.name))
-        (*holder)[flag] = VK_FALSE;
+  for (auto& holder : std::views::reverse(features_)) {
+    if (holder.row->coreVersion > version_ && !enabledExtensions_.contains(holder.row->extension)) continue;
+    for (const registry::Flag& flag : holder.row->flags) {
+      if (std::ranges::count(kOnlyOnRequest, flag.name) > 0 && !requested_.contains(flag.name)) holder[flag] = VK_FALSE;
     }
-    holder->header()->pNext = next;
-    next = holder->header();
+    holder.header()->pNext = next;
+    next = holder.header();
   }
   return next;
 }

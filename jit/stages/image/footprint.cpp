@@ -135,7 +135,7 @@ class FootprintReader {
       const Bool touchesEdge = axes_[0].touchesEdge() | axes_[1].touchesEdge();
       return branch(any(touchesEdge), types, [&] { return readEachTap(); }, [&] { return readPairs(); });
     }
-    const Values pairs = readPairs();
+    Values pairs = readPairs();
     return branch(any(axes_[0].isSplit()), types, [&] { return withSecondsReread(pairs); }, [&] { return pairs; });
   }
 

@@ -34,7 +34,7 @@ struct Division {
     const uint32_t middle = segments / 2;
     for (uint32_t i = 0; i <= middle; ++i) {
       const double position = i < middle ? i * length : segments % 2 == 0 ? kOne / 2.0 : (kOne - length) / 2;
-      at[i] = static_cast<int32_t>(position + 0.5);
+      at[i] = static_cast<int32_t>(std::lround(position));
       at[segments - i] = kOne - at[i];
     }
   }

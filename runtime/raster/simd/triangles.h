@@ -31,7 +31,7 @@ inline void projectVertices(Piece& piece) {
         project(viewport, output(abi::kClipX), output(abi::kClipY), output(abi::kClipZ), output(abi::kClipW));
     const auto inGuardBand = [](Float at) { return (at > float{kGuardBandLow}) & (at < float{kGuardBandHigh}); };
     const Int planes = outsidePlanes(piece, first);
-    const auto isFinite = window.depth - window.depth == 0.0F;
+    const auto isFinite = window.depth * 0.0F == 0.0F;
     const auto isInside = (maskOf(inGuardBand(window.x) & inGuardBand(window.y) & isFinite) & maskOf(planes == 0)) != 0;
     storeRows(&piece.window[first], sizeof(WindowVertex),
               {asFloat(select(isInside, roundToInt(window.x), Int(kNeedsClipping))),

@@ -74,7 +74,7 @@ def read_field(element: xml.Element) -> Field:
 
 
 def name_of(element: xml.Element) -> str:
-    return element.get("name") or element.findtext("name") or element.findtext("proto/name", "")
+    return element.get("name") or element.findtext("name") or element.findtext("proto/name") or ""
 
 
 def supplement(root: xml.Element, newer: xml.Element) -> list[xml.Element]:
