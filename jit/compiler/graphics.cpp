@@ -20,14 +20,15 @@ constexpr uint64_t kHotPixels = 1 << 19;
 template <typename Key, typename Made>
 class Stage {
  public:
-  Stage(ir::Shader shader, const abi::Layout& layout) : shader_(std::move(shader)), images_(shader_.function, layout) {
+  Stage(SharedShader shader, const abi::Layout& layout)
+      : shader_(std::move(shader)), images_(shader_->function, layout) {
     // A kernel is compiled during a draw, which is too late to tell the application about its layout.
-    ir::forEachInst(shader_.function.root(), [&](const ir::Inst* inst) {
+    ir::forEachInst(shader_->function.root(), [&](const ir::Inst* inst) {
       if (stages::namesBinding(inst->op)) stages::findBinding(layout, inst);
     });
   }
 
-  const ir::Shader& shader() const { return shader_; }
+  const ir::Shader& shader() const { return *shader_; }
 
   /// `make(images)` gives a new one, for the images to specialize on if there are any.
   template <typename Make>
@@ -50,7 +51,7 @@ class Stage {
     return found->second;
   }
 
-  ir::Shader shader_;
+  SharedShader shader_;
   stages::BoundImages images_;
   std::mutex mutex_;
   std::list<Entry> entries_;
@@ -107,17 +108,17 @@ struct GraphicsProgram::Stages {
   std::optional<Stage<stages::FragmentKey, FragmentKernels>> fragment;
 };
 
-GraphicsProgram::GraphicsProgram(std::span<const frontend::Source> sources, const abi::Layout& layout,
+GraphicsProgram::GraphicsProgram(std::span<const SharedShader> shaders, const abi::Layout& layout,
                                  const Options& options)
     : stages_(new Stages{layout, options, linkage_}) {
-  std::array<const ir::Shader*, static_cast<size_t>(ir::Stage::Compute)> shaders{};
-  const auto add = [&](ir::Shader shader) {
-    const auto index = static_cast<size_t>(shader.stage);
-    if (index >= shaders.size() || shaders[index]) {
+  std::array<const ir::Shader*, static_cast<size_t>(ir::Stage::Compute)> byStage{};
+  const auto add = [&](const SharedShader& shader) {
+    const auto index = static_cast<size_t>(shader->stage);
+    if (index >= byStage.size() || byStage[index]) {
       throw ir::InputError("a graphics pipeline takes at most one shader of each stage, and no compute shader");
     }
-    const auto keepIn = [&](auto& stage) { shaders[index] = &stage.emplace(std::move(shader), layout).shader(); };
-    switch (shader.stage) {
+    const auto keepIn = [&](auto& stage) { byStage[index] = &stage.emplace(shader, layout).shader(); };
+    switch (shader->stage) {
       case ir::Stage::Vertex: return keepIn(stages_->vertex);
       case ir::Stage::TessellationControl: return keepIn(stages_->control);
       case ir::Stage::TessellationEvaluation: return keepIn(stages_->evaluation);
@@ -125,10 +126,10 @@ GraphicsProgram::GraphicsProgram(std::span<const frontend::Source> sources, cons
       default: return keepIn(stages_->fragment);
     }
   };
-  for (const frontend::Source& source : sources) add(readShader(source, options));
+  std::ranges::for_each(shaders, add);
   hasFragmentShader_ = stages_->fragment.has_value();
-  if (!hasFragmentShader_) add(emptyFragmentShader());
-  linkage_ = stages::Linkage(shaders);
+  if (!hasFragmentShader_) add(std::make_shared<ir::Shader>(emptyFragmentShader()));
+  linkage_ = stages::Linkage(byStage);
 }
 
 GraphicsProgram::~GraphicsProgram() = default;

@@ -10,6 +10,8 @@
 
 namespace lanewise::compiler {
 
+using SharedShader = std::shared_ptr<const ir::Shader>;
+
 /// A kernel that the first thread to need it compiles.
 class LazyKernel {
  public:
@@ -51,9 +53,9 @@ struct FragmentKernels {
 /// May be used from several threads at once. The kernels live as long as the program.
 class GraphicsProgram {
  public:
-  /// Reads and links the shaders, and keeps no reference to its arguments. There is a vertex shader, and
-  /// at most one of each other stage. Throws ir::InputError.
-  GraphicsProgram(std::span<const frontend::Source> sources, const abi::Layout& layout, const Options& options);
+  /// Links shaders from `readShader`, which other programs may share. There is a vertex shader, and at most one of
+  /// each other stage. Throws ir::InputError.
+  GraphicsProgram(std::span<const SharedShader> shaders, const abi::Layout& layout, const Options& options);
   ~GraphicsProgram();
   GraphicsProgram(const GraphicsProgram&) = delete;
   GraphicsProgram& operator=(const GraphicsProgram&) = delete;

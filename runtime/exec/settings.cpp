@@ -13,7 +13,7 @@
 #include <string_view>
 
 #include "jit/compiler/disk_cache.h"
-#include "runtime/exec/threads.h"
+#include "runtime/exec/machine.h"
 
 namespace lanewise::exec {
 namespace {

@@ -2,12 +2,9 @@
 
 #include <emmintrin.h>
 #include <pthread.h>
-#include <sched.h>
 
-#include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <fstream>
 #include <utility>
 
 namespace lanewise::exec {
@@ -15,18 +12,6 @@ namespace {
 
 constexpr std::chrono::microseconds kSpinTime{100};
 constexpr int kPausesPerClockRead = 32;
-
-/// A group without a quota says "max" in v2 and -1 in v1.
-std::optional<unsigned> quotaOfGroup(const std::string& folder) {
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (!(std::ifstream(folder + "/cpu.max") >> quota >> period)) {
-    std::ifstream(folder + "/cpu.cfs_quota_us") >> quota;
-    std::ifstream(folder + "/cpu.cfs_period_us") >> period;
-  }
-  if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<unsigned>((quota + period - 1) / period);
-}
 
 class SignalsBlocked {
  public:
@@ -47,29 +32,6 @@ class SignalsBlocked {
 };
 
 }  // namespace
-
-std::optional<unsigned> cpuQuota(const std::string& membershipFile, const std::string& mount) {
-  std::optional<unsigned> tightest;
-  std::ifstream lines(membershipFile);
-  // Each line is "id:controllers:path". The v2 hierarchy lists no controller.
-  for (std::string id, controllers, path;
-       std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, path);) {
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
-    const std::string root = controllers.empty() ? mount : mount + "/cpu";
-    for (size_t end = path.size(); end != std::string::npos; end = path.rfind('/')) {
-      path.resize(end);
-      if (const auto quota = quotaOfGroup(root + path)) tightest = std::min(*quota, tightest.value_or(*quota));
-    }
-  }
-  return tightest;
-}
-
-unsigned availableCpus() {
-  cpu_set_t allowed;
-  const unsigned cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<unsigned>(CPU_COUNT(&allowed))
-                                                                            : std::thread::hardware_concurrency();
-  return std::max(1U, std::min(cpus, cpuQuota("/proc/self/cgroup", "/sys/fs/cgroup").value_or(cpus)));
-}
 
 std::thread startThread(const char* name, std::function<void()> body) {
   const SignalsBlocked inherited;

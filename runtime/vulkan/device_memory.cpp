@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <fstream>
-#include <limits>
 #include <system_error>
 
+#include "runtime/exec/machine.h"
 #include "runtime/vulkan/limits.h"
 
 namespace lanewise::vulkan {
@@ -18,16 +17,6 @@ constexpr uint32_t kTheOnlyType = 1;
 
 /// Of all devices together, which is what the budget counts.
 std::atomic<VkDeviceSize> bytesInUse = 0;
-
-/// What the kernel could hand out without swapping.
-VkDeviceSize availableBytes() {
-  std::ifstream lines("/proc/meminfo");
-  VkDeviceSize kibibytes = 0;
-  for (std::string name; lines >> name >> kibibytes; lines.ignore(std::numeric_limits<std::streamsize>::max(), '\n')) {
-    if (name == "MemAvailable:") return kibibytes << 10;
-  }
-  return heapBytes();
-}
 
 /// An import, unless the structure is absent or names no kind of handle.
 template <typename Import>
@@ -112,7 +101,7 @@ void api::getPhysicalDeviceMemoryProperties2(PhysicalDevice& physicalDevice,
   getPhysicalDeviceMemoryProperties(physicalDevice, properties.memoryProperties);
   if (auto* budget = find<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(properties.pNext)) {
     const VkDeviceSize used = bytesInUse;
-    *budget = {budget->sType, budget->pNext, {std::min(used + availableBytes(), heapBytes())}, {used}};
+    *budget = {budget->sType, budget->pNext, {std::min(used + exec::freeMemoryBytes(), heapBytes())}, {used}};
   }
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/vulkan/failure.h"
 
 #include <cstdio>
+#include <system_error>
 
 #include "runtime/vulkan/command_buffer.h"
 #include "runtime/vulkan/device.h"
@@ -31,6 +32,9 @@ VkResult reportFailure(Instance* instance) noexcept {
     tell(instance, error.what());
     return VK_ERROR_SURFACE_LOST_KHR;
   } catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  } catch (const std::system_error& error) {  // No more files, threads or mappings.
+    tell(instance, error.what());
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   } catch (const std::exception& error) {
     tell(instance, error.what());

@@ -3,6 +3,7 @@
 #include "runtime/vulkan/descriptor_layout.h"
 #include "runtime/vulkan/pipeline.h"
 #include "runtime/vulkan/pipeline_state.h"
+#include "runtime/vulkan/shader_module.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -28,25 +29,30 @@ Parts partsOf(const VkGraphicsPipelineCreateInfo& info) {
 
 }  // namespace
 
-GraphicsPipeline::GraphicsPipeline(const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options) {
+GraphicsPipeline::GraphicsPipeline(const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options)
+    : options_(options) {
   for (VkPipeline library : librariesOf(info)) link(*from(library)->graphics);
   addParts(info, partsOf(info));
   if (program_ || ((parts_ & kShaders) != kShaders && !alwaysDiscards_)) return;
 
-  std::vector<frontend::Source> sources;
-  for (const ShaderStage& stage : stages_) {
-    if (!alwaysDiscards_ || stage.source.stage != ir::Stage::Fragment) sources.push_back(stage.source);
-  }
-  program_ = std::make_shared<compiler::GraphicsProgram>(sources, layout_, options);
-  stages_ = {};
+  if (alwaysDiscards_) std::erase_if(shaders_, [](const auto& shader) { return shader->stage == ir::Stage::Fragment; });
+  program_ = std::make_shared<compiler::GraphicsProgram>(shaders_, layout_, options_);
+  shaders_ = {};
   layout_ = {};
+}
+
+bool GraphicsPipeline::isQuickToMake(const VkGraphicsPipelineCreateInfo& info) {
+  return (partsOf(info) & kShaders) == 0;
 }
 
 void GraphicsPipeline::link(const GraphicsPipeline& library) {
   parts_ |= library.parts_;
   alwaysDiscards_ |= library.alwaysDiscards_;
   addState(library.state_, library.fixed_);
-  stages_.insert(stages_.end(), library.stages_.begin(), library.stages_.end());
+  shaders_.insert(shaders_.end(), library.shaders_.begin(), library.shaders_.end());
+  for (const auto& cache : library.options_.caches) {
+    if (std::ranges::count(options_.caches, cache) == 0) options_.caches.insert(options_.caches.begin(), cache);
+  }
   layout_.insert(layout_.end(), library.layout_.begin(), library.layout_.end());
   if (library.program_) program_ = library.program_;
 }
@@ -62,8 +68,9 @@ void GraphicsPipeline::addParts(const VkGraphicsPipelineCreateInfo& info, Parts 
   if ((parts & kShaders) == 0) return;
   for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
     if ((parts & partOf(stage.stage)) == 0) continue;
-    stages_.emplace_back(stage).source.viewIndexIsDeviceIndex =
-        (info.flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT) != 0;
+    ShaderStage given(stage);
+    given.source.viewIndexIsDeviceIndex = (info.flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT) != 0;
+    shaders_.push_back(std::make_shared<ir::Shader>(compiler::readShader(given.source, options_)));
   }
   // Each library's layout has the sets that its own shaders use, and they agree where both have one.
   if (const PipelineLayout* layout = from(info.layout)) {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "jit/compiler/graphics.h"
-#include "runtime/vulkan/shader_module.h"
+#include "runtime/vulkan/object.h"
 #include "runtime/vulkan/state_pieces.h"
 
 namespace lanewise::vulkan {
@@ -13,6 +13,9 @@ class GraphicsPipeline {
  public:
   /// Keeps no reference to the libraries.
   GraphicsPipeline(const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options);
+
+  /// Whether making it reads no shader, but only links libraries or notes state.
+  static bool isQuickToMake(const VkGraphicsPipelineCreateInfo& info);
 
   /// Replaces the program, and the state that is not dynamic.
   void applyTo(raster::DrawState& live) const;
@@ -28,8 +31,9 @@ class GraphicsPipeline {
   std::vector<CopyState> fixed_;
 
   /// These wait here until all the shaders have met.
-  std::vector<ShaderStage> stages_;
+  std::vector<compiler::SharedShader> shaders_;
   abi::Layout layout_;
+  compiler::Options options_;  ///< With the caches of every library.
   /// All the pipelines that link one library of both kinds of shader share its kernels.
   std::shared_ptr<compiler::GraphicsProgram> program_;
 };

@@ -19,7 +19,7 @@ inline constexpr uint32_t kMaxSetDescriptors = 8 * kManyDescriptors;
 inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
 inline constexpr uint32_t kBindingAlignment = 16;
 
-/// The size of the one heap, which is the machine's memory.
+/// The size of the one heap, which is all the memory that the process may use.
 VkDeviceSize heapBytes();
 
 }  // namespace lanewise::vulkan

@@ -35,10 +35,14 @@ void giveFeedback(const void* chain, std::chrono::nanoseconds duration) {
               VkPipelineCreationFeedback{});
 }
 
+bool isQuickToMake(const VkComputePipelineCreateInfo&) { return false; }
+bool isQuickToMake(const VkGraphicsPipelineCreateInfo& info) { return GraphicsPipeline::isQuickToMake(info); }
+
 template <typename Info>
 VkResult createPipeline(Device& device, PipelineCache* cache, const Info& info, const VkAllocationCallbacks* allocator,
                         VkPipeline& handle) {
-  if ((info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0) return VK_PIPELINE_COMPILE_REQUIRED;
+  const bool mustBeQuick = (info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0;
+  if (mustBeQuick && !isQuickToMake(info)) return VK_PIPELINE_COMPILE_REQUIRED;
   try {
     const auto start = std::chrono::steady_clock::now();
     handle = handleOf(create<Pipeline>(allocator, device, info, optionsWith(cache, device)));

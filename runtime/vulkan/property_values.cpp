@@ -1,13 +1,13 @@
 #include "runtime/vulkan/property_values.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "jit/compiler/digest.h"
+#include "runtime/exec/machine.h"
 
 namespace lanewise::vulkan {
 
-VkDeviceSize heapBytes() { return static_cast<VkDeviceSize>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
+VkDeviceSize heapBytes() { return exec::memoryBytes(); }
 
 std::string deviceName(const exec::Settings& settings) {
   return fmt::format("{} ({})", kDriverName, abi::kIsaNames[static_cast<size_t>(settings.compiler.isa)]);

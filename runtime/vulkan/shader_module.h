@@ -15,7 +15,7 @@ struct ShaderModule : Object {
   SharedWords words;
 };
 
-/// A stage of a pipeline. It may outlive its module.
+/// A stage of a pipeline.
 struct ShaderStage {
   explicit ShaderStage(const VkPipelineShaderStageCreateInfo& info);
 

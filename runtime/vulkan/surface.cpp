@@ -16,6 +16,13 @@ std::span<const VkSurfaceFormatKHR> formatsOf(const Surface& surface) {
   return std::span(kFormats).first(surface.output->takesRgba() ? 4 : 2);
 }
 
+VkCompositeAlphaFlagsKHR alphaModesOf(wsi::Alpha alpha) {
+  VkCompositeAlphaFlagsKHR modes = VK_COMPOSITE_ALPHA_INHERIT_BIT_KHR;
+  if (alpha != wsi::Alpha::Blended) modes |= VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR;
+  if (alpha != wsi::Alpha::Ignored) modes |= VK_COMPOSITE_ALPHA_PRE_MULTIPLIED_BIT_KHR;
+  return modes;
+}
+
 /// Only Wayland paces the FIFO modes. Otherwise each picture is shown as soon as it is finished.
 constexpr VkPresentModeKHR kPresentModes[] = {VK_PRESENT_MODE_IMMEDIATE_KHR, VK_PRESENT_MODE_MAILBOX_KHR,
                                               VK_PRESENT_MODE_FIFO_KHR, VK_PRESENT_MODE_FIFO_RELAXED_KHR};
@@ -62,7 +69,7 @@ void api::getPhysicalDeviceSurfaceCapabilities(PhysicalDevice&, Surface& surface
          .maxImageArrayLayers = 1,
          .supportedTransforms = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
          .currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
-         .supportedCompositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR | VK_COMPOSITE_ALPHA_INHERIT_BIT_KHR,
+         .supportedCompositeAlpha = alphaModesOf(surface.output->alpha()),
          .supportedUsageFlags = kUsage};
   if (const auto extent = surface.output->extent()) {
     out.currentExtent = out.minImageExtent = out.maxImageExtent = {extent->width, extent->height};

@@ -12,8 +12,8 @@ namespace {
 void show(Swapchain& swapchain, uint32_t index) {
   try {
     swapchain.slots[index].frame->show(swapchain.isPaced);
-  } catch (const wsi::OutputLost&) {
-    swapchain.status = VK_ERROR_SURFACE_LOST_KHR;
+  } catch (...) {
+    swapchain.status = reportFailure(&swapchain.device);
   }
   swapchain.device.queue.tasks.signal([&] { swapchain.freeSlots.push_back(index); });
 }
@@ -23,18 +23,23 @@ VkResult present(Swapchain& swapchain, uint32_t index) try {
   exec::Queue& tasks = swapchain.device.queue.tasks;
   swapchain.lastPresent = tasks.submit([&swapchain, index] { show(swapchain, index); });
   if (swapchain.output.showsInCall()) resultOf(tasks.finish(swapchain.lastPresent));
+  if (swapchain.status < VK_SUCCESS) return swapchain.status;
   const bool fits = swapchain.output.extent().value_or(swapchain.extent) == swapchain.extent;
   if (swapchain.status >= VK_SUCCESS) swapchain.status = fits ? VK_SUCCESS : VK_SUBOPTIMAL_KHR;
   return swapchain.status;
 } catch (...) {
-  return swapchain.status = reportFailure(&swapchain.device);
+  // The queue, which is showing the picture, meets the same fault and reports it.
+  swapchain.device.queue.tasks.finish(swapchain.lastPresent);
+  return swapchain.status < VK_SUCCESS ? swapchain.status.load() : swapchain.status = reportFailure(&swapchain.device);
 }
 
 }  // namespace
 
-Swapchain::Slot::Slot(Device& device, wsi::Output& output, const VkImageCreateInfo& info) : image(device, info) {
+Swapchain::Slot::Slot(Device& device, wsi::Output& output, const VkImageCreateInfo& info, bool hasAlpha)
+    : image(device, info) {
   const abi::ImageShape& shape = image.texels.shape;
-  frame = output.makeFrame({shape.extent, abi::layoutOf(shape, abi::Aspect::Color, 0).rowPitch, abi::sizeOf(shape)});
+  frame = output.makeFrame(
+      {shape.extent, abi::layoutOf(shape, abi::Aspect::Color, 0).rowPitch, abi::sizeOf(shape), hasAlpha});
   image.texels.memory = frame->pixels();
 }
 
@@ -50,7 +55,7 @@ Swapchain::Swapchain(Device& parent, const VkSwapchainCreateInfoKHR& info)
                                 .arrayLayers = info.imageArrayLayers,
                                 .samples = VK_SAMPLE_COUNT_1_BIT};
   for (uint32_t index = 0; index < info.minImageCount; ++index) {
-    slots.emplace_back(device, output, image);
+    slots.emplace_back(device, output, image, info.compositeAlpha == VK_COMPOSITE_ALPHA_PRE_MULTIPLIED_BIT_KHR);
     freeSlots.push_back(index);
   }
 }

@@ -14,7 +14,7 @@ struct Swapchain : Object {
   ~Swapchain();
 
   struct Slot {
-    Slot(Device& device, wsi::Output& output, const VkImageCreateInfo& info);
+    Slot(Device& device, wsi::Output& output, const VkImageCreateInfo& info, bool hasAlpha);
 
     Image image;
     std::unique_ptr<wsi::Frame> frame;

@@ -19,7 +19,12 @@ struct FrameLayout {
   abi::Extent extent;
   uint32_t rowPitch = 0;
   size_t bytes = 0;
+  bool hasAlpha = false;  ///< If so, the colours have been multiplied by it.
+  bool operator==(const FrameLayout&) const = default;
 };
+
+/// What a window system does with a picture's alpha. With Either, the FrameLayout decides.
+enum class Alpha : uint8_t { Ignored, Blended, Either };
 
 /// Memory to draw a picture in, which the window system shares if it can.
 class Frame {
@@ -40,6 +45,7 @@ class Output {
   virtual std::optional<abi::Extent> extent() = 0;
   /// Whether a frame has to be shown before the application's call returns, to keep its place among its own requests.
   virtual bool showsInCall() const { return false; }
+  virtual Alpha alpha() { return Alpha::Ignored; }
   /// Whether its frames may as well have red first.
   virtual bool takesRgba() const { return false; }
   /// The frame does not depend on this object.

@@ -1,6 +1,9 @@
 #include "runtime/wsi/wayland.h"
 
+#include <poll.h>
+
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <list>
 #include <string_view>
@@ -12,13 +15,18 @@
 namespace lanewise::wsi {
 namespace {
 
+/// A compositor never asks for the next picture of a window that is hidden, and the queue must not stand still for it.
+constexpr std::chrono::milliseconds kLongestFrameWait{250};
+
 /// A picture that the compositor may keep for as long as it likes.
 struct Buffer {
-  Buffer(const Proxy& shm, const FrameLayout& layout) : extent(layout.extent), memory(layout.bytes) {
+  Buffer(const Proxy& shm, const FrameLayout& layout) : layout(layout), memory(layout.bytes) {
+    const auto [width, height, depth] = layout.extent;
+    const uint32_t format = layout.hasAlpha ? WL_SHM_FORMAT_ARGB8888 : WL_SHM_FORMAT_XRGB8888;
     const Proxy pool = construct(shm, WL_SHM_CREATE_POOL, wayland().wl_shm_pool_interface, nullptr, memory.file(),
                                  static_cast<int32_t>(layout.bytes));
-    object = construct(pool, WL_SHM_POOL_CREATE_BUFFER, wayland().wl_buffer_interface, nullptr, 0, extent.width,
-                       extent.height, layout.rowPitch, uint32_t{WL_SHM_FORMAT_XRGB8888});
+    object = construct(pool, WL_SHM_POOL_CREATE_BUFFER, wayland().wl_buffer_interface, nullptr, 0, width, height,
+                       layout.rowPitch, format);
     request(pool, WL_SHM_POOL_DESTROY);
     static constexpr wl_buffer_listener kListener{
         [](void* self, wl_buffer*) { static_cast<Buffer*>(self)->isHeld = false; }};
@@ -27,7 +35,7 @@ struct Buffer {
 
   ~Buffer() { request(object, WL_BUFFER_DESTROY); }
 
-  abi::Extent extent;
+  FrameLayout layout;
   exec::SharedMemory memory;
   Proxy object{nullptr, nullptr};
   bool isHeld = false;
@@ -55,7 +63,7 @@ class Connection {
   }
 
   void show(const std::byte* pixels, const FrameLayout& layout, bool paced) {
-    while (paced && frameCallback_) check(wayland().wl_display_dispatch_queue(display_, queue_.get()));
+    if (paced) awaitFrameCallback();
     Buffer& buffer = freeBuffer(layout);
     std::memcpy(buffer.memory.bytes().data(), pixels, layout.bytes);
     buffer.isHeld = true;
@@ -80,6 +88,25 @@ class Connection {
 
   void roundTrip() const { check(wayland().wl_display_roundtrip_queue(display_, queue_.get())); }
 
+  /// The application's threads may be reading the same connection, which is what preparing to read settles.
+  void awaitFrameCallback() {
+    using std::chrono::steady_clock;
+    const WaylandLibrary& library = wayland();
+    for (const auto deadline = steady_clock::now() + kLongestFrameWait; frameCallback_;) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - steady_clock::now()).count();
+      if (left <= 0) return;
+      if (library.wl_display_prepare_read_queue(display_, queue_.get()) == 0) {
+        pollfd socket{library.wl_display_get_fd(display_), POLLIN, 0};
+        if (poll(&socket, 1, static_cast<int>(left)) > 0) {
+          check(library.wl_display_read_events(display_));
+        } else {
+          library.wl_display_cancel_read(display_);
+        }
+      }
+      check(library.wl_display_dispatch_queue_pending(display_, queue_.get()));
+    }
+  }
+
   void askForFrame() {
     static constexpr wl_callback_listener kListener{
         [](void* callback, wl_callback*, uint32_t) { static_cast<Proxy*>(callback)->reset(); }};
@@ -88,7 +115,7 @@ class Connection {
   }
 
   Buffer& freeBuffer(const FrameLayout& layout) {
-    buffers_.remove_if([&](const Buffer& buffer) { return !buffer.isHeld && buffer.extent != layout.extent; });
+    buffers_.remove_if([&](const Buffer& buffer) { return !buffer.isHeld && buffer.layout != layout; });
     const auto found = std::ranges::find(buffers_, false, &Buffer::isHeld);
     return found != buffers_.end() ? *found : buffers_.emplace_back(shm_, layout);
   }
@@ -123,6 +150,7 @@ class WaylandOutput final : public Output {
   bool canShowFrames() override { return true; }
   std::optional<abi::Extent> extent() override { return std::nullopt; }
   bool showsInCall() const override { return true; }
+  Alpha alpha() override { return Alpha::Either; }
 
   std::unique_ptr<Frame> makeFrame(const FrameLayout& layout) override {
     if (wayland().wl_proxy_marshal_flags == nullptr) {

@@ -13,8 +13,12 @@ struct WaylandLibrary : Library {
   WaylandLibrary() : Library("libwayland-client.so.0") {}
   LANEWISE_IMPORT(wl_buffer_interface);
   LANEWISE_IMPORT(wl_callback_interface);
+  LANEWISE_IMPORT(wl_display_cancel_read);
   LANEWISE_IMPORT(wl_display_create_queue);
-  LANEWISE_IMPORT(wl_display_dispatch_queue);
+  LANEWISE_IMPORT(wl_display_dispatch_queue_pending);
+  LANEWISE_IMPORT(wl_display_get_fd);
+  LANEWISE_IMPORT(wl_display_prepare_read_queue);
+  LANEWISE_IMPORT(wl_display_read_events);
   LANEWISE_IMPORT(wl_display_roundtrip_queue);
   LANEWISE_IMPORT(wl_event_queue_destroy);
   LANEWISE_IMPORT(wl_proxy_add_listener);

@@ -157,6 +157,8 @@ class X11Output final : public Output {
     return abi::Extent{geometry.width, geometry.height};
   }
 
+  Alpha alpha() override { return drawable_.geometry().depth == 32 ? Alpha::Blended : Alpha::Ignored; }
+
   std::unique_ptr<Frame> makeFrame(const FrameLayout& layout) override {
     return std::make_unique<X11Frame>(drawable_, layout);
   }

@@ -1,6 +1,7 @@
 """WebGL through Chromium's ANGLE, and WebGPU through Dawn and wgpu."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -17,7 +18,7 @@ def render_page(driver, folder):
                "--disable-quic", "--window-size=640,600", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
     log = driver.run("chromium", *options, f"--user-data-dir={folder}", f"--screenshot={folder}.png",
                      (PROGRAMS / "webgl.html").as_uri())
-    assert "WebGL 2.0" in log and "error 0" in log, log
+    assert re.search(rf'"WebGL 2\.0[^"]* on [^"]*{driver.name}[^"]*, error 0"', log), log
     return np.asarray(Image.open(f"{folder}.png").convert("RGB"))
 
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "runtime/exec/threads.h"
+#include "runtime/exec/machine.h"
 
 namespace lanewise::exec {
 namespace {

@@ -4,8 +4,6 @@
 #include <xmmintrin.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <set>
 #include <stdexcept>
 
@@ -99,47 +97,6 @@ TEST_CASE("host memory of any size is aligned and zero, slack included") {
     CHECK(std::equal(zeros.begin(), zeros.end(), memory.data()));
   }
   CHECK_THROWS_AS(HostMemory(SIZE_MAX), std::bad_alloc);
-}
-
-class ControlGroups {
- public:
-  ControlGroups() { REQUIRE(mkdtemp(root_.data()) != nullptr); }
-  ~ControlGroups() {
-    std::error_code ignored;
-    std::filesystem::remove_all(root_, ignored);
-  }
-
-  void write(const std::string& name, const char* text) const {
-    const std::filesystem::path path = root_ + "/" + name;
-    std::filesystem::create_directories(path.parent_path());
-    std::ofstream(path) << text;
-  }
-  std::optional<unsigned> quota() const { return cpuQuota(root_ + "/membership", root_); }
-
- private:
-  std::string root_ = std::filesystem::temp_directory_path() / "lanewise-XXXXXX";
-};
-
-TEST_CASE_FIXTURE(ControlGroups, "the quota is the tightest of a control group and its ancestors, rounded up") {
-  CHECK(quota() == std::nullopt);
-  write("membership", "0::/outer/inner\n");
-  write("outer/inner/cpu.max", "max 100000\n");
-  CHECK(quota() == std::nullopt);
-  write("cpu.max", "800000 100000\n");
-  CHECK(quota() == 8U);
-  write("outer/cpu.max", "250000 100000\n");
-  CHECK(quota() == 3U);
-}
-
-TEST_CASE_FIXTURE(ControlGroups, "the quota of a version 1 control group is read from its cpu controller") {
-  write("membership", "5:cpuset:/other\n4:cpu,cpuacct:/job\n");
-  write("cpu/other/cpu.cfs_quota_us", "100000\n");
-  write("cpu/other/cpu.cfs_period_us", "100000\n");
-  write("cpu/job/cpu.cfs_period_us", "100000\n");
-  write("cpu/job/cpu.cfs_quota_us", "-1\n");
-  CHECK(quota() == std::nullopt);
-  write("cpu/job/cpu.cfs_quota_us", "400000\n");
-  CHECK(quota() == 4U);
 }
 
 }  // namespace

@@ -66,7 +66,10 @@ void Scene::useShaders(std::span<const frontend::Source> sources) {
   const abi::Layout layout{
       {.binding = 0, .offset = offsetof(Records, buffer)},
       {.binding = 1, .offset = offsetof(Records, image), .samplerOffset = sizeof(abi::ImageDescriptor)}};
-  state.program = &programs_.emplace_back(sources, layout, options_.compiler);
+  std::vector<compiler::SharedShader> shaders;
+  for (const frontend::Source& source : sources)
+    shaders.push_back(std::make_shared<ir::Shader>(compiler::readShader(source, options_.compiler)));
+  state.program = &programs_.emplace_back(shaders, layout, options_.compiler);
 }
 
 void Scene::bindBuffer(std::span<uint32_t> words) {

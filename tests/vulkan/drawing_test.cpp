@@ -176,6 +176,30 @@ TEST_CASE_FIXTURE(Row, "a pipeline linked from libraries has the state of each, 
   }
 }
 
+TEST_CASE_FIXTURE(Row, "libraries whose layouts each have only their own set read both sets once linked") {
+  const Layout one = layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+  const auto independent = [&](const std::vector<VkDescriptorSetLayout>& sets) {
+    return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr,
+                 VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT, countOf(sets), sets.data()});
+  };
+  PipelineState state =
+      points(pointAt("1", "given", "layout(set = 0, binding = 0) readonly buffer B { uint given; };"));
+  state.fragmentShader = R"(layout(set = 1, binding = 0) readonly buffer B { uint added; };
+                            layout(location = 0) flat in uint value;
+                            layout(location = 0) out uint color;
+                            void main() { color = value + added; })";
+  state.libraries = {1 | 2, 4 | 8};
+  state.libraryLayouts = {independent({one.setLayout}), independent({VK_NULL_HANDLE, one.setLayout})};
+  const Layout both{independent({one.setLayout, one.setLayout})};
+  const VkDescriptorSet sets[] = {setOf(one, {buffer({30})}), setOf(one, {buffer({4})})};
+  draw(*this, targets, graphicsPipeline(*this, both, targets, state), [&](VkCommandBuffer commands) {
+    vkCmdBindDescriptorSets(commands, kGraphics, both.handle, 0, 2, sets, 0, nullptr);
+    vkCmdDraw(commands, 1, 1, 0, 0);
+  });
+  CHECK(read(row) == Words{0, 34, 0, 0});
+}
+
 TEST_CASE_FIXTURE(Row, "a false condition drops draws and clears until it ends") {
   const Buffer words = buffer({0, 256});
   const Words result = after({.fragmentShader = kPaintPushed}, [&](VkCommandBuffer commands) {

@@ -47,8 +47,8 @@ class Chain {
                                         .imageArrayLayers = 1,
                                         .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
                                         .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
-                                        .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
-                                        .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+                                        .compositeAlpha = alpha,
+                                        .presentMode = mode,
                                         .oldSwapchain = handle_};
     REQUIRE_VK(vkCreateSwapchainKHR(gpu_.device, &info, nullptr, &handle_));
     vkDestroySwapchainKHR(gpu_.device, info.oldSwapchain, nullptr);
@@ -74,6 +74,10 @@ class Chain {
     REQUIRE_VK(vkQueueWaitIdle(gpu_.queue));
     return result;
   }
+
+  /// For the next resize.
+  VkCompositeAlphaFlagBitsKHR alpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR;
+  VkPresentModeKHR mode = VK_PRESENT_MODE_FIFO_KHR;
 
   uint32_t index = 0;  ///< Of the image that was shown last.
 

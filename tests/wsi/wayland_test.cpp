@@ -23,7 +23,8 @@ class Compositor {
     departure_.notify = [](wl_listener*, void* client) {
       wl_display_terminate(wl_client_get_display(static_cast<wl_client*>(client)));
     };
-    wl_client_add_destroy_listener(wl_client_create(server_, ends[0]), &departure_);
+    wl_client_add_destroy_listener(wl_client_create(server_, socket_ = ends[0]), &departure_);
+    timer_ = wl_event_loop_add_timer(wl_display_get_event_loop(server_), askForNext, this);
     thread_ = std::thread(wl_display_run, server_);
     display = wl_display_connect_to_fd(ends[1]);
 
@@ -44,6 +45,7 @@ class Compositor {
     wl_surface_destroy(surface);
     wl_display_disconnect(display);
     thread_.join();
+    wl_event_source_remove(timer_);
     wl_display_destroy(server_);
   }
 
@@ -55,6 +57,12 @@ class Compositor {
     return shown_;
   }
 
+  void hangUp() const { shutdown(socket_, SHUT_RDWR); }
+
+  /// The milliseconds after which it asks for the next picture. 0 is never, as for a hidden window.
+  std::atomic<int> frameTime = 1;
+  std::atomic<bool> wasOverrun = false;  ///< A picture came before it was asked for.
+  std::atomic<uint32_t> format = 0;
   wl_display* display = nullptr;
   wl_surface* surface = nullptr;
 
@@ -77,6 +85,7 @@ class Compositor {
         .damage = [](wl_client*, wl_resource*, int32_t, int32_t, int32_t, int32_t) {},
         .frame =
             [](wl_client* from, wl_resource* self, uint32_t callback) {
+              if (of(self).callback_ != nullptr) of(self).wasOverrun = true;
               of(self).callback_ = wl_resource_create(from, &wl_callback_interface, 1, callback);
             },
         .commit = [](wl_client*, wl_resource* self) { of(self).commit(); }};
@@ -95,12 +104,21 @@ class Compositor {
       shown_.insert(shown_.end(), row, row + wl_shm_buffer_get_width(buffer));
     }
     if (wl_resource* last = std::exchange(held_, attached_)) wl_buffer_send_release(last);
-    wl_callback_send_done(callback_, 0);
-    wl_resource_destroy(callback_);
+    format = wl_shm_buffer_get_format(buffer);
+    if (callback_ != nullptr) wl_event_source_timer_update(timer_, frameTime);
+  }
+
+  static int askForNext(void* self) {
+    wl_resource* callback = std::exchange(static_cast<Compositor*>(self)->callback_, nullptr);
+    wl_callback_send_done(callback, 0);
+    wl_resource_destroy(callback);
+    return 0;
   }
 
   wl_display* server_ = wl_display_create();
   wl_listener departure_{};
+  wl_event_source* timer_ = nullptr;
+  int socket_ = -1;
   wl_resource* attached_ = nullptr;
   wl_resource* held_ = nullptr;
   wl_resource* callback_ = nullptr;
@@ -109,21 +127,60 @@ class Compositor {
   std::thread thread_;
 };
 
-TEST_CASE_FIXTURE(Gpu,
-                  "a Wayland surface shows each picture, of any size, in a buffer that the compositor does not hold") {
-  Compositor compositor;
-  const VkWaylandSurfaceCreateInfoKHR info{VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR, nullptr, 0,
-                                           compositor.display, compositor.surface};
-  VkSurfaceKHR surface = VK_NULL_HANDLE;
-  REQUIRE_VK(vkCreateWaylandSurfaceKHR(instance, &info, nullptr, &surface));
-  Chain chain(*this, surface);
-  for (const VkExtent2D extent : {VkExtent2D{13, 7}, VkExtent2D{40, 21}}) {
+struct Window : Gpu {
+  VkSurfaceKHR makeSurface() {
+    const VkWaylandSurfaceCreateInfoKHR info{VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR, nullptr, 0,
+                                             compositor.display, compositor.surface};
+    VkSurfaceKHR surface = VK_NULL_HANDLE;
+    REQUIRE_VK(vkCreateWaylandSurfaceKHR(instance, &info, nullptr, &surface));
+    return surface;
+  }
+
+  void checkShows(VkExtent2D extent) {
     chain.resize(extent);
     for (const uint32_t color : {0x102030, 0x405060, 0x708090}) {
       CHECK(chain.show(color) == VK_SUCCESS);
       CHECK(compositor.shown() == picture(extent, color));
     }
   }
+
+  Compositor compositor;
+  Chain chain{*this, makeSurface()};
+};
+
+TEST_CASE_FIXTURE(Window, "Wayland shows each picture, of any size, in a buffer that the compositor does not hold") {
+  for (const VkPresentModeKHR mode : {VK_PRESENT_MODE_FIFO_KHR, VK_PRESENT_MODE_MAILBOX_KHR}) {
+    chain.mode = mode;
+    checkShows({13, 7});
+    checkShows({40, 21});
+  }
+}
+
+TEST_CASE_FIXTURE(Window, "in FIFO mode a picture waits until the Wayland compositor asks for it") {
+  compositor.frameTime = 20;
+  checkShows({13, 7});
+  CHECK(!compositor.wasOverrun);
+}
+
+TEST_CASE_FIXTURE(Window, "a hidden Wayland window does not stop the queue") {
+  compositor.frameTime = 0;
+  checkShows({13, 7});
+  CHECK(compositor.wasOverrun);
+}
+
+TEST_CASE_FIXTURE(Window, "a Wayland window is see-through only if its swapchain asks for that") {
+  checkShows({13, 7});
+  CHECK(compositor.format == WL_SHM_FORMAT_XRGB8888);
+  chain.alpha = VK_COMPOSITE_ALPHA_PRE_MULTIPLIED_BIT_KHR;
+  checkShows({13, 7});
+  CHECK(compositor.format == WL_SHM_FORMAT_ARGB8888);
+}
+
+TEST_CASE_FIXTURE(Window, "when the Wayland compositor goes, the surface is lost and the device is not") {
+  checkShows({13, 7});
+  compositor.hangUp();
+  CHECK(chain.show(1) == VK_ERROR_SURFACE_LOST_KHR);
+  CHECK(takeMessages() == std::vector<std::string>{"the connection to the Wayland compositor is gone"});
 }
 
 }  // namespace
