@@ -17,7 +17,7 @@ struct Dispatch {
   exec::Grid grid;
 
   void run(Execution& execution) const {
-    if (!execution.predicate) return;
+    if (!execution.predicate || execution.compute == nullptr) return;
     const abi::Bindings& bindings = execution.bindings[VK_PIPELINE_BIND_POINT_COMPUTE];
     const compiler::ComputeKernel& kernel = execution.compute->kernelFor(bindings);
     exec::dispatch(execution.workers, kernel, bindings, grid);

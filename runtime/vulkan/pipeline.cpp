@@ -12,16 +12,19 @@
 namespace lanewise::vulkan {
 namespace {
 
+/// With a null pipeline, the draws or dispatches that follow do nothing.
 struct BindPipeline {
+  VkPipelineBindPoint point;
   const Pipeline* pipeline;
 
   void run(Execution& execution) const {
-    if (pipeline->graphics) {
-      pipeline->graphics->applyTo(execution.drawState);
-      execution.drawStateChanged = true;
-    } else {
-      execution.compute = &*pipeline->compute;
+    if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
+      execution.compute = pipeline != nullptr ? &*pipeline->compute : nullptr;
+      return;
     }
+    execution.drawState.program = nullptr;
+    if (pipeline != nullptr) pipeline->graphics->applyTo(execution.drawState);
+    execution.drawStateChanged = true;
   }
 };
 
@@ -88,8 +91,8 @@ VkResult api::createGraphicsPipelines(Device& device, PipelineCache* cache,
   return createPipelines(device, cache, infos, allocator, handles);
 }
 
-void api::cmdBindPipeline(CommandBuffer& commands, VkPipelineBindPoint, Pipeline& pipeline) {
-  commands.record(BindPipeline{&pipeline});
+void api::cmdBindPipeline(CommandBuffer& commands, VkPipelineBindPoint point, Pipeline* pipeline) {
+  commands.record(BindPipeline{point, pipeline});
 }
 
 }  // namespace lanewise::vulkan

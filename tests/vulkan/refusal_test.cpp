@@ -1,7 +1,7 @@
 // What the driver cannot do ends in an error code and a message, and leaves the device usable.
 #include <algorithm>
 
-#include "tests/vulkan/fixture/gpu.h"
+#include "tests/vulkan/fixture/drawing.h"
 
 namespace lanewise::test {
 namespace {
@@ -40,6 +40,31 @@ TEST_CASE_FIXTURE(Refusals, "a malformed or unsupported module is refused with t
 TEST_CASE_FIXTURE(Refusals, "a shader is refused if it uses a binding that its layout lacks") {
   checkRefused(stage(shader::Stage::Compute, "layout(binding = 3) buffer B { uint word; }; void main() { word = 1; }"),
                "the shader uses set 0, binding 3");
+}
+
+TEST_CASE("a program that goes on to bind the null pipeline of a refusal draws and dispatches nothing") {
+  Gpu gpu({}, false);
+  const Layout one = gpu.layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+  const Buffer runs = gpu.buffer({0});
+  VkDescriptorSet set = gpu.setOf(one, {runs});
+  const std::string counts = "layout(binding = 0) buffer B { uint runs; }; void main() { atomicAdd(runs, 1); }";
+  const auto withAndWithout = [&](VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline real, auto work) {
+    vkCmdBindDescriptorSets(commands, point, one.handle, 0, 1, &set, 0, nullptr);
+    for (VkPipeline pipeline : {real, VkPipeline{}}) {
+      vkCmdBindPipeline(commands, point, pipeline);
+      work();
+    }
+  };
+  gpu.run([&](VkCommandBuffer commands) {
+    withAndWithout(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu.computePipeline(one, counts),
+                   [&] { vkCmdDispatch(commands, 1, 1, 1); });
+  });
+  const Targets pixel({gpu.image(VK_FORMAT_R32_UINT, 1, 1)});
+  VkPipeline drawing = graphicsPipeline(gpu, one, pixel, {.fragmentShader = counts});
+  draw(gpu, pixel, drawing, [&](VkCommandBuffer commands) {
+    withAndWithout(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, drawing, [&] { vkCmdDraw(commands, 3, 1, 0, 0); });
+  });
+  CHECK(runs.values() == Words{2});
 }
 
 TEST_CASE_FIXTURE(Gpu, "a device is refused if it asks for a missing feature") {

@@ -12,6 +12,8 @@ from registry import Command, Field, Registry
 
 LEVELS = {"VkInstance": "Instance", "VkPhysicalDevice": "PhysicalDevice",
           "VkDevice": "Device", "VkQueue": "Device", "VkCommandBuffer": "Device"}
+# Handles that Vulkan forbids to be null, but which real programs pass after their creation has failed.
+TOLERATED_NULLS = {("vkCmdBindPipeline", "pipeline")}
 
 
 def class_of(handle: str) -> str:
@@ -62,7 +64,8 @@ def translate(command: Command, handles: set[str]) -> Call:
             element = const + ("std::byte" if p.type == "void" else p.type)
             call.add(f"std::span<{element}>", f"items(static_cast<{element}*>({p.name}), {p.length})")
         elif p.type in handles and not p.stars:
-            pointer, dereference = ("*", "") if p.may_be_null else ("&", "*")
+            may_be_null = p.may_be_null or (command.name, p.name) in TOLERATED_NULLS
+            pointer, dereference = ("*", "") if may_be_null else ("&", "*")
             call.add(class_of(p.type) + pointer, f"{dereference}from({p.name})")
         elif p.stars == 1 and not (p.length or p.may_be_null or p.type == "void"):
             call.add(f"{const}{p.type}&", f"*{p.name}")
