@@ -30,7 +30,7 @@ shader::Spirv assembly(const Assembly& parts);
 /// Runs one workgroup on each instruction set, checks that they agree, and returns binding 0. `input` is binding 1.
 Words run(const frontend::Source& source, const Words& input = {}, size_t results = kInvocations);
 inline Words run(const shader::Spirv& words, const Words& input = {}, size_t results = kInvocations) {
-  return run({.words = words}, input, results);
+  return run(frontend::Source{.words = words}, input, results);
 }
 
 template <typename Function>

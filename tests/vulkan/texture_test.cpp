@@ -38,7 +38,7 @@ Words colorsOf(Gpu& gpu, VkImageView view, const void* samplerChain = nullptr) {
 TEST_CASE("a compressed texture shows its latest upload, whether or not it is kept decoded") {
   std::vector<VkDeviceSize> sizes;
   for (const char* decodes : {"0", "1"}) {
-    Gpu gpu({{"LANEWISE_DECODE_TEXTURES", decodes}});
+    Gpu gpu({std::pair("LANEWISE_DECODE_TEXTURES", decodes)});
     const Image image = gpu.image(VK_FORMAT_BC1_RGB_UNORM_BLOCK, 4, 4);
     gpu.upload(image, gpu.buffer(Words{0xFFFF, 0}));
     CHECK(colorsOf(gpu, image.view) == Words(16, 0xFFFFFFFF));

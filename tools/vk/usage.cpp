@@ -117,7 +117,7 @@ VkImageCreateInfo describeImage(const Resource& image, const Usage& usage) {
   const bool cube = view == VK_IMAGE_VIEW_TYPE_CUBE || view == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
   const bool line = view == VK_IMAGE_VIEW_TYPE_1D || view == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
   return {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-          .flags = cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0u,
+          .flags = cube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
           .imageType = line                            ? VK_IMAGE_TYPE_1D
                        : view == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D
                                                        : VK_IMAGE_TYPE_2D,
