@@ -108,6 +108,13 @@ TEST_CASE("A skip names what is missing, and is no failure") {
                "lacks VK_NV_fill_rectangle");
 }
 
+TEST_CASE("A device's version stands in for a promoted extension only if that became mandatory") {
+  // Debian's lavapipe has Vulkan 1.3, and lists neither of these.
+  CHECK_PRINTS(runScript(std::string(kDoubling) + "DEVICE_EXTENSION VK_KHR_shader_non_semantic_info\n"), "1 passed");
+  CHECK_PRINTS(runScript(std::string(kDoubling) + "DEVICE_EXTENSION VK_EXT_descriptor_indexing\n"),
+               "lacks VK_EXT_descriptor_indexing");
+}
+
 TEST_CASE("A validation error fails a script") {
   const Output output = runScript(replaced(kDoubling, "AS storage", "AS uniform"));
   CHECK_PRINTS(output, "Validation Error");

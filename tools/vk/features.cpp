@@ -15,6 +15,12 @@ constexpr std::string_view kOnlyOnRequest[] = {"robustBufferAccess",
                                                "bufferDeviceAddressCaptureReplay",
                                                "bufferDeviceAddressMultiDevice"};
 
+// Promoted extensions that became optional features, so that a device's version does not imply them.
+constexpr std::string_view kOptionalInCore[] = {
+    "VK_KHR_shader_draw_parameters", "VK_KHR_draw_indirect_count",          "VK_KHR_sampler_mirror_clamp_to_edge",
+    "VK_EXT_descriptor_indexing",    "VK_EXT_sampler_filter_minmax",        "VK_EXT_shader_viewport_index_layer",
+    "VK_EXT_4444_formats",           "VK_EXT_texture_compression_astc_hdr", "VK_EXT_ycbcr_2plane_444_formats"};
+
 // In the order of their bits.
 constexpr std::string_view kSubgroupOperations[] = {
     "BASIC", "VOTE", "ARITHMETIC", "BALLOT", "SHUFFLE", "SHUFFLE_RELATIVE", "CLUSTERED", "QUAD"};
@@ -42,9 +48,7 @@ void Features::queryExtensions(VkPhysicalDevice physical) {
   for (const VkExtensionProperties& extension : listed) extensions_.insert(extension.extensionName);
   offered_.insert(extensions_.begin(), extensions_.end());
   for (const registry::Extension& extension : registry::deviceExtensions()) {
-    // Vulkan 1.2 gave this one's SPIR-V capability two new names, and the old name still needs the extension.
-    if (extension.name == VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME) continue;
-    if (extension.coreVersion > version_) continue;
+    if (extension.coreVersion > version_ || std::ranges::count(kOptionalInCore, extension.name) > 0) continue;
     offered_.emplace(extension.name);
     extensions_.erase(std::string(extension.name));
   }
