@@ -11,7 +11,7 @@ include(cmake/layers.cmake)
 
 # From the bottom up: a folder may use only the ones before it.
 foreach(folder IN ITEMS
-    jit/abi jit/ir frontend jit/stages jit/passes jit/llvm jit/compiler
+    jit/abi jit/ir frontend jit/stages jit/passes jit/llvm jit/interpreter jit/compiler
     runtime/exec runtime/raster runtime/embed runtime/wsi runtime/vulkan tools examples)
   add_subdirectory(${folder})
 endforeach()

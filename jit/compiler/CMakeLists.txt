@@ -5,5 +5,5 @@ set(source_hash ${CMAKE_CURRENT_BINARY_DIR}/source_hash.inc)
 add_custom_command(OUTPUT ${source_hash} DEPENDS ${inputs} hash_sources.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${inputs}" -DOUTPUT=${source_hash} -P ${CMAKE_CURRENT_SOURCE_DIR}/hash_sources.cmake)
 
-lanewise_layer(compiler USES frontend stages passes llvm SOURCES ${source_hash})
+lanewise_layer(compiler USES frontend stages passes llvm interpreter SOURCES ${source_hash})
 target_include_directories(lanewise_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

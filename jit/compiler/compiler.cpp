@@ -9,6 +9,7 @@
 #include "jit/compiler/large_stack.h"
 #include "jit/compiler/perf_map.h"
 #include "jit/compiler/report.h"
+#include "jit/compiler/tiers.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verify.h"
 #include "jit/llvm/backend.h"
@@ -22,6 +23,15 @@ namespace {
 /// Each round unrolls one level of nested loops.
 constexpr int kMaxUnrollRounds = 3;
 
+bool isTraced(const Options& options, std::string_view step) {
+  return options.trace && (options.traced == step || options.traced == "all");
+}
+
+template <typename Text>
+void trace(const Options& options, std::string_view step, Text text) {
+  if (isTraced(options, step)) options.trace(step, text());
+}
+
 /// Runs passes on a function, and verifies and prints it after each if asked to.
 class Steps {
  public:
@@ -33,13 +43,8 @@ class Steps {
   }
 
   void reached(std::string_view name) const {
-    trace(name, [&] { return ir::print(function_); });
+    trace(options_, name, [&] { return ir::print(function_); });
     if (options_.verify) ir::verify(function_);
-  }
-
-  template <typename Text>
-  void trace(std::string_view name, Text text) const {
-    if (options_.trace && (options_.traced == name || options_.traced == "all")) options_.trace(name, text());
   }
 
   void tidy() {
@@ -64,30 +69,55 @@ class Steps {
   const Options& options_;
 };
 
-Binary widenAndGenerate(ir::Function& function, const Options& options) {
+void widen(ir::Function& function, const Options& options) {
   Steps steps(function, options);
   steps.reached("stage");
   steps.optimize();
   steps.run("arrays", passes::placeArrays);
   steps.run("hoist", passes::hoist);
   steps.reached("scalar");
-  steps.trace("report", [&] { return reportBranches(function); });
+  trace(options, "report", [&] { return reportBranches(function); });
 
   steps.run("masks", passes::addMasks);
   steps.tidy();
   steps.run("barriers", passes::splitAtBarriers);
   steps.tidy();
   steps.reached("wide");
-  steps.trace("report", [&] { return reportAccesses(function); });
+  trace(options, "report", [&] { return reportAccesses(function); });
+}
 
-  const auto generate = [&](backend::Output output) {
-    return backend::generate(function, options.isa, output, options.verify);
-  };
-  steps.trace("llvm", [&] { return generate(backend::Output::LlvmIr); });
-  steps.trace("asm", [&] { return generate(backend::Output::Assembly); });
-  return {.scratchBytes = function.scratchBytes,
-          .cost = passes::estimate(function).work,
-          .object = generate(backend::Output::Object)};
+Kernel link(const Binary& binary, unsigned width, std::string_view name, const Options& options) {
+  const backend::LoadedKernel loaded = backend::load(binary.object, name);
+  if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
+  return {loaded.entry, binary.scratchBytes, width, binary.cost, loaded.memory};
+}
+
+Kernel generate(const ir::Function& wide, const Digest& key, std::string_view name, const Options& options) {
+  Binary binary{.key = key, .scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
+  onLargeStack(wide.size(), [&] {
+    const auto textOf = [&](backend::Output output) { return backend::generate(wide, options.isa, output, options.verify); };
+    trace(options, "llvm", [&] { return textOf(backend::Output::LlvmIr); });
+    trace(options, "asm", [&] { return textOf(backend::Output::Assembly); });
+    binary.object = textOf(backend::Output::Object);
+  });
+  addToCaches(binary, name, options);
+  return link(binary, wide.width, name, options);
+}
+
+Kernel compileRemainder(ir::Function function, std::string_view name, const Options& options) {
+  const Digest key = keyOf(function, options);
+  if (const auto binary = findInCaches(key, name, options)) return link(*binary, function.width, name, options);
+  Steps(function, options).tidy();
+  return generate(function, key, name, options);
+}
+
+Kernel interpretFirst(ir::Function wide, const Digest& key, const std::string& name, const Options& options) {
+  Kernel kernel{.scratchBytes = wide.scratchBytes, .width = wide.width, .cost = passes::estimate(wide).work};
+  TieredKernel::Compilers compilers{
+      [=](const ir::Function& whole) { return generate(whole, key, name, options); },
+      [=](ir::Function remainder) { return compileRemainder(std::move(remainder), "rest of " + name, options); }};
+  kernel.tiered = std::make_shared<TieredKernel>(std::move(wide), std::move(compilers), options.patience);
+  return kernel;
 }
 
 }  // namespace
@@ -128,15 +158,17 @@ unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
 }
 
 Kernel compile(ir::Function function, std::string_view name, const Options& options) {
-  const unsigned width = function.width;
-  const Binary binary = throughCaches(function, name, options, [&] {
-    Binary generated;
-    onLargeStack(function.size(), [&] { generated = widenAndGenerate(function, options); });
-    return generated;
+  const Digest key = keyOf(function, options);
+  if (const auto binary = findInCaches(key, name, options)) return link(*binary, function.width, name, options);
+  const bool showsMachineCode = isTraced(options, "llvm") || isTraced(options, "asm");
+  Kernel kernel;
+  onLargeStack(0, [&] {
+    widen(function, options);
+    kernel = options.patience == 0 || showsMachineCode
+                 ? generate(function, key, name, options)
+                 : interpretFirst(std::move(function), key, std::string(name), options);
   });
-  const backend::LoadedKernel loaded = backend::load(binary.object, name);
-  if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
-  return {loaded.entry, binary.scratchBytes, width, binary.cost, loaded.memory};
+  return kernel;
 }
 
 ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options) {

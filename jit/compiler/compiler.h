@@ -19,12 +19,16 @@ class BoundImages;
 namespace lanewise::compiler {
 
 class KernelCache;
+class TieredKernel;
 
 struct Options {
   abi::Isa isa = abi::hostIsa();
   unsigned width = 0;    ///< 8, 16, 32 or 64 lanes; 0 lets the compiler choose. A subgroup size in use overrides it.
   bool verify = false;   ///< Checks the IR after every pass.
   bool perfMap = false;  ///< Tells `perf` the name of each kernel.
+  /// How long a kernel is interpreted before LLVM compiles it. With 0 it never is, 1 suits programs, and with infinity
+  /// LLVM never runs. No result depends on it.
+  double patience = 0;
   /// Receives the text of each step that `traced` names: a pass, "report", "llvm", "asm" or "cache". "all" names every
   /// one.
   std::function<void(std::string_view step, const std::string& text)> trace;
@@ -33,14 +37,22 @@ struct Options {
   std::vector<std::shared_ptr<KernelCache>> caches;
 };
 
-/// Machine code, which is freed with the last copy.
+/// Code to run, which is freed with the last copy.
 struct Kernel {
-  abi::KernelEntry entry = nullptr;
+  /// Takes what abi::KernelEntry does. Throws if it was time to compile the kernel, and that failed.
+  void run(std::byte* scratch, const void* arguments, uint64_t first = 0, uint64_t second = 0, uint64_t third = 0,
+           uint64_t fourth = 0) const;
+  bool isInterpreted() const;
+  /// Tells of batches that are about to run, so that a kernel which they would make hot is compiled first.
+  void expect(double batches) const;
+
+  abi::KernelEntry entry = nullptr;  ///< Null if the kernel starts in the interpreter.
   uint32_t scratchBytes = 0;
   unsigned width = 0;
   /// Roughly the vector instructions that one batch runs, if each loop went round a few times.
   uint32_t cost = 0;
   std::shared_ptr<const void> code;
+  std::shared_ptr<TieredKernel> tiered;
 };
 
 /// Translates a shader and simplifies it. That is cheap, and independent of any pipeline state.

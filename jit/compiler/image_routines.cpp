@@ -64,7 +64,7 @@ void ImageRoutines::runRoutine(ImageCalls* self, const void* site, const void* v
   try {
     alignas(64) std::array<std::byte, kRoutineScratchBytes> scratch;
     const auto address = [](const void* pointer) { return reinterpret_cast<uint64_t>(pointer); };
-    routines.routine(key).entry(scratch.data(), self, address(view), address(sampler), address(values), lanes);
+    routines.routine(key).run(scratch.data(), self, address(view), address(sampler), address(values), lanes);
   } catch (...) {
     const std::lock_guard lock(routines.mutex_);
     routines.failure_ = std::current_exception();

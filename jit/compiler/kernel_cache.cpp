@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <cmath>
 #include <cstring>
 
 namespace lanewise::compiler {
@@ -19,6 +20,7 @@ struct Header {
 Digest checksumOf(std::string_view packed) { return digestOf(packed.substr(sizeof(Digest))); }
 
 void traceOrigin(std::string_view name, bool cached, const Options& options) {
+  if (!options.trace || options.traced != "cache") return;
   static std::atomic<unsigned> compiled = 0;
   static std::atomic<unsigned> found = 0;
   ++(cached ? found : compiled);
@@ -46,23 +48,26 @@ std::optional<Binary> unpack(std::string_view& bytes) {
   return Binary{header.key, header.scratchBytes, header.cost, std::string(packed.substr(sizeof header))};
 }
 
-Binary throughCaches(const ir::Function& function, std::string_view name, const Options& options,
-                     const std::function<Binary()>& generate) {
-  const bool tracesCache = options.trace && options.traced == "cache";
-  const bool watchesPasses = options.verify || (options.trace && !tracesCache);
-  const Digest key = options.caches.empty() ? Digest{} : digestOf(function, options.isa);
-  std::optional<Binary> binary;
-  std::vector<KernelCache*> lacking;
-  for (const auto& cache : options.caches) {
-    if (!watchesPasses) binary = cache->find(key);
-    if (binary) break;
-    lacking.push_back(cache.get());
+Digest keyOf(const ir::Function& function, const Options& options) {
+  return options.caches.empty() ? Digest{} : digestOf(function, options.isa);
+}
+
+std::optional<Binary> findInCaches(const Digest& key, std::string_view name, const Options& options) {
+  const bool watchesPasses = options.verify || (options.trace && options.traced != "cache");
+  if (watchesPasses || std::isinf(options.patience)) return std::nullopt;
+  for (auto cache = options.caches.begin(); cache != options.caches.end(); ++cache) {
+    std::optional<Binary> binary = (*cache)->find(key);
+    if (!binary) continue;
+    std::for_each(options.caches.begin(), cache, [&](const auto& lacking) { lacking->insert(*binary); });
+    traceOrigin(name, true, options);
+    return binary;
   }
-  if (tracesCache) traceOrigin(name, binary.has_value(), options);
-  if (!binary) binary = generate();
-  binary->key = key;
-  for (KernelCache* cache : lacking) cache->insert(*binary);
-  return std::move(*binary);
+  return std::nullopt;
+}
+
+void addToCaches(const Binary& compiled, std::string_view name, const Options& options) {
+  traceOrigin(name, false, options);
+  for (const auto& cache : options.caches) cache->insert(compiled);
 }
 
 std::optional<Binary> MemoryCache::find(const Digest& key) const {

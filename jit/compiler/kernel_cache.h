@@ -32,9 +32,11 @@ class KernelCache {
   virtual void insert(const Binary& binary) = 0;
 };
 
-/// The function's binary from the caches of the options, or else from `generate`.
-Binary throughCaches(const ir::Function& function, std::string_view name, const Options& options,
-                     const std::function<Binary()>& generate);
+/// These work on the caches of the options, and count for the trace of "cache". A binary that is found is given to
+/// the caches that were asked in vain.
+Digest keyOf(const ir::Function& function, const Options& options);
+std::optional<Binary> findInCaches(const Digest& key, std::string_view name, const Options& options);
+void addToCaches(const Binary& compiled, std::string_view name, const Options& options);
 
 /// What a VkPipelineCache holds.
 class MemoryCache : public KernelCache {

@@ -59,8 +59,8 @@ void runBlit(Workers& workers, compiler::ImageRoutines& routines, Blit blit, abi
   const uint32_t jobsPerSlice = (count[1] + rowsPerJob - 1) / rowsPerJob;
   workers.forEach(jobsPerSlice * count[2], [&](uint32_t job, Worker& worker) {
     const uint32_t row = job % jobsPerSlice * rowsPerJob;
-    kernel.entry(worker.scratch(kernel.scratchBytes), &arguments, first[1] + row,
-                 first[1] + std::min(row + rowsPerJob, count[1]), first[2] + job / jobsPerSlice, 0);
+    kernel.run(worker.scratch(kernel.scratchBytes), &arguments, first[1] + row,
+                 first[1] + std::min(row + rowsPerJob, count[1]), first[2] + job / jobsPerSlice);
   });
 }
 

@@ -32,6 +32,7 @@ class Dispatch {
 
   void run() const {
     if (groups_ == 0) return;
+    kernel_.expect(batches());
     if (groups_ <= batch_ || workers_.count() == 1) return runInline(0, groups_);
     if (instructions() > kInlineInstructions) return runInParallel(0);
 
@@ -45,9 +46,8 @@ class Dispatch {
   }
 
  private:
-  double instructions() const {
-    return static_cast<double>(groups_) * kernel_.invocations / kernel_.width * kernel_.cost;
-  }
+  double batches() const { return static_cast<double>(groups_) * kernel_.invocations / kernel_.width; }
+  double instructions() const { return batches() * kernel_.cost; }
 
   void runInline(uint64_t first, uint64_t end) const {
     workers_.forEach(1, [&](uint32_t, Worker& worker) { runGroups(first, end, worker); });
@@ -67,10 +67,12 @@ class Dispatch {
     std::byte* scratch = worker.scratch(kernel_.scratchBytes);
     const auto [width, height, depth] = grid_.count;
     const auto [baseX, baseY, baseZ] = grid_.base;
-    for (uint64_t row = first / width, x = first % width; first < end; ++row, x = 0) {
-      const uint64_t length = std::min(width - x, end - first);
-      kernel_.entry(scratch, &arguments_, baseX + x, baseX + x + length, baseY + row % height, baseZ + row / height);
+    for (uint64_t row = first / width, x = first % width; first < end;) {
+      // A kernel that has become hot is best compiled between two calls.
+      const uint64_t length = std::min({width - x, end - first, kernel_.isInterpreted() ? batch_ : end});
+      kernel_.run(scratch, &arguments_, baseX + x, baseX + x + length, baseY + row % height, baseZ + row / height);
       first += length;
+      if ((x += length) == width) ++row, x = 0;
     }
   }
 

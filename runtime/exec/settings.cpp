@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <limits>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -21,6 +22,7 @@ namespace {
 using Text = std::string_view;
 
 constexpr std::array<Text, 5> kDeviceTypeNames{"other", "integrated", "discrete", "virtual", "cpu"};
+constexpr std::array<Text, 3> kTierNames{"auto", "interpreter", "compiler"};
 
 std::optional<unsigned> number(Text text, unsigned least, unsigned most) {
   unsigned value = 0;
@@ -78,6 +80,14 @@ constexpr Variable kVariables[] = {
      "The invocations that run side by side in a kernel. By default, the compiler chooses for each shader.",
      [](Text value, Settings& settings) {
        return assign(settings.compiler.width, number(value, 8, 64)) && std::has_single_bit(settings.compiler.width);
+     }},
+    {"LANEWISE_TIER", "auto, interpreter or compiler",
+     "What runs kernels. By default, auto: the interpreter at first, and machine code once a kernel is hot.",
+     [](Text value, Settings& settings) {
+       constexpr double kPatience[] = {1, std::numeric_limits<double>::infinity(), 0};
+       const std::optional<unsigned> tier = choice(value, kTierNames);
+       if (tier) settings.compiler.patience = kPatience[*tier];
+       return tier.has_value();
      }},
     {"LANEWISE_CACHE_DIR", "a folder",
      "Where compiled kernels are kept. By default, lanewise in $XDG_CACHE_HOME, or else in ~/.cache.",

@@ -14,7 +14,7 @@ namespace lanewise::exec {
 enum class DeviceType : uint8_t { Other, Integrated, Discrete, Virtual, Cpu };
 
 struct Settings {
-  compiler::Options compiler;
+  compiler::Options compiler{.patience = 1};
   unsigned threads = 1;
   std::string cacheFolder;
   unsigned cacheMiB = 512;

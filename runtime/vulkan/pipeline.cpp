@@ -1,6 +1,7 @@
 #include "runtime/vulkan/pipeline.h"
 
 #include <chrono>
+#include <cmath>
 
 #include "runtime/vulkan/command_buffer.h"
 #include "runtime/vulkan/descriptor_layout.h"
@@ -48,7 +49,7 @@ VkResult createPipeline(Device& device, PipelineCache* cache, const Info& info, 
   if (mustBeQuick && !isQuickToMake(info)) return VK_PIPELINE_COMPILE_REQUIRED;
   try {
     const auto start = std::chrono::steady_clock::now();
-    handle = handleOf(create<Pipeline>(allocator, device, info, optionsWith(cache, device)));
+    handle = handleOf(create<Pipeline>(allocator, device, info, cache));
     giveFeedback(info.pNext, std::chrono::steady_clock::now() - start);
     return VK_SUCCESS;
   } catch (...) {
@@ -73,11 +74,15 @@ VkResult createPipelines(Device& device, PipelineCache* cache, std::span<const I
 
 }  // namespace
 
-Pipeline::Pipeline(Device&, const VkComputePipelineCreateInfo& info, const compiler::Options& options)
-    : compute(std::in_place, ShaderStage(info.stage).source, from(info.layout)->bindings, options) {}
+Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info, const PipelineCache* cache) {
+  compiler::Options options = optionsWith(cache, device);
+  // A program may make a pipeline only to fill its cache.
+  if (cache != nullptr && std::isfinite(options.patience)) options.patience = 0;
+  compute.emplace(ShaderStage(info.stage).source, from(info.layout)->bindings, std::move(options));
+}
 
-Pipeline::Pipeline(Device&, const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options)
-    : graphics(std::make_unique<GraphicsPipeline>(info, options)) {}
+Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info, const PipelineCache* cache)
+    : graphics(std::make_unique<GraphicsPipeline>(info, optionsWith(cache, device))) {}
 
 VkResult api::createComputePipelines(Device& device, PipelineCache* cache,
                                      std::span<const VkComputePipelineCreateInfo> infos,

@@ -9,8 +9,8 @@
 namespace lanewise::vulkan {
 
 struct Pipeline : Object {
-  Pipeline(Device& device, const VkComputePipelineCreateInfo& info, const compiler::Options& options);
-  Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options);
+  Pipeline(Device& device, const VkComputePipelineCreateInfo& info, const PipelineCache* cache);
+  Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info, const PipelineCache* cache);
 
   std::optional<compiler::ComputeProgram> compute;
   std::unique_ptr<const GraphicsPipeline> graphics;

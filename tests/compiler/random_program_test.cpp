@@ -44,6 +44,15 @@ TEST_CASE("random programs match their evaluator at every width, on every instru
   for (uint32_t seed = 0; seed < 12; ++seed) check(seed, targets());
 }
 
+TEST_CASE("random programs match when machine code takes over from the interpreter in the middle of a run") {
+  const uint32_t first = setting("FIRST_SEED", 1000);
+  for (uint32_t seed = first; seed < first + setting("SEEDS", 60); ++seed) {
+    // Scaled by a kernel's fuel, these give from a few operations to a few thousand.
+    const compiler::Options options{.width = 8U << seed % 4, .verify = true, .patience = 1e-5 * (1 << seed % 9)};
+    check(seed, {&options, 1});
+  }
+}
+
 TEST_CASE("random programs compile for AVX-512, whatever this CPU has") {
   for (uint32_t seed = 0; seed < 12; ++seed) {
     const compiler::Options options{.isa = abi::Isa::Avx512, .width = 16U << seed % 3, .verify = true};

@@ -18,7 +18,7 @@ compiler::Kernel buildKernel(const compiler::Options& options, Body body) {
 /// The pointers are arguments 1 to 3, and the number is argument 4.
 inline void runKernel(const compiler::Kernel& kernel, const void* first, const void* second, const void* third,
                       uint64_t number = 0) {
-  kernel.entry(nullptr, first, reinterpret_cast<uint64_t>(second), reinterpret_cast<uint64_t>(third), number, 0);
+  kernel.run(nullptr, first, reinterpret_cast<uint64_t>(second), reinterpret_cast<uint64_t>(third), number, 0);
 }
 
 inline ir::Memory trusted(ir::Builder& b, unsigned argument) {

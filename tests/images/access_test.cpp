@@ -64,7 +64,7 @@ TEST_CASE("neighbouring lanes read the right texels wherever they cross an edge 
     for (const uint32_t left : {0U, 2U, 3U, 23U, 24U, 32U, 33U, kMinusOne, 0x7FFFFFFCU, 0x40000004U}) {
       for (const uint32_t top : {0U, 4U, 5U, kMinusOne}) {
         Column texels(16);
-        kernel.entry(nullptr, &record, reinterpret_cast<uint64_t>(texels.data()), left, top, 0);
+        kernel.run(nullptr, &record, reinterpret_cast<uint64_t>(texels.data()), left, top, 0);
         for (uint32_t lane = 0; lane < 16; ++lane) {
           const uint32_t column = clamps ? std::clamp(static_cast<int32_t>(left + lane % 8), 3, 30) : left + lane % 8;
           const uint32_t row = top + lane / 8;

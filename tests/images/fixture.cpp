@@ -110,7 +110,7 @@ std::vector<Column> run(ImageCall call, Path path, unsigned width) {
   std::vector<Line> scratch(kernel.scratchBytes / sizeof(Line) + 1);
   Column outputs(4 * kMaxInvocations);
   for (size_t first = 0; first < count; first += width) {
-    kernel.entry(scratch[0].bytes.data(), &bindings, reinterpret_cast<uint64_t>(&inputs[first]),
+    kernel.run(scratch[0].bytes.data(), &bindings, reinterpret_cast<uint64_t>(&inputs[first]),
                  reinterpret_cast<uint64_t>(&outputs[first]), count - first, 0);
   }
   routines().rethrowFailure();

@@ -33,7 +33,7 @@ void dispatch(const compiler::Kernel& kernel, std::initializer_list<std::span<ui
   };
   std::vector<Line> scratch(kernel.scratchBytes / sizeof(Line));
   const abi::FloatMode mode;
-  kernel.entry(reinterpret_cast<std::byte*>(scratch.data()), &arguments, 0, groups, 0, 0);
+  kernel.run(reinterpret_cast<std::byte*>(scratch.data()), &arguments, 0, groups, 0, 0);
 }
 
 std::string traceOf(std::string_view glsl, std::string_view step, compiler::Options options) {

@@ -8,7 +8,7 @@
 
 namespace lanewise::test {
 
-/// Every instruction set that this CPU runs, at each of these widths, with verification on.
+/// Every instruction set that this CPU runs, and the interpreter, at each of these widths, with verification on.
 std::vector<compiler::Options> targets(const std::vector<unsigned>& widths = {8, 16, 32, 64});
 
 std::string describe(const compiler::Options& options);

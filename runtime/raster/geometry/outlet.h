@@ -61,7 +61,7 @@ class Outlet {
     return {&batch_->bindings[command_->bindings], &piece.vertices, records, command_->view.value_or(0)};
   }
   void run(const compiler::Kernel& kernel, const void* arguments, uint32_t first = 0, uint32_t second = 0) const {
-    kernel.entry(worker_->scratch(kernel.scratchBytes), arguments, first, second, 0, 0);
+    kernel.run(worker_->scratch(kernel.scratchBytes), arguments, first, second);
   }
   void count(Statistic statistic, uint64_t amount) const {
     if (state().queries.statistics && !chunk_.isRepeated) addTo(state().queries.statistics[statistic], amount);

@@ -223,7 +223,7 @@ void FragmentQueue::shadeOverlappingQuads(const compiler::Kernel& kernel, std::s
 }
 
 void FragmentQueue::run(const compiler::Kernel& kernel, uint64_t work, uint64_t amount) {
-  kernel.entry(worker_->scratch(kernel.scratchBytes), &arguments_, work, amount, 0, 0);
+  kernel.run(worker_->scratch(kernel.scratchBytes), &arguments_, work, amount);
 }
 
 }  // namespace lanewise::raster
