@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -46,7 +47,8 @@ def milliseconds_for(lanewise: Path, folder: Path, step: Callable[[int], str], o
     script, results = folder / "shader.amber", folder / "results.json"
     script.write_text(PROLOGUE + "\n".join(map(step, range(operations // STEP_OPERATIONS))) + EPILOGUE)
     subprocess.run([lanewise, "bench", script, "--against", "lanewise", "--repetitions", "1", "--warm-up", "0",
-                    "--json", results], stdout=subprocess.DEVNULL, check=True)
+                    "--json", results],
+                   env={**os.environ, "LANEWISE_TIER": "compiler"}, stdout=subprocess.DEVNULL, check=True)
     runs = json.loads(results.read_text())["workloads"][0]["seconds"].values()
     return 1000 * float(min(run["pipeline"] for run in runs))
 
