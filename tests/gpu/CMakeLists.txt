@@ -19,4 +19,10 @@ foreach(recording IN LISTS recordings)
   add_workload_test(gpu_replay_${name} compare tests/gpu --against ${recording})
 endforeach()
 
+# These workloads are too small to get hot, so each tier has to be asked for.
+foreach(tier interpreter compiler)
+  add_workload_test(same_bits_${tier} hash tests/gpu --against tests/gpu/hashes.txt)
+  set_tests_properties(same_bits_${tier} PROPERTIES ENVIRONMENT "LANEWISE_TIER=${tier};LANEWISE_CACHE_SIZE=0")
+endforeach()
+
 add_workload_test(examples run examples/squares.amber examples/knot.amber)

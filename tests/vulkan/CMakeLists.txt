@@ -6,6 +6,9 @@ lanewise_test_code(lanewise_test_vulkan)
 add_dependencies(lanewise_test_vulkan lanewise_driver)
 
 lanewise_test(vulkan lanewise_test_vulkan)
+# Most of these tests do too little to leave the interpreter.
+add_test(NAME vulkan_compiled COMMAND test_vulkan)
+set_tests_properties(vulkan_compiled PROPERTIES ENVIRONMENT "LANEWISE_TIER=compiler;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/compiled")
 
 set(manual ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/runtime/vulkan/generator/manual.py
   ${LANEWISE_VK_XML} ${PROJECT_BINARY_DIR}/lanewise_icd.json ${PROJECT_SOURCE_DIR}/docs/vulkan.md)
