@@ -95,7 +95,9 @@ Kernel link(const Binary& binary, unsigned width, std::string_view name, const O
 Kernel generate(const ir::Function& wide, const Digest& key, std::string_view name, const Options& options) {
   Binary binary{.key = key, .scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
   onLargeStack(wide.size(), [&] {
-    const auto textOf = [&](backend::Output output) { return backend::generate(wide, options.isa, output, options.verify); };
+    const auto textOf = [&](backend::Output output) {
+      return backend::generate(wide, options.isa, output, options.verify);
+    };
     trace(options, "llvm", [&] { return textOf(backend::Output::LlvmIr); });
     trace(options, "asm", [&] { return textOf(backend::Output::Assembly); });
     binary.object = textOf(backend::Output::Object);

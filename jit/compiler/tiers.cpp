@@ -14,7 +14,8 @@ constexpr double kEndlessFuel = 0x1p60;
 constexpr int64_t kPatienceWithOneRun = 3;
 
 int64_t fuelFor(const ir::Function& function, double patience) {
-  return static_cast<int64_t>(std::min(patience * (kFuelForAnyKernel + kFuelPerInstruction * function.size()), kEndlessFuel));
+  return static_cast<int64_t>(
+      std::min(patience * (kFuelForAnyKernel + kFuelPerInstruction * function.size()), kEndlessFuel));
 }
 
 }  // namespace
@@ -24,7 +25,8 @@ void Kernel::run(std::byte* scratch, const void* arguments, uint64_t first, uint
   if (const abi::KernelEntry compiled = entry ? entry : tiered->entry()) {
     return compiled(scratch, arguments, first, second, third, fourth);
   }
-  tiered->run({reinterpret_cast<uint64_t>(scratch), reinterpret_cast<uint64_t>(arguments), first, second, third, fourth});
+  tiered->run(
+      {reinterpret_cast<uint64_t>(scratch), reinterpret_cast<uint64_t>(arguments), first, second, third, fourth});
 }
 
 bool Kernel::isInterpreted() const { return !entry && !tiered->entry(); }

@@ -53,11 +53,11 @@ S truncated(F x) { return std::abs(x) < 0x1p31F ? static_cast<S>(x) : INT32_MIN;
 
 constexpr auto kRules = [] {
   std::array<Step::Run, ir::kOpCount> rules{};
-#define RULE(op, From, To, expression)                                                                  \
-  {                                                                                                     \
+#define RULE(op, From, To, expression)                                                                   \
+  {                                                                                                      \
     constexpr auto kRule = []([[maybe_unused]] From x, [[maybe_unused]] From y, [[maybe_unused]] From z, \
-                              [[maybe_unused]] U imm) -> To { return (expression); };                   \
-    rules[size_t(Op::op)] = byVectors<From, To, decltype(kRule)>;                                       \
+                              [[maybe_unused]] U imm) -> To { return (expression); };                    \
+    rules[size_t(Op::op)] = byVectors<From, To, decltype(kRule)>;                                        \
   }
   RULE(Add, U, U, x + y);
   RULE(Sub, U, U, x - y);
@@ -117,7 +117,9 @@ constexpr auto kRules = [] {
 
 Step::Choice chooseArithmetic(const ir::Inst* inst, unsigned sameLanes, unsigned width) {
   static const bool kHasVectors = abi::hostIsa() != abi::Isa::Baseline;
-  const auto fillsWord = [](const ir::Inst* value) { return bitsOf(value->type) == 32 || value->type == ir::Type::Bool; };
+  const auto fillsWord = [](const ir::Inst* value) {
+    return bitsOf(value->type) == 32 || value->type == ir::Type::Bool;
+  };
   const Step::Run rule = kRules[static_cast<size_t>(inst->op)];
   if (kHasVectors && rule && fillsWord(inst) && std::ranges::all_of(inst->args, fillsWord)) return {rule, 1};
   return {byEvaluating, 1 + 2 * width / sameLanes};

@@ -199,7 +199,8 @@ Program::Program(ir::Function function) : function_(std::move(function)), slotOf
 }
 
 Outcome Program::run(const Arguments& arguments, int64_t fuel) const {
-  Outcome outcome{.slots = std::make_unique_for_overwrite<std::byte[]>(slotBytes_)};  // NOLINT(modernize-avoid-c-arrays)
+  Outcome outcome{.slots =
+                      std::make_unique_for_overwrite<std::byte[]>(slotBytes_)};  // NOLINT(modernize-avoid-c-arrays)
   Frame frame{outcome.slots.get(), function_.width, fuel};
   std::ranges::copy(constants_, frame.slots);
   for (const Inst* argument : arguments_) {

@@ -31,7 +31,9 @@ class Lanes {
     std::memcpy(&element, static_cast<const void*>(at(lane)), sizeof element);
     return element;
   }
-  void write(unsigned lane, Element element) const { std::memcpy(static_cast<void*>(at(lane)), &element, sizeof element); }
+  void write(unsigned lane, Element element) const {
+    std::memcpy(static_cast<void*>(at(lane)), &element, sizeof element);
+  }
 
  private:
   const uint64_t* bases_;

@@ -60,7 +60,7 @@ void runBlit(Workers& workers, compiler::ImageRoutines& routines, Blit blit, abi
   workers.forEach(jobsPerSlice * count[2], [&](uint32_t job, Worker& worker) {
     const uint32_t row = job % jobsPerSlice * rowsPerJob;
     kernel.run(worker.scratch(kernel.scratchBytes), &arguments, first[1] + row,
-                 first[1] + std::min(row + rowsPerJob, count[1]), first[2] + job / jobsPerSlice);
+               first[1] + std::min(row + rowsPerJob, count[1]), first[2] + job / jobsPerSlice);
   });
 }
 

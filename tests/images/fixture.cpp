@@ -111,7 +111,7 @@ std::vector<Column> run(ImageCall call, Path path, unsigned width) {
   Column outputs(4 * kMaxInvocations);
   for (size_t first = 0; first < count; first += width) {
     kernel.run(scratch[0].bytes.data(), &bindings, reinterpret_cast<uint64_t>(&inputs[first]),
-                 reinterpret_cast<uint64_t>(&outputs[first]), count - first, 0);
+               reinterpret_cast<uint64_t>(&outputs[first]), count - first, 0);
   }
   routines().rethrowFailure();
   std::vector<Column> results;

@@ -15,7 +15,8 @@ std::vector<compiler::Options> targets(const std::vector<unsigned>& widths) {
 }
 
 std::string describe(const compiler::Options& options) {
-  const std::string_view runner = options.patience != 0 ? "interpreted" : abi::kIsaNames[static_cast<size_t>(options.isa)];
+  const std::string_view runner =
+      options.patience != 0 ? "interpreted" : abi::kIsaNames[static_cast<size_t>(options.isa)];
   return std::string(runner) + ", " + std::to_string(options.width) + " lanes";
 }
 
