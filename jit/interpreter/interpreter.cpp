@@ -28,7 +28,8 @@ const Step* jumpUnless(const Step& step, Frame& frame) {
 }
 
 const Step* jumpBack(const Step& step, Frame& frame) {
-  if ((frame.fuel -= step.fuel) >= 0) return &step + step.distance;
+  frame.fuel -= step.fuel;
+  if (frame.fuel >= 0) return &step + step.distance;
   frame.stoppedAt = step.inst->target;
   return nullptr;
 }

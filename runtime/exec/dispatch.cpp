@@ -72,7 +72,8 @@ class Dispatch {
       const uint64_t length = std::min({width - x, end - first, kernel_.isInterpreted() ? batch_ : end});
       kernel_.run(scratch, &arguments_, baseX + x, baseX + x + length, baseY + row % height, baseZ + row / height);
       first += length;
-      if ((x += length) == width) ++row, x = 0;
+      x += length;
+      if (x == width) ++row, x = 0;
     }
   }
 

@@ -18,7 +18,7 @@ class Hash : public Command {
     const UsableDriver driver = batch_.driver();
     batch_.forEach([&](const workload::Workload& workload) {
       const vk::Outcome outcome = batch_.run(workload, driver);
-      const Finding finding = compare::judge(outcome, driver.name);
+      Finding finding = compare::judge(outcome, driver.name);
       if (finding.verdict != Verdict::Passed) return finding;
       return check(workload.name, found_[workload.name] = compare::hashOutputs(workload, outcome));
     });
