@@ -1,6 +1,7 @@
 // What a load, store or atomic knows about the memory that it touches.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -35,14 +36,23 @@ enum class AtomicOp : uint8_t {
   FMax,
 };
 
+/// A hint about a trusted load of texels. With either, 128 bytes from any lane's offset on can be read.
+enum class Locality : uint8_t {
+  Unknown,
+  Rows,   ///< A row of lanes is likely to read a short stretch of one row of texels, as in 2D drawing.
+  Sweep,  ///< Later batches are likely to read further along the same rows, which are unlikely to be in the cache.
+};
+
 struct Access {
   Space space = Space::Global;
   Bounds bounds = Bounds::Checked;
   bool isVolatile = false;  ///< Atomic, volatile or coherent: never merged, moved or dropped.
   AtomicOp atomic = AtomicOp::Add;
+  Locality locality = Locality::Unknown;
+  std::array<uint8_t, 3> unused{};
 
-  uint64_t encode() const { return std::bit_cast<uint32_t>(*this); }
-  static Access decode(uint64_t imm) { return std::bit_cast<Access>(static_cast<uint32_t>(imm)); }
+  uint64_t encode() const { return std::bit_cast<uint64_t>(*this); }
+  static Access decode(uint64_t imm) { return std::bit_cast<Access>(imm); }
 };
 
 }  // namespace lanewise::ir

@@ -70,6 +70,9 @@ inline bool endsInExit(const Region& region, const Inst* target) {
 /// The positions of an access's operands. The predicate is the last one.
 enum AccessOperand : uint8_t { kBase, kSize, kOffset, kStored, kCompared };
 
+/// How the lanes of a batch lie on the screen or the grid. It only guides guesses about addresses.
+enum class LaneOrder : uint8_t { Unrelated, Rows, Quads };
+
 /// What a function carries beside its code, which every pass hands on.
 struct Attributes {
   unsigned width = 0;                        ///< Lanes in a batch: 8, 16, 32 or 64. It is 0 until it is chosen.
@@ -77,6 +80,7 @@ struct Attributes {
   std::vector<std::vector<uint64_t>> lanes;  ///< The tables of `lanes`, each of kMaxWidth values.
   std::vector<std::vector<uint8_t>> data;    ///< The tables of `data`.
   std::vector<ImageOp> imageOps;
+  LaneOrder laneOrder = LaneOrder::Unrelated;
   bool masked = false;  ///< All lanes of a batch take the same path, and predicates say which of them are active.
 };
 

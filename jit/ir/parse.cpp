@@ -117,7 +117,8 @@ class Parser {
     for (Word word = next(); word != "]"; word = next()) {
       access.isVolatile |= word == "volatile";
       if (word != "volatile" && !lookUp(kSpaceNames, word, access.space) &&
-          !lookUp(kBoundsNames, word, access.bounds) && !lookUp(kAtomicNames, word, access.atomic)) {
+          !lookUp(kBoundsNames, word, access.bounds) && !lookUp(kAtomicNames, word, access.atomic) &&
+ !lookUp(kLocalityNames, word, access.locality)) {
         throw InputError(fmt::format("'{}' does not describe an access", word));
       }
     }

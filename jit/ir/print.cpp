@@ -34,6 +34,7 @@ std::string attributes(const Inst* inst) {
   std::vector<std::string_view> words{kSpaceNames[static_cast<size_t>(access.space)]};
   if (access.bounds != Bounds::Checked) words.push_back(kBoundsNames[static_cast<size_t>(access.bounds)]);
   if (access.isVolatile) words.emplace_back("volatile");
+  if (access.locality != Locality::Unknown) words.push_back(kLocalityNames[static_cast<size_t>(access.locality)]);
   if (inst->op == Op::Atomic) words.push_back(kAtomicNames[static_cast<size_t>(access.atomic)]);
   return fmt::format(" [{}]", fmt::join(words, " "));
 }

@@ -29,6 +29,7 @@ Function parse(std::string_view text, unsigned width = 0);
 
 inline constexpr std::array<std::string_view, 3> kSpaceNames{"global", "local", "constant"};
 inline constexpr std::array<std::string_view, 3> kBoundsNames{"checked", "trusted", "raw"};
+inline constexpr std::array<std::string_view, 3> kLocalityNames{"unknown", "rows", "sweep"};
 inline constexpr std::array<std::string_view, 13> kAtomicNames{
     "add", "and", "or", "xor", "umin", "umax", "smin", "smax", "exchange", "compareexchange", "fadd", "fmin", "fmax"};
 

@@ -12,6 +12,9 @@ using ir::Op;
 using ir::Type;
 namespace Intrinsic = llvm::Intrinsic;
 
+/// The rounding operand of an AVX-512 intrinsic.
+constexpr uint32_t kCurrentRounding = 4;
+
 /// One application of an operation, to scalars or to chunks.
 struct Site {
   Batch& batch;
@@ -140,7 +143,6 @@ Code toInt(const Site& s, Code value, bool rounds) {
         {Intrinsic::x86_sse2_cvttps2dq, Intrinsic::x86_sse2_cvtps2dq},
         {Intrinsic::x86_avx_cvtt_ps2dq_256, Intrinsic::x86_avx_cvt_ps2dq_256},
         {Intrinsic::x86_avx512_mask_cvttps2dq_512, Intrinsic::x86_avx512_mask_cvtps2dq_512}};
-    constexpr uint32_t kCurrentRounding = 4;
     Parts args{x};
     if (lanesOf(x) == 16) {
       args.append({llvm::Constant::getNullValue(s.batch.chunkType(Type::I32)), s.b.getInt16(0xFFFF),
@@ -166,6 +168,20 @@ Code saturate(const Site& s) {
   Code high = b.CreateAnd(toInt(s, b.CreateFSub(s.x, realLike(s.x, 0x1p31)), false), b.CreateAShr(low, 31));
   Code tooLarge = ones(b.CreateFCmpOGE(s.x, realLike(s.x, 0x1p32)));
   return b.CreateAnd(b.CreateOr({low, high, tooLarge}), ones(b.CreateFCmpOGT(s.x, realLike(s.x, 0))));
+}
+
+/// The CPU's own instruction. LLVM would find it in a `select`, unless it first merged that with the next operation.
+Code extreme(const Site& s) {
+  const bool isMax = s.inst.op == Op::FMax;
+  if (!s.isVector() || s.from() != Type::F32) {
+    return s.b.CreateSelect(isMax ? s.b.CreateFCmpOGT(s.x, s.y) : s.b.CreateFCmpOLT(s.x, s.y), s.x, s.y);
+  }
+  constexpr Intrinsic::ID kBySize[][2] = {{Intrinsic::x86_sse_min_ps, Intrinsic::x86_sse_max_ps},
+                                          {Intrinsic::x86_avx_min_ps_256, Intrinsic::x86_avx_max_ps_256},
+                                          {Intrinsic::x86_avx512_min_ps_512, Intrinsic::x86_avx512_max_ps_512}};
+  Parts args{s.x, s.y};
+  if (lanesOf(s.x) == 16) args.push_back(s.b.getInt32(kCurrentRounding));
+  return s.b.CreateIntrinsic(kBySize[lanesOf(s.x) / 8][isMax ? 1 : 0], args);
 }
 
 Code convertFloat(const Site& s) {
@@ -228,8 +244,8 @@ constexpr auto kRules = [] {
   RULE(FMul, s.b.CreateFMul(s.x, s.y));
   RULE(FDiv, s.b.CreateFDiv(s.x, s.y));
   RULE(Fma, s.b.CreateIntrinsic(s.x->getType(), Intrinsic::fma, {s.x, s.y, s.z}));
-  RULE(FMin, s.b.CreateSelect(s.b.CreateFCmpOLT(s.x, s.y), s.x, s.y));
-  RULE(FMax, s.b.CreateSelect(s.b.CreateFCmpOGT(s.x, s.y), s.x, s.y));
+  RULE(FMin, extreme(s));
+  RULE(FMax, extreme(s));
   RULE(FNeg, s.b.CreateFNeg(s.x));
   RULE(FAbs, s.unary(Intrinsic::fabs));
   RULE(Sqrt, s.unary(Intrinsic::sqrt));

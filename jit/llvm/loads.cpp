@@ -3,6 +3,7 @@
 
 #include "jit/llvm/addresses.h"
 #include "jit/llvm/emitters.h"
+#include "jit/llvm/row_windows.h"
 #include "jit/llvm/support.h"
 
 namespace lanewise::backend {
@@ -217,6 +218,15 @@ class Loads {
     constexpr unsigned kWords = 8;
     const unsigned halves = group_.leader->args[ir::kSize]->imm / (4 * kWords);
     Parts results;
+    if (lanes_ == 2 * kWords) {
+      Code table = load(llvm::FixedVectorType::get(b.getInt32Ty(), halves * kWords), addresses_.base());
+      table = batch_.shuffle(table, nullptr, lanes_, [&](unsigned i) { return i % (halves * kWords); });
+      for (Code offsets : addresses_.offsets()) {
+        Code words = b.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_si_512, {table, b.CreateLShr(offsets, 2)});
+        results.append(group_.members.size(), b.CreateBitCast(words, batch_.chunkOf(element_)));
+      }
+      return results;
+    }
     for (Code offsets : addresses_.offsets()) {
       for (unsigned first = 0; first < lanes_; first += kWords) {
         Code index = b.CreateLShr(batch_.slice(offsets, first, kWords), 2);
@@ -238,6 +248,12 @@ class Loads {
   }
 
   Parts scattered() {
+    if (!RowWindows::suit(batch_, group_)) return unrelated();
+    const RowWindows rows(batch_, group_, addresses_);
+    return batch_.either(rows.hold(), Odds::Even, [&] { return rows.load(); }, [&] { return unrelated(); });
+  }
+
+  Parts unrelated() {
     const auto isUniform = [&](const ir::Inst* operand) { return batch_.shapes.isUniform(operand); };
     const bool oneBuffer = std::ranges::all_of(group_.leader->args.first(ir::kOffset), isUniform);
     const bool canGather = batch_.isa != abi::Isa::Baseline && elementBytes_ == 4;
@@ -309,11 +325,23 @@ class Loads {
     Parts results;
     for (unsigned first = 0; first < batch_.width; first += lanes_) {
       results.append(transposed([&](unsigned i) {
-        return b.CreatePtrAdd(
+        Code pointer = b.CreatePtrAdd(
             base, b.CreateZExt(batch_.load(b.getInt32Ty(), batch_.at(table, 4 * (first + i))), b.getInt64Ty()));
+        prefetchAhead(first + i, pointer);
+        return pointer;
       }));
     }
     return results;
+  }
+
+  /// The CPU's own prefetcher cannot follow the dozens of rows that a tile reads at once.
+  void prefetchAhead(unsigned lane, Code pointer) {
+    constexpr int64_t kDistance = 128;
+    const bool startsOrEndsRow = lane % 16 == 0 || lane % 16 == 12;
+    if (group_.leader->access().locality != ir::Locality::Sweep || !startsOrEndsRow) return;
+    b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                      {batch_.at(pointer, kDistance), /*write*/ b.getInt32(0), /*nearest cache*/ b.getInt32(3),
+                       /*data*/ b.getInt32(1)});
   }
 
   /// The general case, for lanes that each have a pointer of their own.

@@ -97,7 +97,7 @@ class BlitBuilder {
 }  // namespace
 
 Function buildBlit(const BlitState& state, unsigned width) {
-  Function function({.width = width});
+  Function function({.width = width, .laneOrder = LaneOrder::Rows});
   Builder b(function);
   BlitBuilder(b, state).build();
   b.finish();

@@ -128,6 +128,7 @@ bool canShareBatch(const Shader& shader) {
 Function buildCompute(const Shader& shader, const abi::Layout& layout, unsigned width, const BoundImages* bound) {
   Function kernel(static_cast<const Attributes&>(shader.function));
   kernel.width = width;
+  kernel.laneOrder = LaneOrder::Rows;
   Builder builder(kernel);
   ComputeStage stage(shader, builder, layout);
   stage.specializeOn(bound);

@@ -7,7 +7,7 @@
 
 namespace lanewise::exec {
 
-Workers::Workers(unsigned count) {
+Workers::Workers(unsigned count) : shares_(std::max(count, 1U)) {
   workers_.emplace_back(0);
   for (unsigned index = 1; index < count; ++index) workers_.emplace_back(index);
   helpers_.reserve(workers_.size());

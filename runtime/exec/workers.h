@@ -1,6 +1,7 @@
 // The pool of threads that dispatches, draws and copies run on.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "runtime/exec/host_memory.h"
+#include "runtime/exec/shares.h"
 
 namespace lanewise::exec {
 
@@ -51,6 +53,15 @@ class Workers {
          }});
   }
 
+  /// Likewise, but in any order, and each worker keeps to neighbouring jobs for as long as it can. See Shares.
+  template <typename Job>
+  void forEachNearby(uint32_t jobs, const Job& job) {
+    shares_.deal(jobs);
+    forEach(std::min(jobs, count()), [&](uint32_t, Worker& worker) {
+      while (const auto index = shares_.take(worker.index())) job(*index, worker);
+    });
+  }
+
  private:
   struct Batch {
     uint32_t jobs = 0;
@@ -75,6 +86,7 @@ class Workers {
   std::atomic<bool> failed_ = false;
   Batch batch_;
   std::exception_ptr failure_;
+  Shares shares_;
   std::vector<Worker> workers_;
   std::vector<std::thread> helpers_;
 };

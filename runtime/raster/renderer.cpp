@@ -61,7 +61,7 @@ class Renderer::Implementation {
  private:
   void runTiles(SegmentEnd end) {
     const Segment segment{framebuffer, recorder.batch(), bins_, owedClears_, end};
-    workers_.forEach(framebuffer.grid.size(), [&](uint32_t bin, exec::Worker& worker) {
+    workers_.forEachNearby(framebuffer.grid.size(), [&](uint32_t bin, exec::Worker& worker) {
       std::unique_ptr<TileWorker>& own = tileWorkers_[worker.index()];
       if (!own) own = std::make_unique<TileWorker>(routines_);
       own->render(segment, bin, worker);

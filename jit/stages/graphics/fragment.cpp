@@ -182,6 +182,7 @@ uint32_t mostLonePixels(const Shader& shader, const ShaderUsage& usage, uint32_t
 Function buildFragmentKernel(const StageSource& source, const FragmentKey& key, abi::FragmentForm form) {
   Function function(static_cast<const Attributes&>(source.shader.function));
   function.width = source.width;
+  if (form != abi::FragmentForm::Pixels) function.laneOrder = LaneOrder::Quads;
   Builder b(function);
   FragmentKernel kernel(source, key, b);
   if (form == abi::FragmentForm::Quads) kernel.loopOverQuads();

@@ -149,7 +149,7 @@ class FootprintReader {
   Values readPairs() const {
     Values words;
     for (unsigned tap = 0; tap < tapCount_; tap += 2) {
-      for (const TexelWords& texel : view_.readRun(view_.offsetOf(level_, wrappedPlaceOf(tap)), 2))
+      for (const TexelWords& texel : view_.readRun(level_, wrappedPlaceOf(tap), 2))
         append(words, texel);
     }
     return words;

@@ -40,7 +40,8 @@ Level View::level(UInt index) const {
   return {.size = {shrink(side(offsetof(Record, texels.width), 0)), shrink(side(offsetof(Record, height), 1)),
                    state_.is3D ? shrink(slices) : slices},
           .offset = isFirst && plane_ == 0 ? index : entry(offsetof(Record, offsets)),
-          .rowPitch = entry(offsetof(Record, rowPitches))};
+          .rowPitch = entry(offsetof(Record, rowPitches)),
+          .isFirst = isFirst};
 }
 
 View View::plane(unsigned index) const {
@@ -58,14 +59,17 @@ UInt View::offsetOf(const Level& level, const TexelPlace& place) const {
 }
 
 TexelWords View::read(const Level& level, const TexelPlace& place) const {
-  const UInt offset = offsetOf(level, place);
-  if (storedFormat().isCompressed()) return readCompressed(offset, place[1] % 4 * 4 + place[0] % 4);
-  return readRun(offset, 1).front();
+  if (storedFormat().isCompressed()) return readCompressed(offsetOf(level, place), place[1] % 4 * 4 + place[0] % 4);
+  return readRun(level, place, 1).front();
 }
 
-std::vector<TexelWords> View::readRun(UInt offset, unsigned count) const {
-  const Memory texels = memory(Bounds::Trusted);
+std::vector<TexelWords> View::readRun(const Level& level, const TexelPlace& place, unsigned count) const {
+  const UInt offset = offsetOf(level, place);
   const unsigned bytes = format_.bytes;
+  Memory texels = memory(Bounds::Trusted);
+  // Mipmaps are for surfaces that are seen at an angle. Without them, a picture is mostly drawn upright.
+  if (!level.isFirst) texels.access.locality = Locality::Sweep;
+  if (level.isFirst && bytes % 4 == 0) texels.access.locality = Locality::Rows;
   std::vector<TexelWords> run(count);
   for (unsigned i = 0; i < count; ++i) {
     for (unsigned word = 0; word < wordsIn(format_); ++word) {

@@ -11,6 +11,7 @@ struct Level {
   std::array<ir::UInt, 3> size;  ///< Width, height and slices.
   ir::UInt offset;
   ir::UInt rowPitch;
+  bool isFirst = false;
 };
 
 /// A texel's column, row and slice.
@@ -42,7 +43,7 @@ class View {
   /// The place must be inside the level in every lane, active or not.
   TexelWords read(const Level& level, const TexelPlace& place) const;
   /// `count` texels of an uncompressed row, with as few loads as the padding of images allows.
-  std::vector<TexelWords> readRun(ir::UInt offset, unsigned count) const;
+  std::vector<TexelWords> readRun(const Level& level, const TexelPlace& place, unsigned count) const;
 
   Texel swizzle(const Texel& texel) const;
 
