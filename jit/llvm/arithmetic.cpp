@@ -112,13 +112,13 @@ Code dotHalves(const Site& s) {
 }
 
 Code pickBytes(const Site& s) {
-  Code bytes = asElements(s.b, s.x, 8);
+  Code bytes = asElements(s.b, s.batch.opaque(s.x), 8);
   const unsigned count = lanesOf(bytes);
   Code picked = s.batch.shuffle(bytes, llvm::Constant::getNullValue(bytes->getType()), count, [&](unsigned i) {
     const unsigned source = s.inst.imm >> 4 * (i % 4) & 15;
     return source < 4 ? i / 4 * 4 + source : count + i;
   });
-  return s.b.CreateBitCast(picked, s.x->getType());
+  return s.b.CreateBitCast(s.batch.opaque(picked), s.x->getType());
 }
 
 /// The two halves of a word are mostly wanted together, and on AVX2 one shuffle sorts out both.

@@ -154,6 +154,12 @@ Code Batch::shuffle(Code first, Code second, unsigned count, llvm::function_ref<
   return second ? b.CreateShuffleVector(first, second, indices) : b.CreateShuffleVector(first, indices);
 }
 
+Code Batch::opaque(Code vector) {
+  if (vector->getType()->getPrimitiveSizeInBits() != 32 * chunkLanes) return vector;
+  Code floats = b.CreateBitCast(vector, chunkType(Type::F32));
+  return b.CreateBitCast(b.CreateArithmeticFence(floats, floats->getType()), vector->getType());
+}
+
 Code Batch::slice(Code vector, unsigned first, unsigned count) {
   return shuffle(vector, nullptr, count, [&](unsigned i) { return first + i; });
 }

@@ -58,6 +58,8 @@ class Batch {
   Code both(Code first, Code second);
 
   Code concatenate(llvm::ArrayRef<Code> vectors);
+  /// The same vector, at no cost. LLVM spends much of its time looking through shuffles, and stops here.
+  Code opaque(Code vector);
   Code slice(Code vector, unsigned first, unsigned count);
   /// A vector whose element i is element `index(i)` of the two sources, taken as one.
   Code shuffle(Code first, Code second, unsigned count, llvm::function_ref<unsigned(unsigned)> index);

@@ -202,7 +202,7 @@ class Loads {
       columns = transpose(batch_, columns);
     }
     Parts results;
-    for (const auto& member : group_.members) results.push_back(columns[member.position / 4]);
+    for (const auto& member : group_.members) results.push_back(batch_.opaque(columns[member.position / 4]));
     return results;
   }
 
@@ -325,8 +325,8 @@ class Loads {
     Parts results;
     for (unsigned first = 0; first < batch_.width; first += lanes_) {
       results.append(transposed([&](unsigned i) {
-        Code pointer = b.CreatePtrAdd(
-            base, b.CreateZExt(batch_.load(b.getInt32Ty(), batch_.at(table, 4 * (first + i))), b.getInt64Ty()));
+        Code offset = batch_.load(b.getInt32Ty(), batch_.at(table, 4 * (first + i)));
+        Code pointer = b.CreatePtrAdd(base, b.CreateZExt(offset, b.getInt64Ty()));
         prefetchAhead(first + i, pointer);
         return pointer;
       }));

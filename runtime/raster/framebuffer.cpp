@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "jit/stages/texel.h"
+#include "runtime/exec/host_memory.h"
 
 namespace lanewise::raster {
 namespace {
@@ -18,6 +19,12 @@ bool isAverageOfBytes(const Attachment& attachment, const abi::Format& format) {
 Surface::Surface(const exec::Subresource& subresource)
     : layout(abi::layoutOf(subresource.image.shape, subresource.aspect, subresource.level)) {
   memory = subresource.image.memory + subresource.firstLayer * layout.slicePitch;
+}
+
+bool Surface::isStreamed() const {
+  constexpr uint64_t kLeastBytes = uint64_t{4} << 20;
+  const auto start = reinterpret_cast<uintptr_t>(at(0, 0, 0, 0));
+  return layout.slicePitch >= kLeastBytes && (start | layout.rowPitch) % exec::kCacheLineBytes == 0;
 }
 
 Framebuffer::Framebuffer(const Pass& pass) : viewMask(pass.viewMask), area(boxOf(pass.area)) {

@@ -17,6 +17,10 @@ struct Surface {
     return memory + layout.offsetOf(x, y, layer, sample);
   }
 
+  /// Whether it is so large that stores which replace whole cache lines had better go past the caches. That saves
+  /// reading the lines first.
+  bool isStreamed() const;
+
   std::byte* memory = nullptr;
   abi::LevelLayout layout;
 };

@@ -149,8 +149,7 @@ class FootprintReader {
   Values readPairs() const {
     Values words;
     for (unsigned tap = 0; tap < tapCount_; tap += 2) {
-      for (const TexelWords& texel : view_.readRun(level_, wrappedPlaceOf(tap), 2))
-        append(words, texel);
+      for (const TexelWords& texel : view_.readRun(level_, wrappedPlaceOf(tap), 2)) append(words, texel);
     }
     return words;
   }

@@ -64,6 +64,8 @@ struct Routines {
   /// By the logarithm of a texel's bytes.
   std::array<MoveQuadRows, 5> loadQuadRows;
   std::array<MoveQuadRows, 5> storeQuadRows;
+  /// Stores texels of four bytes past the caches. Each row starts a cache line.
+  MoveQuadRows streamQuadRows;
   /// Leaves in a plane the mean of each of its bytes over itself and the planes after it.
   void (*averageBytes)(uint32_t* plane, uint32_t planes);
 };

@@ -26,6 +26,7 @@ constexpr Routines kRoutines{
     .rasterize = {kRasterizers<1>, kRasterizers<2>, kRasterizers<4>},
     .loadQuadRows = kMoves<false>,
     .storeQuadRows = kMoves<true>,
+    .streamQuadRows = streamQuadRows,
     .averageBytes = averageBytes,
 };
 

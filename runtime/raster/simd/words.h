@@ -84,6 +84,19 @@ void moveQuadRows(uint32_t* quads, uint32_t wordStride, std::byte* texels, size_
   }
 }
 
+/// It finishes one row before it starts the next, so that each cache line is written at one go.
+inline void streamQuadRows(uint32_t* quads, uint32_t, std::byte* texels, size_t rowPitch, uint32_t rows) {
+  for (uint32_t y = 0; y < 2 * rows; ++y, texels += rowPitch) {
+    for (uint32_t x = 0; x < abi::kTileSide; x += kLanes) {
+      const auto* inTile = reinterpret_cast<const float*>(quads + abi::wordInPlane(x, y & ~1U));
+      const Float even = loadRowPair(inTile, inTile + 8);
+      const Float odd = loadRowPair(inTile + 4, inTile + 12);
+      LANEWISE_INTRINSIC(stream_ps)(reinterpret_cast<float*>(texels) + x,
+                                    y % 2 == 0 ? firstPairs(even, odd) : lastPairs(even, odd));
+    }
+  }
+}
+
 inline void averageBytes(uint32_t* plane, uint32_t planes) {
   const UInt evenBytes(0x00FF00FF);
   const int shift = __builtin_ctz(planes);

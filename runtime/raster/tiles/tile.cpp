@@ -1,5 +1,7 @@
 #include "runtime/raster/tiles/tile.h"
 
+#include <emmintrin.h>
+
 #include <cstring>
 
 namespace lanewise::raster {
@@ -40,7 +42,7 @@ void Tile::moveTo(const Framebuffer& framebuffer, const TilePlace& place) {
 }
 
 template <bool kStores>
-void Tile::move(const Target& target, const Surface& surface, uint32_t sample) const {
+void Tile::move(const Target& target, const Surface& surface, uint32_t sample, bool mayStream) const {
   uint32_t* plane = planeOf(target.firstWord, sample);
   const auto memoryAt = [&](uint32_t y) {
     return surface.at(place_.x + area_.left, place_.y + y, place_.layer, sample);
@@ -48,9 +50,12 @@ void Tile::move(const Target& target, const Surface& surface, uint32_t sample) c
   uint32_t y = area_.top;
   if (area_.left == 0 && area_.right == kTileSide - 1 && y % 2 == 0) {
     const uint32_t quadRows = (area_.bottom + 1 - y) / 2;
-    (kStores ? routines_.storeQuadRows : routines_.loadQuadRows)
-        .at(std::countr_zero<uint32_t>(target.format->bytes))(plane + y * kTileSide, samples_ * abi::kPlaneWords,
-                                                              memoryAt(y), surface.layout.rowPitch, quadRows);
+    const uint32_t bytes = target.format->bytes;
+    const bool streams = mayStream && bytes == 4 && surface.isStreamed();
+    const auto& moves = kStores ? routines_.storeQuadRows : routines_.loadQuadRows;
+    const MoveQuadRows moveRows = streams ? routines_.streamQuadRows : moves.at(std::countr_zero(bytes));
+    moveRows(plane + y * kTileSide, samples_ * abi::kPlaneWords, memoryAt(y), surface.layout.rowPitch, quadRows);
+    if (streams) _mm_sfence();
     y += 2 * quadRows;
   }
   withTexelBytes(target.format->bytes, [&](auto bytes) {
@@ -70,8 +75,8 @@ void Tile::load(const Target& target) {
   }
 }
 
-void Tile::store(const Target& target) {
-  for (uint32_t sample = 0; sample < samples_; ++sample) move<true>(target, target.surface, sample);
+void Tile::store(const Target& target, bool isFinal) {
+  for (uint32_t sample = 0; sample < samples_; ++sample) move<true>(target, target.surface, sample, isFinal);
 }
 
 void Tile::fill(const Target& target, const ClearValue& value, const TileBox& box) {
@@ -91,7 +96,7 @@ void Tile::fill(const Target& target, const ClearValue& value, const TileBox& bo
 
 void Tile::resolve(const Target& target) {
   routines_.averageBytes(planeOf(target.firstWord, 0), samples_);
-  move<true>(target, *target.tileResolve, 0);
+  move<true>(target, *target.tileResolve, 0, true);
 }
 
 void Tile::clearMemory(const Target& target, const Surface& surface, uint32_t samples) const {
@@ -100,12 +105,21 @@ void Tile::clearMemory(const Target& target, const Surface& surface, uint32_t sa
   withTexelBytes(bytes, [&](auto size) {
     for (uint32_t x = 0; x < kTileSide; ++x) std::memcpy(&row[x * size()], target.clearWords.data(), size());
   });
+  const size_t rowBytes = (area_.right + 1 - area_.left) * bytes;
+  const bool streams = surface.isStreamed() && rowBytes == kTileSide * bytes;
+  const __m128i texels = _mm_loadu_si128(reinterpret_cast<const __m128i*>(row.data()));
   for (uint32_t sample = 0; sample < samples; ++sample) {
     for (uint32_t y = area_.top; y <= area_.bottom; ++y) {
-      std::memcpy(surface.at(place_.x + area_.left, place_.y + y, place_.layer, sample), row.data(),
-                  (area_.right + 1 - area_.left) * bytes);
+      std::byte* first = surface.at(place_.x + area_.left, place_.y + y, place_.layer, sample);
+      if (streams) {
+        for (size_t i = 0; i < rowBytes; i += sizeof texels)
+          _mm_stream_si128(reinterpret_cast<__m128i*>(first + i), texels);
+      } else {
+        std::memcpy(first, row.data(), rowBytes);
+      }
     }
   }
+  if (streams) _mm_sfence();
 }
 
 }  // namespace lanewise::raster

@@ -17,7 +17,8 @@ class Tile {
 
   void load(const Target& target);
   void fill(const Target& target, const ClearValue& value, const TileBox& box);
-  void store(const Target& target);
+  /// `isFinal` says that the pass has neither read this memory nor will.
+  void store(const Target& target, bool isFinal);
   /// Averages the samples into the resolve target, and loses them.
   void resolve(const Target& target);
   /// Writes the target's clear value straight to memory.
@@ -28,7 +29,7 @@ class Tile {
     return words() + (word * samples_ + sample) * abi::kPlaneWords;
   }
   template <bool kStores>
-  void move(const Target& target, const Surface& surface, uint32_t sample) const;
+  void move(const Target& target, const Surface& surface, uint32_t sample, bool mayStream = false) const;
 
   const Routines& routines_;
   exec::HostMemory memory_;

@@ -48,7 +48,7 @@ void TileWorker::render(const Segment& segment, uint32_t bin, exec::Worker& work
 void TileWorker::finish(const Segment& segment, const Target& target, bool isHeld, bool isWritten, bool owesClear) {
   const bool isLast = segment.end == SegmentEnd::Pass;
   if (!isLast || target.isKept) {
-    if (isHeld && (isWritten || owesClear)) tile_.store(target);
+    if (isHeld && (isWritten || owesClear)) tile_.store(target, isLast && owesClear);
     if (!isHeld && owesClear) tile_.clearMemory(target, target.surface, segment.framebuffer.samples);
   }
   if (!isLast || !target.tileResolve) return;
