@@ -9,9 +9,12 @@
 
 namespace lanewise::abi {
 
-/// `scratch` belongs to the calling thread, is aligned to 64 bytes and has the size that the kernel asks for. The other
-/// parameters are the kernel's arguments 1 to 5.
-using KernelEntry = void (*)(std::byte* scratch, const void* arguments, uint64_t, uint64_t, uint64_t, uint64_t);
+inline constexpr size_t kFrameAlignment = 64;
+
+/// `scratch` and `frame` belong to the calling thread, are aligned to 64 bytes and have the sizes that the kernel asks
+/// for. The parameters between them are the kernel's arguments 1 to 5. Only very long kernels need a frame.
+using KernelEntry = void (*)(std::byte* scratch, const void* arguments, uint64_t, uint64_t, uint64_t, uint64_t,
+                             std::byte* frame);
 
 /// A compute kernel is called as `entry(scratch, &arguments, firstX, endX, y, z)`, and runs that row of workgroups in
 /// ascending order.

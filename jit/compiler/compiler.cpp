@@ -89,18 +89,20 @@ void widen(ir::Function& function, const Options& options) {
 Kernel link(const Binary& binary, unsigned width, std::string_view name, const Options& options) {
   const backend::LoadedKernel loaded = backend::load(binary.object, name);
   if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
-  return {loaded.entry, binary.scratchBytes, width, binary.cost, loaded.memory};
+  return {loaded.entry, binary.scratchBytes, binary.frameBytes, width, binary.cost, loaded.memory};
 }
 
 Kernel generate(const ir::Function& wide, const Digest& key, std::string_view name, const Options& options) {
   Binary binary{.key = key, .scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
   onLargeStack(wide.size(), [&] {
-    const auto textOf = [&](backend::Output output) {
-      return backend::generate(wide, options.isa, output, options.verify);
+    const auto generated = [&](backend::Output output) {
+      return backend::generate(wide, {options.isa, options.pieceInstructions, options.verify}, output);
     };
-    trace(options, "llvm", [&] { return textOf(backend::Output::LlvmIr); });
-    trace(options, "asm", [&] { return textOf(backend::Output::Assembly); });
-    binary.object = textOf(backend::Output::Object);
+    trace(options, "llvm", [&] { return generated(backend::Output::LlvmIr).bytes; });
+    trace(options, "asm", [&] { return generated(backend::Output::Assembly).bytes; });
+    backend::Generated object = generated(backend::Output::Object);
+    binary.object = std::move(object.bytes);
+    binary.frameBytes = object.frameBytes;
   });
   addToCaches(binary, name, options);
   return link(binary, wide.width, name, options);

@@ -26,6 +26,8 @@ struct Options {
   unsigned width = 0;    ///< 8, 16, 32 or 64 lanes; 0 lets the compiler choose. A subgroup size in use overrides it.
   bool verify = false;   ///< Checks the IR after every pass.
   bool perfMap = false;  ///< Tells `perf` the name of each kernel.
+  /// LLVM is given a long kernel in functions of about this many of its instructions, at least 4.
+  unsigned pieceInstructions = 4000;
   /// How long a kernel is interpreted before LLVM compiles it. With 0 it never is, 1 suits programs, and with infinity
   /// LLVM never runs. No result depends on it.
   double patience = 0;
@@ -39,7 +41,7 @@ struct Options {
 
 /// Code to run, which is freed with the last copy.
 struct Kernel {
-  /// Takes what abi::KernelEntry does. Throws if it was time to compile the kernel, and that failed.
+  /// Takes what abi::KernelEntry does, but for the frame. Throws if it was time to compile the kernel, and that failed.
   void run(std::byte* scratch, const void* arguments, uint64_t first = 0, uint64_t second = 0, uint64_t third = 0,
            uint64_t fourth = 0) const;
   bool isInterpreted() const;
@@ -48,6 +50,7 @@ struct Kernel {
 
   abi::KernelEntry entry = nullptr;  ///< Null if the kernel starts in the interpreter.
   uint32_t scratchBytes = 0;
+  uint64_t frameBytes = 0;
   unsigned width = 0;
   /// Roughly the vector instructions that one batch runs, if each loop went round a few times.
   uint32_t cost = 0;

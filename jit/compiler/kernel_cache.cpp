@@ -14,6 +14,7 @@ struct Header {
   Digest key;
   uint32_t scratchBytes;
   uint32_t cost;
+  uint64_t frameBytes;
   uint64_t objectBytes;
 };
 
@@ -31,7 +32,7 @@ void traceOrigin(std::string_view name, bool cached, const Options& options) {
 }  // namespace
 
 std::string pack(const Binary& binary) {
-  const Header header{{}, binary.key, binary.scratchBytes, binary.cost, binary.object.size()};
+  const Header header{{}, binary.key, binary.scratchBytes, binary.cost, binary.frameBytes, binary.object.size()};
   std::string packed = std::string(reinterpret_cast<const char*>(&header), sizeof header) + binary.object;
   std::memcpy(packed.data(), checksumOf(packed).data(), sizeof(Digest));
   return packed;
@@ -45,7 +46,8 @@ std::optional<Binary> unpack(std::string_view& bytes) {
   const std::string_view packed = bytes.substr(0, sizeof header + header.objectBytes);
   if (checksumOf(packed) != header.checksum) return std::nullopt;
   bytes.remove_prefix(packed.size());
-  return Binary{header.key, header.scratchBytes, header.cost, std::string(packed.substr(sizeof header))};
+  return Binary{header.key, header.scratchBytes, header.cost, std::string(packed.substr(sizeof header)),
+                header.frameBytes};
 }
 
 Digest keyOf(const ir::Function& function, const Options& options) {

@@ -17,6 +17,7 @@ struct Binary {
   uint32_t scratchBytes = 0;
   uint32_t cost = 0;
   std::string object;
+  uint64_t frameBytes = 0;
 };
 
 /// A binary as bytes, with its length and a checksum.

@@ -18,18 +18,26 @@ int64_t fuelFor(const ir::Function& function, double patience) {
       std::min(patience * (kFuelForAnyKernel + kFuelPerInstruction * function.size()), kEndlessFuel));
 }
 
+struct alignas(abi::kFrameAlignment) FrameUnit {};
+using Frame = std::unique_ptr<FrameUnit[]>;  // NOLINT(modernize-avoid-c-arrays): it is not initialized.
+
+Frame frameFor(const Kernel& kernel) {
+  return Frame(kernel.frameBytes != 0 ? new FrameUnit[kernel.frameBytes / sizeof(FrameUnit) + 1] : nullptr);
+}
+
 }  // namespace
 
 void Kernel::run(std::byte* scratch, const void* arguments, uint64_t first, uint64_t second, uint64_t third,
                  uint64_t fourth) const {
-  if (const abi::KernelEntry compiled = entry ? entry : tiered->entry()) {
-    return compiled(scratch, arguments, first, second, third, fourth);
+  if (const Kernel* compiled = entry ? this : tiered->compiled()) {
+    const Frame frame = frameFor(*compiled);
+    return compiled->entry(scratch, arguments, first, second, third, fourth, reinterpret_cast<std::byte*>(frame.get()));
   }
   tiered->run(
       {reinterpret_cast<uint64_t>(scratch), reinterpret_cast<uint64_t>(arguments), first, second, third, fourth});
 }
 
-bool Kernel::isInterpreted() const { return !entry && !tiered->entry(); }
+bool Kernel::isInterpreted() const { return !entry && !tiered->compiled(); }
 
 void Kernel::expect(double batches) const {
   if (tiered) tiered->expect(batches * cost);
@@ -41,7 +49,7 @@ TieredKernel::TieredKernel(ir::Function function, Compilers compilers, double pa
       program_(std::make_shared<interpreter::Program>(std::move(function))) {}
 
 void TieredKernel::expect(double fuel) {
-  if (!entry() && fuel > static_cast<double>(fuel_ - spent_)) compile();
+  if (!compiled() && fuel > static_cast<double>(fuel_ - spent_)) compile();
 }
 
 void TieredKernel::compile() {
@@ -49,15 +57,15 @@ void TieredKernel::compile() {
   if (!program_) return;
   compiled_ = compilers_.whole(program_->function());
   program_ = nullptr;
-  entry_.store(compiled_.entry, std::memory_order_release);
+  isCompiled_.store(true, std::memory_order_release);
 }
 
-abi::KernelEntry TieredKernel::remainderAt(const interpreter::Program& program, const ir::Inst* loop) {
+const Kernel& TieredKernel::remainderAt(const interpreter::Program& program, const ir::Inst* loop) {
   const std::lock_guard lock(mutex_);
   Kernel& kernel = remainders_[loop];
-  if (kernel.entry) return kernel.entry;
+  if (kernel.entry) return kernel;
   onLargeStack(0, [&] { kernel = compilers_.remainder(interpreter::remainderOf(program, loop)); });
-  return kernel.entry;
+  return kernel;
 }
 
 void TieredKernel::run(const interpreter::Arguments& arguments) {
@@ -67,12 +75,12 @@ void TieredKernel::run(const interpreter::Arguments& arguments) {
   lock.unlock();
   const auto [scratch, block, first, second, third, fourth] = arguments;
   if (!program) {
-    return entry()(reinterpret_cast<std::byte*>(scratch), reinterpret_cast<const void*>(block), first, second, third,
-                   fourth);
+    return compiled_.run(reinterpret_cast<std::byte*>(scratch), reinterpret_cast<const void*>(block), first, second,
+                         third, fourth);
   }
   const interpreter::Outcome outcome = program->run(arguments, kPatienceWithOneRun * fuel_);
   spent_ += outcome.spent;
-  if (outcome.stoppedAt) remainderAt(*program, outcome.stoppedAt)(outcome.slots.get(), nullptr, 0, 0, 0, 0);
+  if (outcome.stoppedAt) remainderAt(*program, outcome.stoppedAt).run(outcome.slots.get(), nullptr);
 }
 
 }  // namespace lanewise::compiler

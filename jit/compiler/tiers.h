@@ -24,18 +24,18 @@ class TieredKernel {
   TieredKernel(ir::Function function, Compilers compilers, double patience);
 
   /// Null until it is compiled.
-  abi::KernelEntry entry() const { return entry_.load(std::memory_order_acquire); }
+  const Kernel* compiled() const { return isCompiled_.load(std::memory_order_acquire) ? &compiled_ : nullptr; }
   void run(const interpreter::Arguments& arguments);
   /// Tells of work that is coming, in units of fuel. If it would use up what is left, none of it is interpreted.
   void expect(double fuel);
 
  private:
   void compile();
-  abi::KernelEntry remainderAt(const interpreter::Program& program, const ir::Inst* loop);
+  const Kernel& remainderAt(const interpreter::Program& program, const ir::Inst* loop);
 
   const Compilers compilers_;
   const int64_t fuel_;  ///< What all runs together may spend before the kernel is compiled.
-  std::atomic<abi::KernelEntry> entry_ = nullptr;
+  std::atomic<bool> isCompiled_ = false;
   std::atomic<int64_t> spent_ = 0;
   std::mutex mutex_;
   std::shared_ptr<const interpreter::Program> program_;  ///< Dropped once the kernel is compiled.

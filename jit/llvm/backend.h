@@ -13,9 +13,20 @@ namespace lanewise::backend {
 
 enum class Output : uint8_t { LlvmIr, Assembly, Object };
 
+struct Target {
+  abi::Isa isa;
+  unsigned pieceInstructions;  ///< See pieces.h.
+  bool verify;
+};
+
+struct Generated {
+  std::string bytes;
+  uint64_t frameBytes = 0;  ///< See abi::KernelEntry.
+};
+
 /// The function must be masked, with no variable, workgroup or abstract instruction left. Any instruction set may be
 /// named, whatever the CPU.
-std::string generate(const ir::Function& function, abi::Isa isa, Output output, bool verify);
+Generated generate(const ir::Function& function, const Target& target, Output output);
 
 std::string_view llvmVersion();
 

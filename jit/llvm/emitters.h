@@ -5,7 +5,7 @@
 
 namespace lanewise::backend {
 
-/// Fills in the body of `target`, which takes six i64 and returns nothing.
+/// Fills in the body of `target`, whose first six parameters are the kernel's arguments, as i64.
 void emitFunction(const ir::Function& function, abi::Isa isa, llvm::Function& target);
 
 void emitArithmetic(Batch& batch, const ir::Inst* inst);

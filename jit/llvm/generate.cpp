@@ -13,6 +13,7 @@
 #include "jit/ir/error.h"
 #include "jit/llvm/backend.h"
 #include "jit/llvm/emitters.h"
+#include "jit/llvm/pieces.h"
 #include "jit/llvm/support.h"
 
 namespace lanewise::backend {
@@ -78,7 +79,8 @@ class MachinePool {
 
 llvm::Function& declareKernel(llvm::Module& module) {
   llvm::LLVMContext& context = module.getContext();
-  const std::vector<llvm::Type*> parameters(6, llvm::Type::getInt64Ty(context));
+  std::vector<llvm::Type*> parameters(6, llvm::Type::getInt64Ty(context));
+  parameters.push_back(llvm::PointerType::getUnqual(context));
   llvm::Function& kernel =
       *llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
                               llvm::GlobalValue::ExternalLinkage, kEntryName, module);
@@ -93,17 +95,19 @@ llvm::Function& declareKernel(llvm::Module& module) {
 
 std::string_view llvmVersion() { return LLVM_VERSION_STRING; }
 
-std::string generate(const ir::Function& function, abi::Isa isa, Output output, bool verify) {
-  const auto machine = MachinePool::instance().borrow(isa);
+Generated generate(const ir::Function& function, const Target& target, Output output) {
+  const auto machine = MachinePool::instance().borrow(target.isa);
   llvm::LLVMContext context;
   llvm::Module module("lanewise", context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  emitFunction(function, isa, declareKernel(module));
+  llvm::Function& kernel = declareKernel(module);
+  emitFunction(function, target.isa, kernel);
+  const uint64_t frameBytes = cutIntoPieces(kernel, target.pieceInstructions);
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
-  if (verify && llvm::verifyModule(module, &stream)) throw ir::InternalError(std::string(bytes));
+  if (target.verify && llvm::verifyModule(module, &stream)) throw ir::InternalError(std::string(bytes));
   if (output == Output::LlvmIr) {
     module.print(stream, nullptr);
   } else {
@@ -113,7 +117,7 @@ std::string generate(const ir::Function& function, abi::Isa isa, Output output, 
     ir::ensure(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot generate code");
     passes.run(module);
   }
-  return std::string(bytes);
+  return {std::string(bytes), frameBytes};
 }
 
 }  // namespace lanewise::backend

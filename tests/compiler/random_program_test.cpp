@@ -53,6 +53,17 @@ TEST_CASE("random programs match when machine code takes over from the interpret
   }
 }
 
+TEST_CASE("random programs match when their machine code is cut into pieces") {
+  const std::vector<compiler::Options> ways = targets();
+  const uint32_t first = setting("FIRST_SEED", 2000);
+  for (uint32_t seed = first; seed < first + setting("SEEDS", 30); ++seed) {
+    compiler::Options options = ways[seed % ways.size()];
+    options.patience = 0;
+    options.pieceInstructions = 20U << seed % 5;
+    check(seed, {&options, 1});
+  }
+}
+
 TEST_CASE("random programs compile for AVX-512, whatever this CPU has") {
   for (uint32_t seed = 0; seed < 12; ++seed) {
     const compiler::Options options{.isa = abi::Isa::Avx512, .width = 16U << seed % 3, .verify = true};

@@ -18,7 +18,7 @@ struct Log {
 };
 
 /// Stands in for a kernel. Its push constants hold the address of a Log.
-void logGroups(std::byte*, const void* arguments, uint64_t firstX, uint64_t endX, uint64_t y, uint64_t z) {
+void logGroups(std::byte*, const void* arguments, uint64_t firstX, uint64_t endX, uint64_t y, uint64_t z, std::byte*) {
   void* address = nullptr;
   std::memcpy(static_cast<void*>(&address),
               &static_cast<const abi::DispatchArguments*>(arguments)->bindings->pushConstants, sizeof address);
