@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/checks/shadow_memory.h"
 #include "frontend/constants.h"
 #include "frontend/globals.h"
 #include "frontend/size_limits.h"
@@ -14,6 +15,8 @@ Context::Context(const Source& input, const Module& index, ir::Shader& output)
       shader(output),
       b(output.function),
       types(index, [this](Id id) { return constant(id); }, nesting_) {}
+
+Context::~Context() = default;
 
 const Object& Context::object(Id id) {
   if (module.isGlobal(id)) return global(id);
@@ -96,6 +99,7 @@ const Object& Context::receive(Id id) {
   Meaning& meaning = calls_.back().meanings[id];
   Object received = plainObject(*carrier.type, std::move(scalars));
   if (meaning.object.type) received.place = meaning.object.place;
+  received.place.strayIndex.reset();
   return (meaning = {std::move(received), region_}).object;
 }
 

@@ -11,9 +11,12 @@
 
 namespace lanewise::frontend {
 
+class ShadowMemory;
+
 class Context {
  public:
   Context(const Source& input, const Module& index, ir::Shader& output);
+  ~Context();
 
   const Object& object(Id id);
   /// The bits of a scalar that must be known at compile time.
@@ -70,6 +73,10 @@ class Context {
   std::map<ir::Type, uint32_t> fastMath;
   /// By element type, the strides of the arrays in shared memory that has no explicit layout.
   std::unordered_map<Id, uint32_t> sharedStrides;
+  /// What a report of checking mode is about: the instruction being translated, or at first the entry point.
+  const Instruction* current = nullptr;
+  /// In checking mode, if the shader has shared memory.
+  std::unique_ptr<ShadowMemory> shadow;
 
  private:
   struct Meaning {

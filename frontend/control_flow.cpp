@@ -87,6 +87,7 @@ class Call {
       if (!b_.reachable()) return;
       within(*instruction, [&] {
         b_.setLine(instruction->line);
+        context_.current = instruction;
         Object result =
             instruction->opcode == spv::Op::OpFunctionCall ? emitCall(*instruction) : applyRule(context_, *instruction);
         if (instruction->type != 0 && b_.reachable()) context_.define(*instruction, std::move(result));

@@ -97,6 +97,14 @@ EntryPoint findEntryPoint(const Module& module, const Source& source) {
   throw ir::InputError(fmt::format("the module has no {}{}", describe(source.stage, source.entryPoint), others));
 }
 
+std::string describeShader(const Module& module, const EntryPoint& entry, const Source& source) {
+  std::string text = entry.stage ? fmt::format("{} shader", kStageNames[static_cast<size_t>(*entry.stage)]) : "shader";
+  const std::string_view name = source.name.empty() ? module.sourceFile() : source.name;
+  text +=
+      name.empty() ? fmt::format(" {:08x}", static_cast<uint32_t>(module.fingerprint())) : fmt::format(" \"{}\"", name);
+  return entry.name == "main" ? text : fmt::format("{} (entry point \"{}\")", text, entry.name);
+}
+
 void readExecutionModes(Context& context, const EntryPoint& entry) {
   using enum ir::Stage;
   if (!entry.stage) unsupported(fmt::format("the stage of the {}", describe(entry.stage, entry.name)));

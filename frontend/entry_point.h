@@ -18,4 +18,7 @@ EntryPoint findEntryPoint(const Module& module, const Source& source);
 /// Fills in the shader's workgroup size and its other properties.
 void readExecutionModes(Context& context, const EntryPoint& entry);
 
+/// Its stage, and the application's name for it, or else its source file, or else a hash of its module.
+std::string describeShader(const Module& module, const EntryPoint& entry, const Source& source);
+
 }  // namespace lanewise::frontend

@@ -1,6 +1,7 @@
 // The front end from end to end. The files beside this one read the module's structure; rules/ has its instructions.
 #include "frontend/frontend.h"
 
+#include <fmt/core.h>
 #include <spirv-tools/libspirv.hpp>
 
 #include "frontend/control_flow.h"
@@ -20,9 +21,11 @@ ir::Shader translateModule(const Source& source) {
   const EntryPoint entry = findEntryPoint(module, source);
   ir::Shader shader;
   Context context(source, module, shader);
+  context.current = entry.instruction;
   within(*entry.instruction, [&] {
     context.usage = findUsage(module, entry.function);
     readExecutionModes(context, entry);
+    shader.description = describeShader(module, entry, source);
     declareGlobals(context);
     Interface interface(context, entry.interface);
     emitEntryFunction(context, entry.function);
@@ -33,18 +36,25 @@ ir::Shader translateModule(const Source& source) {
   return shader;
 }
 
-/// The validator may be older than the compiler that wrote the module, so it only ever adds to a refusal.
-std::string askValidator(std::span<const uint32_t> words) {
-  if (words.size() > kMaxExplainedWords) return {};
+/// The validator's first objection, or nothing.
+std::string askValidator(std::span<const uint32_t> words, spv_target_env rules) {
   std::string objection;
-  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
-  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
-    if (objection.empty()) objection = message;
+  spvtools::SpirvTools tools(rules);
+  tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+    if (objection.empty() && level <= SPV_MSG_ERROR) objection = message;
   });
   spvtools::ValidatorOptions options;
-  options.SetSkipBlockLayout(true);
+  options.SetScalarBlockLayout(true);
+  options.SetWorkgroupScalarBlockLayout(true);
+  options.SetAllowLocalSizeId(true);
   tools.Validate(words.data(), words.size(), options);
   objection.erase(objection.find_last_not_of('\n') + 1);
+  return objection;
+}
+
+/// The validator may be older than the compiler that wrote the module, so it only ever adds to a refusal.
+std::string explain(std::span<const uint32_t> words) {
+  const std::string objection = words.size() > kMaxExplainedWords ? "" : askValidator(words, SPV_ENV_UNIVERSAL_1_6);
   return objection.empty() ? objection : "\nThe SPIR-V validator says: " + objection;
 }
 
@@ -55,8 +65,20 @@ ir::Shader translate(const Source& source) {
   try {
     return translateModule(source);
   } catch (const MalformedModule& error) {
-    throw ir::InputError(error.what() + askValidator(source.words));
+    throw ir::InputError(error.what() + explain(source.words));
   }
+}
+
+std::optional<std::string> findViolation(const Source& source) {
+  const std::string objection = askValidator(source.words, SPV_ENV_VULKAN_1_3);
+  if (objection.empty()) return std::nullopt;
+  std::string shader = source.name.empty() ? "a shader" : fmt::format("shader \"{}\"", source.name);
+  try {
+    const Module module(source.words);
+    shader = describeShader(module, findEntryPoint(module, source), source);
+  } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): `translate` goes on to tell of it.
+  }
+  return fmt::format("{}: invalid SPIR-V: {}", shader, objection);
 }
 
 }  // namespace lanewise::frontend

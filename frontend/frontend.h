@@ -20,9 +20,14 @@ struct Source {
   std::map<uint32_t, uint64_t> specialization;  ///< The bits of each constant, by SpecId.
   unsigned subgroupSize = kDefaultSubgroupSize;
   bool viewIndexIsDeviceIndex = false;
+  bool checks = false;  ///< The code reports its own faults, so it must run under an abi::Supervisor.
+  std::string name;     ///< What the application calls the module, if anything.
 };
 
 /// Throws an ir::InputError that names the instruction, for a module that is malformed, unsupported or too large.
 ir::Shader translate(const Source& source);
+
+/// A message that names the shader, if the validator of SPIRV-Tools finds its module invalid for Vulkan.
+std::optional<std::string> findViolation(const Source& source);
 
 }  // namespace lanewise::frontend

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/checks/shadow_memory.h"
 #include "frontend/pointers.h"
 #include "frontend/size_limits.h"
 #include "jit/abi/bindings.h"
@@ -36,6 +37,28 @@ void noteStrides(Context& context, const DataType& type, std::set<Id>& seen) {
   for (const Member& member : type.members) noteStrides(context, *member.type, seen);
 }
 
+/// The size of the smallest scalar in a type, or 4 if that is less.
+uint32_t granuleOf(const DataType& type, std::set<Id>& seen) {
+  uint32_t bytes = 4;
+  if (!seen.insert(type.id).second) return bytes;
+  if (type.kind == DataType::Scalar) bytes = std::min(bytes, bytesOf(storedType(type.component)));
+  if (type.element) bytes = granuleOf(*type.element, seen);
+  for (const Member& member : type.members) bytes = std::min(bytes, granuleOf(*member.type, seen));
+  return bytes;
+}
+
+void addShadow(Context& context, const Instructions& declarations, std::span<const uint32_t> offsets) {
+  uint32_t granule = 4;
+  std::set<Id> seen;
+  std::vector<Extent> initialized;
+  for (size_t i = 0; i < declarations.size(); ++i) {
+    const DataType& type = context.pointeeOf(context.object(declarations[i]->result));
+    granule = std::min(granule, granuleOf(type, seen));
+    if (declarations[i]->operands.size() > 1) initialized.push_back({offsets[i], static_cast<uint32_t>(type.bytes)});
+  }
+  context.shadow = std::make_unique<ShadowMemory>(context, granule, std::move(initialized));
+}
+
 void layOutSharedMemory(Context& context, const Instructions& declarations) {
   // Variables that are blocks, and so have an explicit layout, all alias at the start.
   std::vector<uint32_t> offsets;
@@ -57,6 +80,7 @@ void layOutSharedMemory(Context& context, const Instructions& declarations) {
     const ir::Memory memory{context.b.emit(ir::Op::SharedBase), context.b.i32(end), {ir::Space::Local}};
     context.defineGlobal(declarations[i]->result, memoryPointer(context, *declarations[i], memory, offsets[i]));
   }
+  if (context.source.checks && end != 0) addShadow(context, declarations, offsets);
 }
 
 /// Whether nothing can write the buffer while the shader runs.

@@ -27,6 +27,8 @@ const Opcode* find(spv::Op opcode) {
   return found != std::end(kOpcodes) && found->number == number ? found : nullptr;
 }
 
+}  // namespace
+
 std::string describe(const Instruction& instruction) {
   const Opcode* known = find(instruction.opcode);
   std::string text =
@@ -35,8 +37,6 @@ std::string describe(const Instruction& instruction) {
   text += fmt::format(" at word {}", instruction.offset);
   return instruction.line != 0 ? fmt::format("{} (source line {})", text, instruction.line) : text;
 }
-
-}  // namespace
 
 void malformed(std::string_view what) { throw Refusal(std::string(what), true); }
 void malformed(Id id, std::string_view what) { malformed(fmt::format("%{} {}", id, what)); }

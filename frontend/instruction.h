@@ -56,6 +56,7 @@ struct Instruction {
   Id result = 0;
   uint32_t offset = 0;                 ///< In words, from the start of the module.
   uint32_t line = 0;                   ///< In the shader's source, or 0.
+  Id file = 0;                         ///< The string that names the file of that line, or 0.
   std::span<const uint32_t> operands;  ///< What follows the type and the result.
 
   /// Fills in the type, the result and the operands from the start of `words`, and returns the word count.
@@ -83,6 +84,9 @@ struct Instruction {
   /// Every operand that is a value's id, and for some opcodes a few that are not.
   std::span<const Id> possibleIds() const;
 };
+
+/// Its opcode, its result and its place in the module.
+std::string describe(const Instruction& instruction);
 
 /// Throws the exception being handled again, as an ir::InputError that names the instruction if it names none yet.
 [[noreturn]] void blame(const Instruction& instruction);

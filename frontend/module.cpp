@@ -36,11 +36,14 @@ bool isTerminator(spv::Op opcode) {
 
 }  // namespace
 
-Module::Module(std::span<const uint32_t> words) : definitions_(checkHeader(words)) {
+Module::Module(std::span<const uint32_t> words)
+    : definitions_(checkHeader(words)),
+      fingerprint_(std::hash<std::string_view>{}({reinterpret_cast<const char*>(words.data()), words.size_bytes()})) {
   for (size_t offset = kHeaderWords; offset < words.size();) {
     Instruction& instruction = instructions_.emplace_back();
     instruction.offset = offset;
     instruction.line = line_;
+    instruction.file = file_;
     within(instruction, [&] {
       offset += instruction.decode(words.subspan(offset));
       add(instruction);
@@ -63,19 +66,29 @@ void Module::add(const Instruction& instruction) {
 bool Module::absorbDebugInformation(const Instruction& instruction) {
   if (instruction.opcode == OpLine || instruction.opcode == OpNoLine) {
     line_ = instruction.opcode == OpLine ? instruction.word(1) : 0;
+    if (line_ != 0) file_ = instruction.word(0);
     return true;
   }
+  if (instruction.opcode == OpSource && instruction.operands.size() > 2 && sourceFile_ == 0)
+    sourceFile_ = instruction.word(2);
   if (instruction.opcode != OpExtInst) return instruction.opcode == OpNop;
 
   const Instruction& import = definition(instruction.word(0));
   if (import.opcode != OpExtInstImport) malformed(import.result, "is not an instruction set");
   const std::string_view set = import.string(0);
-  if (set == "NonSemantic.Shader.DebugInfo.100") {
-    if (instruction.word(1) == NonSemanticShaderDebugInfo100DebugLine) line_ = definition(instruction.word(3)).word(0);
-    if (instruction.word(1) == NonSemanticShaderDebugInfo100DebugNoLine) line_ = 0;
-  }
+  if (set == "NonSemantic.Shader.DebugInfo.100") absorbShaderDebugInfo(instruction);
   if (set == "NonSemantic.DebugPrintf") return instruction.word(1) != NonSemanticDebugPrintfDebugPrintf;
   return set.starts_with("NonSemantic.") || set == "OpenCL.DebugInfo.100" || set == "DebugInfo";
+}
+
+void Module::absorbShaderDebugInfo(const Instruction& instruction) {
+  const uint32_t number = instruction.word(1);
+  if (number == NonSemanticShaderDebugInfo100DebugSource && sourceFile_ == 0) sourceFile_ = instruction.word(2);
+  if (number == NonSemanticShaderDebugInfo100DebugNoLine) line_ = 0;
+  if (number != NonSemanticShaderDebugInfo100DebugLine) return;
+  const Instruction* source = find(instruction.word(2));
+  file_ = source && source->operands.size() > 2 ? source->word(2) : 0;
+  line_ = definition(instruction.word(3)).word(0);
 }
 
 void Module::addGlobal(const Instruction& instruction) {
@@ -151,6 +164,11 @@ void Module::applyGroup(Id group, Decorated target) {
 const Instruction& Module::definition(Id id) const {
   if (!find(id)) malformed(id, "is not defined");
   return *find(id);
+}
+
+std::string_view Module::text(Id id) const {
+  const Instruction* string = find(id);
+  return string && string->opcode == OpString ? within(*string, [&] { return string->string(0); }) : "";
 }
 
 const Function& Module::function(Id id) const {

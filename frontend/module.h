@@ -63,9 +63,17 @@ class Module {
   /// The constant that is decorated as the built-in WorkgroupSize, or 0.
   Id workgroupSize() const { return workgroupSize_; }
 
+  /// What an OpString holds. It is empty for any other id.
+  std::string_view text(Id id) const;
+  /// The file that the module was compiled from, if it says.
+  std::string_view sourceFile() const { return text(sourceFile_); }
+  /// A hash of its words.
+  uint64_t fingerprint() const { return fingerprint_; }
+
  private:
   void add(const Instruction& instruction);
   bool absorbDebugInformation(const Instruction& instruction);
+  void absorbShaderDebugInfo(const Instruction& instruction);
   void addGlobal(const Instruction& instruction);
   void addToFunction(const Instruction& instruction);
   void decorate(Decorated target, spv::Decoration which, uint32_t value);
@@ -79,9 +87,12 @@ class Module {
   std::map<Decorated, std::map<spv::Decoration, uint32_t>> decorations_;
   Id workgroupSize_ = 0;
   uint32_t firstFunction_ = ~0U;
+  Id sourceFile_ = 0;
+  uint64_t fingerprint_;
 
   Function* open_ = nullptr;
   uint32_t line_ = 0;
+  Id file_ = 0;
 };
 
 }  // namespace lanewise::frontend

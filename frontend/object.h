@@ -8,6 +8,13 @@ namespace lanewise::frontend {
 
 class Variable;
 
+/// The first index on the way to a pointer that was outside its array, if one was.
+struct StrayIndex {
+  ir::Value happens;
+  ir::Value index;
+  ir::Value length;
+};
+
 /// Where a pointer points, or where an image came from. For a pointer that was chosen or loaded at run time, this
 /// follows from its type alone.
 struct Place {
@@ -23,11 +30,15 @@ struct Place {
   /// In memory.
   bool isMemory = false;
   ir::Access access;
+  bool isAtomic = false;
   MatrixLayout matrix;
   uint32_t componentStride = 0;  ///< In a column of a row-major matrix.
 
   /// At a texel of an image of this type.
   const DataType* image = nullptr;
+
+  /// In checking mode. These values are in reach only in the region that made the pointer.
+  std::optional<StrayIndex> strayIndex;
 };
 
 struct Object {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/checks/checks.h"
 #include "frontend/size_limits.h"
 
 namespace lanewise::frontend {
@@ -59,29 +60,44 @@ std::vector<Field> fieldsOf(const DataType& type, const Place& place) {
   return fields;
 }
 
-ir::Values loadFromMemory(ir::Builder& b, const Object& pointer, const DataType& type) {
+/// The lanes that may touch the fields, or null for all that are active.
+Value checkFields(Context& context, const Object& pointer, const std::vector<Field>& fields, Use use) {
+  if (!context.source.checks) return nullptr;
+  std::vector<Extent> extents;
+  extents.reserve(fields.size());
+  for (const Field& field : fields) extents.push_back({field.offset, static_cast<uint32_t>(field.type->bytes)});
+  return checkMemory(context, pointer, extents, use);
+}
+
+ir::Values loadFromMemory(Context& context, const Object& pointer, const DataType& type) {
+  ir::Builder& b = context.b;
   ir::Memory memory = memoryOf(pointer);
   ir::Values scalars(type.scalars);
-  for (const Field& field : fieldsOf(type, pointer.place)) {
+  const std::vector<Field> fields = fieldsOf(type, pointer.place);
+  Value allowed = checkFields(context, pointer, fields, Use::Load);
+  for (const Field& field : fields) {
     memory.access = field.access;
     const UInt offset = UInt(b, pointer.scalars[kPointerOffset]) + field.offset;
     if (field.type->isPhysicalPointer()) {
-      std::ranges::copy(pointerAt(b, b.load(Type::I64, memory, offset)), &scalars[field.firstScalar]);
+      std::ranges::copy(pointerAt(b, b.load(Type::I64, memory, offset, allowed)), &scalars[field.firstScalar]);
     } else {
       const Type component = field.type->component;
-      scalars[field.firstScalar] = fromStored(b, component, b.load(storedType(component), memory, offset));
+      scalars[field.firstScalar] = fromStored(b, component, b.load(storedType(component), memory, offset, allowed));
     }
   }
   return scalars;
 }
 
-void storeToMemory(ir::Builder& b, const Object& pointer, const DataType& type, std::span<const Value> scalars) {
+void storeToMemory(Context& context, const Object& pointer, const DataType& type, std::span<const Value> scalars) {
+  ir::Builder& b = context.b;
   ir::Memory memory = writableMemoryOf(pointer);
-  for (const Field& field : fieldsOf(type, pointer.place)) {
+  const std::vector<Field> fields = fieldsOf(type, pointer.place);
+  Value allowed = checkFields(context, pointer, fields, Use::Store);
+  for (const Field& field : fields) {
     memory.access = field.access;
     const std::span<const Value> parts = scalars.subspan(field.firstScalar);
     b.store(memory, UInt(b, pointer.scalars[kPointerOffset]) + field.offset,
-            field.type->isPhysicalPointer() ? addressOf(b, parts) : toStored(b, parts[0]));
+            field.type->isPhysicalPointer() ? addressOf(b, parts) : toStored(b, parts[0]), allowed);
   }
 }
 
@@ -140,6 +156,7 @@ const DataType& stepInto(Context& context, Object& pointer, const DataType& type
   }
   require(type.element != nullptr, "it has more indices than its type has levels");
   if (position->type != Type::I64) position = b.resize(Type::I32, position, index.type->isSigned);
+  if (context.source.checks) noteIndex(context, pointer, type, position);
   if (place.variable && place.variable->isPerVertex() && !place.isInVertex) {
     place.isInVertex = true;
     pointer.scalars[kPointerSize] = b.resize(Type::I32, position);
@@ -179,8 +196,9 @@ void makeVolatile(Place& place) {
 
 Object load(Context& context, const Object& pointer) {
   const DataType& type = wholeValueAt(context, pointer);
+  checkIndices(context, pointer, Use::Load);
   if (pointer.place.binding) return loadDescriptors(context.b, pointer, type);
-  if (!pointer.place.variable) return plainObject(type, loadFromMemory(context.b, pointer, type));
+  if (!pointer.place.variable) return plainObject(type, loadFromMemory(context, pointer, type));
   ir::Values scalars;
   forEachElementAt(context.b, pointer, type,
                    [&](uint64_t leaf, UInt index) { scalars.push_back(pointer.place.variable->read(leaf, index)); });
@@ -191,7 +209,8 @@ void store(Context& context, const Object& pointer, const Object& value) {
   const DataType& type = wholeValueAt(context, pointer);
   require(std::ranges::equal(value.scalars, scalarTypesOf(type), {}, &ir::Inst::type),
           "the value is not of the type that the pointer points to");
-  if (!pointer.place.variable) return storeToMemory(context.b, pointer, type, value.scalars);
+  checkIndices(context, pointer, Use::Store);
+  if (!pointer.place.variable) return storeToMemory(context, pointer, type, value.scalars);
   const bool isOutput = pointer.type->storage == spv::StorageClass::Output;
   const ir::Values scalars = isOutput ? withWholeAddresses(context.b, type, value.scalars) : value.scalars;
   size_t next = 0;

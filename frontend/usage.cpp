@@ -40,6 +40,7 @@ class UsageFinder {
       for (const Instruction* instruction : block.body) {
         within(*instruction, [&] {
           note(*instruction, block, &block == function.blocks.data());
+          noteSynchronization(*instruction);
           if (instruction->opcode == OpFunctionCall) size += inlinedSize(instruction->word(0));
           checkLimit(size, kMaxInlinedSize, "the number of instructions, with calls inlined,");
         });
@@ -66,6 +67,15 @@ class UsageFinder {
     } else {
       noteUnknownUse(instruction);
     }
+  }
+
+  void noteSynchronization(const Instruction& instruction) {
+    const spv::Op opcode = instruction.opcode;
+    usage_.hasAtomics |= (opcode >= OpAtomicLoad && opcode <= OpAtomicXor) || opcode == OpAtomicFAddEXT ||
+                         opcode == OpAtomicFMinEXT || opcode == OpAtomicFMaxEXT;
+    if (opcode != OpControlBarrier) return;
+    const Instruction& scope = module_.definition(instruction.word(0));
+    usage_.hasSubgroupBarriers |= scope.opcode != OpConstant || scope.as<spv::Scope>(0) != spv::Scope::Workgroup;
   }
 
   void noteUnknownUse(const Instruction& instruction) {

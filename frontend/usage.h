@@ -13,6 +13,8 @@ struct Usage {
   /// The variables that hold one and the same constant whenever they are read, each with that constant. Compilers
   /// put a constant array in a variable in order to index it.
   std::unordered_map<Id, Id> constantVariables;
+  bool hasAtomics = false;
+  bool hasSubgroupBarriers = false;
 };
 
 /// Refuses recursion, and code that would be too large once its calls are inlined.

@@ -1,4 +1,5 @@
 // Atomics and barriers. Every atomic has the widest scope and every barrier orders all memory, which is always allowed.
+#include "frontend/checks/shadow_memory.h"
 #include "frontend/pointers.h"
 #include "frontend/rules/images.h"
 
@@ -14,19 +15,38 @@ using Semantics = spv::MemorySemanticsMask;
 constexpr size_t kPointer = 0;
 constexpr size_t kSemantics = 2;
 
+void fence(Site& s) {
+  s.b.emit(ir::Op::Fence);
+  if (s.context.shadow) s.context.shadow->noteFence();
+}
+
 /// Runs `access`, with the fences that release before it and acquire after it.
 template <typename Access>
 void ordered(Site& s, Access access) {
   const auto fenceIf = [&](Semantics half) {
     const auto orders = static_cast<uint32_t>(half | Semantics::AcquireRelease | Semantics::SequentiallyConsistent);
-    if ((s.constant(kSemantics) & orders) != 0) s.b.emit(ir::Op::Fence);
+    if ((s.constant(kSemantics) & orders) != 0) fence(s);
   };
   Object pointer = s.operand(kPointer);
   require(s.context.pointeeOf(pointer).kind == DataType::Scalar, "its pointer does not point to a scalar");
   makeVolatile(pointer.place);
+  pointer.place.isAtomic = true;
   fenceIf(Semantics::Release);
   access(pointer);
+  if (s.context.shadow) s.context.shadow->noteAtomic();
   fenceIf(Semantics::Acquire);
+}
+
+Value atomicInMemory(Context& context, const Object& pointer, AtomicOp op, Value value, Value compared) {
+  const ir::Memory memory = writableMemoryOf(pointer);
+  Value allowed = nullptr;
+  if (context.source.checks) {
+    // An exchange is a common way to give a variable its first value.
+    const Use use = op == AtomicOp::Exchange ? Use::Store : Use::Update;
+    checkIndices(context, pointer, use);
+    allowed = checkMemory(context, pointer, std::array{Extent{0, bytesOf(value->type)}}, use);
+  }
+  return context.b.atomic(op, memory, pointer.scalars[kPointerOffset], value, compared, allowed);
 }
 
 void modify(Site& s, AtomicOp op, Value value, Value compared = nullptr) {
@@ -35,15 +55,14 @@ void modify(Site& s, AtomicOp op, Value value, Value compared = nullptr) {
     const bool fits = op == AtomicOp::Exchange ? value->type != ir::Type::Bool
                                                : (isFloatOp ? isFloat(value->type) : isInteger(value->type));
     require(fits && value->type == s.context.pointeeOf(pointer).component, "its value has the wrong type");
-    s.give({pointer.place.image
-                ? atomicOnTexel(s.b, pointer, op, value, compared)
-                : s.b.atomic(op, writableMemoryOf(pointer), pointer.scalars[kPointerOffset], value, compared)});
+    s.give({pointer.place.image ? atomicOnTexel(s.context, pointer, op, value, compared)
+                                : atomicInMemory(s.context, pointer, op, value, compared)});
   });
 }
 
 void atomicLoad(Site& s) {
   ordered(s, [&](const Object& pointer) {
-    s.give(pointer.place.image ? ir::Values{loadTexel(s.b, pointer, s.type().component)}
+    s.give(pointer.place.image ? ir::Values{loadTexel(s.context, pointer, s.type().component)}
                                : load(s.context, pointer).scalars);
   });
 }
@@ -51,7 +70,7 @@ void atomicLoad(Site& s) {
 void atomicStore(Site& s) {
   ordered(s, [&](const Object& pointer) {
     if (!pointer.place.image) return store(s.context, pointer, s.operand(3));
-    atomicOnTexel(s.b, pointer, AtomicOp::Exchange, s.scalar(3), nullptr);
+    atomicOnTexel(s.context, pointer, AtomicOp::Exchange, s.scalar(3), nullptr);
   });
 }
 
@@ -67,8 +86,12 @@ void controlBarrier(Site& s) {
   if (wholeWorkgroup && s.context.shader.stage != ir::Stage::TessellationControl)
     s.context.requireStage(ir::Stage::Compute);
   // The lanes of a batch are always in step, so it is enough that the batch is the subgroup.
-  if (!wholeWorkgroup) s.context.subgroupSize();
-  s.b.emit(wholeWorkgroup ? ir::Op::Barrier : ir::Op::Fence);
+  if (!wholeWorkgroup) {
+    s.context.subgroupSize();
+    return fence(s);
+  }
+  s.b.emit(ir::Op::Barrier);
+  if (s.context.source.checks) checkBarrier(s.context);
 }
 
 }  // namespace
@@ -87,7 +110,7 @@ void addAtomicRules(Rules& rules) {
   rules[OpAtomicLoad] = atomicLoad;
   rules[OpAtomicStore] = atomicStore;
   rules[OpControlBarrier] = controlBarrier;
-  rules[OpMemoryBarrier] = [](Site& s) { s.b.emit(ir::Op::Fence); };
+  rules[OpMemoryBarrier] = fence;
 }
 
 }  // namespace lanewise::frontend

@@ -1,6 +1,7 @@
 // Builds composites and takes them apart. A composite is a list of scalars, so most of this emits nothing.
 #include <algorithm>
 
+#include "frontend/checks/checks.h"
 #include "frontend/rules/rule.h"
 
 namespace lanewise::frontend {
@@ -57,6 +58,7 @@ void shuffleVectors(Site& s) {
 
 void extractDynamic(Site& s) {
   const Values& vector = s.values(0);
+  if (s.context.source.checks) checkComponent(s.context, s.scalar(1), vector.size());
   Value chosen = vector.at(vector.size() - 1);
   for (size_t i = 0; i + 1 < vector.size(); ++i)
     chosen = s.b.select(ir::UInt(s.b, s.scalar(1)) == i, vector[i], chosen);
@@ -64,6 +66,7 @@ void extractDynamic(Site& s) {
 }
 
 void insertDynamic(Site& s) {
+  if (s.context.source.checks) checkComponent(s.context, s.scalar(2), s.values(0).size());
   s.giveEach([&](size_t i) { return s.b.select(ir::UInt(s.b, s.scalar(2)) == i, s.scalar(1), s.component(0, i)); });
 }
 

@@ -1,6 +1,7 @@
 // Turns each image instruction into one `image` of the IR, with operands of fixed types in a fixed order.
 #include "frontend/rules/images.h"
 
+#include "frontend/checks/checks.h"
 #include "frontend/pointers.h"
 
 namespace lanewise::frontend {
@@ -36,15 +37,16 @@ Value convert(ir::Builder& b, Value value, Type type, bool isSigned = true) {
 /// Collects operands in any order.
 class Request {
  public:
-  Request(ir::Builder& b, const DataType& type, const Place& place, ImageAction action, Value image)
-      : op(type.image), b_(b) {
+  Request(Context& context, const DataType& type, const Place& place, ImageAction action, Value image)
+      : op(type.image), context_(context), b_(context.b) {
     require(type.kind == DataType::Image || type.kind == DataType::SampledImage, "its operand is not an image");
     op.action = action;
     op.isVolatile = place.access.isVolatile;
     if (op.dim == ImageDim::Subpass) op.attachment = place.attachment;
     set(Role::Image, Type::I64, {image}, 1);
   }
-  Request(Site& s, ImageAction action) : Request(s.b, *s.operand(0).type, s.operand(0).place, action, s.scalar(0)) {
+  Request(Site& s, ImageAction action)
+      : Request(s.context, *s.operand(0).type, s.operand(0).place, action, s.scalar(0)) {
     if (op.dim == ImageDim::Subpass) s.context.requireStage(ir::Stage::Fragment);
   }
 
@@ -66,12 +68,14 @@ class Request {
   Values emit(Type type, size_t results) const {
     Values all;
     for (const Values& operands : operands_) all.insert(all.end(), operands.begin(), operands.end());
+    if (context_.source.checks) checkTexel(context_, op, all);
     return b_.image(op, all, std::vector(results, type));
   }
 
   ir::ImageOp op;
 
  private:
+  Context& context_;
   ir::Builder& b_;
   std::array<Values, static_cast<size_t>(Role::Count)> operands_;
 };
@@ -206,9 +210,9 @@ void texelPointer(Site& s) {
   s.result.place.image = image.type;
 }
 
-Request throughPointer(ir::Builder& b, const Object& pointer, ImageAction action, Type type) {
+Request throughPointer(Context& context, const Object& pointer, ImageAction action, Type type) {
   const Values& scalars = pointer.scalars;
-  Request request(b, *pointer.place.image, pointer.place, action, scalars[kTexelImage]);
+  Request request(context, *pointer.place.image, pointer.place, action, scalars[kTexelImage]);
   request.set(Role::Coordinate, Type::I32, {scalars.begin() + kTexelCoordinates, scalars.end()},
               texelCoordinatesOf(request.op));
   if (request.op.multisampled) request.set(Role::Sample, Type::I32, {scalars[kTexelSample]}, 1);
@@ -218,15 +222,15 @@ Request throughPointer(ir::Builder& b, const Object& pointer, ImageAction action
 
 }  // namespace
 
-Value atomicOnTexel(ir::Builder& b, const Object& pointer, ir::AtomicOp op, Value value, Value compared) {
-  Request request = throughPointer(b, pointer, ImageAction::Atomic, value->type);
+Value atomicOnTexel(Context& context, const Object& pointer, ir::AtomicOp op, Value value, Value compared) {
+  Request request = throughPointer(context, pointer, ImageAction::Atomic, value->type);
   request.op.atomic = op;
-  request.set(Role::Texel, request.op.texelType, {value, compared ? compared : b.constant(value->type, 0)}, 2);
+  request.set(Role::Texel, request.op.texelType, {value, compared ? compared : context.b.constant(value->type, 0)}, 2);
   return request.emit(request.op.texelType, 1)[0];
 }
 
-Value loadTexel(ir::Builder& b, const Object& pointer, Type type) {
-  const Request request = throughPointer(b, pointer, ImageAction::Read, type);
+Value loadTexel(Context& context, const Object& pointer, Type type) {
+  const Request request = throughPointer(context, pointer, ImageAction::Read, type);
   return request.emit(request.op.texelType, kTexelComponents)[0];
 }
 

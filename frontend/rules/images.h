@@ -6,7 +6,7 @@
 namespace lanewise::frontend {
 
 /// An atomic operation through the result of OpImageTexelPointer. `compared` may be null.
-ir::Value atomicOnTexel(ir::Builder& b, const Object& pointer, ir::AtomicOp op, ir::Value value, ir::Value compared);
-ir::Value loadTexel(ir::Builder& b, const Object& pointer, ir::Type type);
+ir::Value atomicOnTexel(Context& context, const Object& pointer, ir::AtomicOp op, ir::Value value, ir::Value compared);
+ir::Value loadTexel(Context& context, const Object& pointer, ir::Type type);
 
 }  // namespace lanewise::frontend

@@ -35,16 +35,35 @@ uint64_t readClock(const char*, uint64_t) {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+uint64_t printText(const char* text, uint64_t) { return append("%s", text); }
+uint64_t printInteger(const char* conversion, uint64_t bits) { return append(conversion, bits); }
+uint64_t printReal(const char* conversion, uint64_t bits) { return append(conversion, std::bit_cast<double>(bits)); }
+
+uint64_t report(const char* site, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e) {
+  using Numbers = std::array<uint32_t, kReportedNumbers>;
+  Supervisor::current()->report(unpackSite(site), std::bit_cast<Numbers>(std::array{a, b, c, d, e}));
+  return 0;
+}
+
+const AddressRange* findBuffer(uint64_t address, uint64_t bytes) {
+  return &Supervisor::current()->findBuffer(address, bytes);
+}
+
+uint64_t mustStop() { return Supervisor::current()->mustStop() ? 1 : 0; }
+
+template <typename Function>
+HostRoutine routine(const char* name, Function* function) {
+  return {name, reinterpret_cast<const void*>(function)};
+}
+
 }  // namespace
 
 std::span<const HostRoutine> hostRoutines() {
-  static constexpr HostRoutine kRoutines[] = {
-      {"lanewise_read_clock", readClock},
-      {"lanewise_print_text", [](const char* text, uint64_t) { return append("%s", text); }},
-      {"lanewise_print_integer", [](const char* conversion, uint64_t bits) { return append(conversion, bits); }},
-      {"lanewise_print_real",
-       [](const char* conversion, uint64_t bits) { return append(conversion, std::bit_cast<double>(bits)); }},
-      {"lanewise_end_message", endMessage},
+  static const HostRoutine kRoutines[] = {
+      routine("lanewise_read_clock", readClock),       routine("lanewise_print_text", printText),
+      routine("lanewise_print_integer", printInteger), routine("lanewise_print_real", printReal),
+      routine("lanewise_end_message", endMessage),     routine("lanewise_report", report),
+      routine("lanewise_find_buffer", findBuffer),     routine("lanewise_must_stop", mustStop),
   };
   return kRoutines;
 }

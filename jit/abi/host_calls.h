@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "jit/abi/supervisor.h"
+
 namespace lanewise::abi {
 
 enum class HostCall : uint8_t {
@@ -12,14 +14,18 @@ enum class HostCall : uint8_t {
   PrintInteger,  ///< Adds 64 bits by a printf conversion that takes a `long`.
   PrintReal,     ///< Adds the bits of a double by a printf conversion that takes one.
   EndMessage,    ///< Writes the message to the standard output in one piece, with a newline if it lacks one.
+  // These go to the thread's Supervisor.
+  Report,      ///< Takes a packed Site, and then the numbers, two in each argument.
+  FindBuffer,  ///< Takes an address and a size, and gives a pointer to an AddressRange.
+  MustStop,    ///< Gives 1 if the kernel is to return at once.
 };
 
 struct HostRoutine {
   const char* name;
-  uint64_t (*function)(const char* text, uint64_t bits);
+  const void* function;  ///< It takes integers and pointers, and gives one.
 };
 
-/// By HostCall. Every call passes both arguments.
+/// By HostCall.
 std::span<const HostRoutine> hostRoutines();
 
 }  // namespace lanewise::abi

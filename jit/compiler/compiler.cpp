@@ -7,6 +7,7 @@
 #include "jit/abi/float_mode.h"
 #include "jit/compiler/kernel_cache.h"
 #include "jit/compiler/large_stack.h"
+#include "jit/compiler/monitor.h"
 #include "jit/compiler/perf_map.h"
 #include "jit/compiler/report.h"
 #include "jit/compiler/tiers.h"
@@ -81,9 +82,19 @@ void widen(ir::Function& function, const Options& options) {
   steps.run("masks", passes::addMasks);
   steps.tidy();
   steps.run("barriers", passes::splitAtBarriers);
+  if (function.stoppable) steps.run("stop-tests", passes::addStopTests);
   steps.tidy();
   steps.reached("wide");
   trace(options, "report", [&] { return reportAccesses(function); });
+}
+
+ir::Shader translate(frontend::Source source, Monitor* monitor) {
+  if (!monitor || !monitor->settings.checks) return frontend::translate(source);
+  source.checks = true;
+  if (const std::optional<std::string> violation = frontend::findViolation(source)) {
+    monitor->reportOnce(*violation, [&] { return *violation; });
+  }
+  return frontend::translate(source);
 }
 
 Kernel link(const Binary& binary, unsigned width, std::string_view name, const Options& options) {
@@ -129,7 +140,7 @@ Kernel interpretFirst(ir::Function wide, const Digest& key, const std::string& n
 ir::Shader readShader(const frontend::Source& source, const Options& options) {
   std::optional<ir::Shader> shader;
   onLargeStack(0, [&] {
-    shader = frontend::translate(source);
+    shader = translate(source, options.monitor.get());
     Steps steps(shader->function, options);
     steps.reached("frontend");
     steps.optimize();
@@ -175,6 +186,14 @@ Kernel compile(ir::Function function, std::string_view name, const Options& opti
   return kernel;
 }
 
+Kernel compile(ir::Function function, const ir::Shader& shader, std::string_view role, const Options& options) {
+  function.stoppable = options.monitor && options.monitor->settings.timeout != 0;
+  Kernel kernel = compile(std::move(function), std::string(role) + shader.name, options);
+  kernel.monitor = options.monitor;
+  if (kernel.monitor) kernel.shader = shader.description;
+  return kernel;
+}
+
 ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options) {
   return compileCompute(readShader(source, options), layout, options, nullptr);
 }
@@ -183,7 +202,7 @@ ComputeKernel compileCompute(const ir::Shader& shader, const abi::Layout& layout
                              const stages::BoundImages* bound) {
   const abi::FloatMode mode;
   ComputeKernel kernel{
-      compile(stages::buildCompute(shader, layout, chooseWidth(shader, options), bound), shader.name, options),
+      compile(stages::buildCompute(shader, layout, chooseWidth(shader, options), bound), shader, "", options),
       stages::invocationsOf(shader)};
   kernel.cost = passes::estimate(shader.function).work;
   if (stages::canShareBatch(shader)) kernel.groupsPerBatch = std::max(kernel.width / kernel.invocations, 1U);

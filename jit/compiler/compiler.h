@@ -19,6 +19,7 @@ class BoundImages;
 namespace lanewise::compiler {
 
 class KernelCache;
+class Monitor;
 class TieredKernel;
 
 struct Options {
@@ -37,11 +38,14 @@ struct Options {
   std::string traced;
   /// Asked in order, unless passes are being verified or traced. Those that lack a kernel are given it.
   std::vector<std::shared_ptr<KernelCache>> caches;
+  /// With one, shaders check themselves or can be stopped, as its settings say.
+  std::shared_ptr<Monitor> monitor;
 };
 
 /// Code to run, which is freed with the last copy.
 struct Kernel {
-  /// Takes what abi::KernelEntry does, but for the frame. Throws if it was time to compile the kernel, and that failed.
+  /// Takes what abi::KernelEntry does, but for the frame. Throws if it was time to compile the kernel and that
+  /// failed, or if the monitor stopped it.
   void run(std::byte* scratch, const void* arguments, uint64_t first = 0, uint64_t second = 0, uint64_t third = 0,
            uint64_t fourth = 0) const;
   bool isInterpreted() const;
@@ -56,6 +60,8 @@ struct Kernel {
   uint32_t cost = 0;
   std::shared_ptr<const void> code;
   std::shared_ptr<TieredKernel> tiered;
+  std::shared_ptr<Monitor> monitor;
+  std::string shader;  ///< Its description, if there is a monitor.
 };
 
 /// Translates a shader and simplifies it. That is cheap, and independent of any pipeline state.
@@ -66,6 +72,8 @@ unsigned chooseWidth(const ir::Shader& shader, const Options& options);
 
 /// Widens and compiles a kernel that a stage has built. Its width is set, and it has no abstract instruction left.
 Kernel compile(ir::Function function, std::string_view name, const Options& options);
+/// The same for a kernel that holds a shader, which runs under the options' monitor. `role` goes before its name.
+Kernel compile(ir::Function function, const ir::Shader& shader, std::string_view role, const Options& options);
 
 struct ComputeKernel : Kernel {
   uint32_t invocations = 0;     ///< In a workgroup.

@@ -15,7 +15,7 @@ namespace {
 class Description {
  public:
   Description(const ir::Function& function, abi::Isa isa) : bytes_(compilerVersion()) {
-    append(isa, function.width, function.scratchBytes, function.laneOrder, function.masked);
+    append(isa, function.width, function.scratchBytes, function.laneOrder, function.stoppable, function.masked);
     appendTables(function.lanes);
     appendTables(function.data);
     appendList(function.imageOps);

@@ -93,7 +93,7 @@ struct GraphicsProgram::Stages {
     return stage.get(key, bindings, [&](const auto& images) {
       return new LazyKernel([this, &shader = stage.shader(), images, name, build] {
         const unsigned width = stages::fitWidth(linkage, shader.stage, chooseWidth(shader, options));
-        return compile(build({shader, layout, linkage, width, images.get()}), name + shader.name, options);
+        return compile(build({shader, layout, linkage, width, images.get()}), shader, name, options);
       });
     });
   }
@@ -161,7 +161,7 @@ FragmentKernels& GraphicsProgram::fragmentKernels(const stages::FragmentKey& key
         const ir::Shader& shader = stages_->fragment->shader();
         const Options& options = stages_->options;
         const stages::StageSource source{shader, stages_->layout, linkage_, chooseWidth(shader, options), images.get()};
-        return compile(stages::buildFragmentKernel(source, key, form), name + shader.name, options);
+        return compile(stages::buildFragmentKernel(source, key, form), shader, name, options);
       });
     };
     const ir::Shader& shader = stages_->fragment->shader();

@@ -1,5 +1,6 @@
 #include "jit/compiler/tiers.h"
 
+#include "jit/abi/supervisor.h"
 #include "jit/compiler/large_stack.h"
 #include "jit/interpreter/remainder.h"
 
@@ -18,30 +19,7 @@ int64_t fuelFor(const ir::Function& function, double patience) {
       std::min(patience * (kFuelForAnyKernel + kFuelPerInstruction * function.size()), kEndlessFuel));
 }
 
-struct alignas(abi::kFrameAlignment) FrameUnit {};
-using Frame = std::unique_ptr<FrameUnit[]>;  // NOLINT(modernize-avoid-c-arrays): it is not initialized.
-
-Frame frameFor(const Kernel& kernel) {
-  return Frame(kernel.frameBytes != 0 ? new FrameUnit[kernel.frameBytes / sizeof(FrameUnit) + 1] : nullptr);
-}
-
 }  // namespace
-
-void Kernel::run(std::byte* scratch, const void* arguments, uint64_t first, uint64_t second, uint64_t third,
-                 uint64_t fourth) const {
-  if (const Kernel* compiled = entry ? this : tiered->compiled()) {
-    const Frame frame = frameFor(*compiled);
-    return compiled->entry(scratch, arguments, first, second, third, fourth, reinterpret_cast<std::byte*>(frame.get()));
-  }
-  tiered->run(
-      {reinterpret_cast<uint64_t>(scratch), reinterpret_cast<uint64_t>(arguments), first, second, third, fourth});
-}
-
-bool Kernel::isInterpreted() const { return !entry && !tiered->compiled(); }
-
-void Kernel::expect(double batches) const {
-  if (tiered) tiered->expect(batches * cost);
-}
 
 TieredKernel::TieredKernel(ir::Function function, Compilers compilers, double patience)
     : compilers_(std::move(compilers)),
@@ -80,7 +58,10 @@ void TieredKernel::run(const interpreter::Arguments& arguments) {
   }
   const interpreter::Outcome outcome = program->run(arguments, kPatienceWithOneRun * fuel_);
   spent_ += outcome.spent;
-  if (outcome.stoppedAt) remainderAt(*program, outcome.stoppedAt).run(outcome.slots.get(), nullptr);
+  if (!outcome.stoppedAt) return;
+  const Kernel& remainder = remainderAt(*program, outcome.stoppedAt);
+  if (abi::Supervisor* supervisor = abi::Supervisor::current()) supervisor->restartClock();
+  remainder.run(outcome.slots.get(), nullptr);
 }
 
 }  // namespace lanewise::compiler

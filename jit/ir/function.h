@@ -81,7 +81,8 @@ struct Attributes {
   std::vector<std::vector<uint8_t>> data;    ///< The tables of `data`.
   std::vector<ImageOp> imageOps;
   LaneOrder laneOrder = LaneOrder::Unrelated;
-  bool masked = false;  ///< All lanes of a batch take the same path, and predicates say which of them are active.
+  bool stoppable = false;  ///< Its loops are to ask the host now and then whether to return at once.
+  bool masked = false;     ///< All lanes of a batch take the same path, and predicates say which of them are active.
 };
 
 /// Owns its instructions. Passes do not edit one: they build another, through a Rewriter.

@@ -123,6 +123,7 @@ namespace lanewise::ir {
   X(BufferBase,   "bufferbase",   "p:w",     kPure,       2)  /* imm is a Binding; the operand indexes its array */    \
   X(BufferSize,   "buffersize",   "w:w",     kPure,       2)                                                           \
   X(Descriptor,   "descriptor",   "p:w",     kPure,       2)  /* the address of an image's or a sampler's record */    \
+  X(DescriptorCount,"descriptorcount","w:",  kPure,       0)  /* the length of that binding's array */                 \
   X(PushBase,     "pushbase",     "p:",      kPure,       0)                                                           \
   X(SharedBase,   "sharedbase",   "p:",      kPure,       0)                                                           \
   X(Image,        "image",        "-:*",     kEffect,     60) /* imm indexes Function::imageOps; it has results */     \

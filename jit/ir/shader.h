@@ -97,7 +97,8 @@ struct Capture {
 struct Shader {
   Function function;
   Stage stage = Stage::Compute;
-  std::string name;
+  std::string name;         ///< Of the entry point.
+  std::string description;  ///< For messages, such as `compute shader "blur"`.
   /// The subgroup size if the code can observe it, which binds the width; otherwise 0.
   unsigned subgroupSize = 0;
 

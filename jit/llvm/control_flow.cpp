@@ -1,5 +1,8 @@
 // Walks a masked function. Every branch left in it is a real one, so constructs map straight onto blocks and phis.
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+
+#include <algorithm>
 
 #include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
@@ -10,6 +13,13 @@ namespace {
 
 using ir::Inst;
 using ir::Op;
+
+/// Reports, prints and tests of the timeout are rare or slow, so the code around them should not pay for their spills.
+bool callsHost(const ir::Region& region) {
+  return std::ranges::any_of(region, [](const Inst* inst) {
+    return inst->op == Op::If ? callsHost(inst->nest->body) : inst->op == Op::Call && inst->args[0]->isConst();
+  });
+}
 
 class Walker {
  public:
@@ -32,7 +42,8 @@ class Walker {
     if (inst->op == Op::If) {
       llvm::BasicBlock* taken = batch_.newBlock();
       llvm::BasicBlock* otherwise = batch_.newBlock();
-      b.CreateCondBr(batch_.scalar(inst->args[0]), taken, otherwise);
+      b.CreateCondBr(batch_.scalar(inst->args[0]), taken, otherwise,
+                     callsHost(nest.body) ? llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights() : nullptr);
       b.SetInsertPoint(taken);
       region(nest.body);
       b.SetInsertPoint(otherwise);

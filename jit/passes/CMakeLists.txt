@@ -1,1 +1,1 @@
-lanewise_layer(passes USES ir)
+lanewise_layer(passes USES ir abi)

@@ -31,4 +31,7 @@ ir::Function addMasks(const ir::Function& function);
 /// Cuts each masked `workgroup` at its barriers into loops over its batches. Leaves variables to promote.
 ir::Function splitAtBarriers(const ir::Function& function);
 
+/// Makes a masked function return from within any loop once the host says so. Leaves variables to promote.
+ir::Function addStopTests(const ir::Function& function);
+
 }  // namespace lanewise::passes

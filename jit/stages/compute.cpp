@@ -97,6 +97,7 @@ class ComputeStage : public ResourceLowering {
       case Op::BuiltIn: return map(inst, builtIn(fromImm<BuiltInSlot>(inst->imm)));
       case Op::SharedBase: return map(inst, shared_);
       case Op::Barrier: return void(b.emit(batches_ == 1 ? Op::Fence : Op::Barrier));
+      case Op::AnyInGroup: return map(inst, b.emit(batches_ == 1 ? Op::Any : inst->op, {mapped(inst->args[0])}));
       default: return ResourceLowering::visit(inst);
     }
   }
@@ -118,6 +119,7 @@ bool canShareBatch(const Shader& shader) {
   forEachInst(shader.function.root(), [&](const Inst* inst) {
     // A workgroup may spin until an earlier one has written something, which in one batch would never happen.
     waits |= inst->op == Op::Atomic || (inst->op == Op::Load && inst->access().isVolatile);
+    waits |= inst->op == Op::AnyInGroup;
     if (inst->op != Op::Image) return;
     const ImageOp& op = shader.function.imageOps[inst->imm];
     waits |= op.action == ImageAction::Atomic || (op.action == ImageAction::Read && op.isVolatile);

@@ -20,6 +20,7 @@ void ResourceLowering::visit(Inst* inst) {
     case Op::BufferBase:
     case Op::BufferSize: return map(inst, lowerBuffer(inst));
     case Op::Descriptor: return map(inst, lowerDescriptor(inst));
+    case Op::DescriptorCount: return map(inst, b.i32(layoutOf(inst).count));
     case Op::Image: return map(inst->nest->results, lowerImage(inst));
     default: return copy(inst);
   }

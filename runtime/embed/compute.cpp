@@ -8,7 +8,7 @@
 
 #include "jit/ir/error.h"
 #include "runtime/exec/dispatch.h"
-#include "runtime/exec/settings.h"
+#include "runtime/exec/monitoring.h"
 
 namespace lanewise {
 namespace {
@@ -69,7 +69,9 @@ ComputeShader::ComputeShader(std::span<const uint32_t> spirv, const ShaderOption
   if (options.subgroupSize < 8 || options.subgroupSize > 64 || !std::has_single_bit(options.subgroupSize)) {
     throw Error(fmt::format("the subgroup size is {}, but must be 8, 16, 32 or 64", options.subgroupSize));
   }
-  const compiler::Options target = readSettings().compiler;
+  const exec::Settings settings = readSettings();
+  compiler::Options target = settings.compiler;
+  target.monitor = exec::makeMonitor(settings);
   try {
     const ir::Shader shader = compiler::readShader(
         {spirv, options.entryPoint, ir::Stage::Compute, options.specialization, options.subgroupSize}, target);
@@ -110,7 +112,11 @@ void Runtime::dispatch(const ComputeShader& shader, Workgroups groups, const std
   std::ranges::copy(pushConstants, bindings.pushConstants.begin());
 
   const std::lock_guard lock(threads_->turn);
-  exec::dispatch(threads_->workers, shader.compiled_->kernel, bindings, {{groups.x, groups.y, groups.z}});
+  try {
+    exec::dispatch(threads_->workers, shader.compiled_->kernel, bindings, {{groups.x, groups.y, groups.z}});
+  } catch (const compiler::ShaderTimeout& timeout) {
+    throw Error(timeout.what());
+  }
 }
 
 }  // namespace lanewise

@@ -10,7 +10,7 @@
 namespace lanewise::exec {
 
 /// The most that a kernel can reach of one buffer.
-inline constexpr uint32_t kMaxBufferBytes = INT32_MAX;
+inline constexpr uint32_t kMaxBufferBytes = UINT32_MAX;
 
 /// In a dispatch. Workgroups of 1,024 invocations then stay within stages::kMaxInvocationsPerAxis.
 inline constexpr std::array<uint32_t, 3> kMaxGroups{1 << 20, 65535, 65535};

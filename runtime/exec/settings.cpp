@@ -89,6 +89,17 @@ constexpr Variable kVariables[] = {
        if (tier) settings.compiler.patience = kPatience[*tier];
        return tier.has_value();
      }},
+    {"LANEWISE_CHECK", "0 or 1",
+     "Reports bugs in shaders: accesses out of bounds, races, uninitialized reads, divergent barriers, invalid SPIR-V.",
+     [](Text value, Settings& settings) { return assign(settings.checks, number(value, 0, 1)); }},
+    {"LANEWISE_CHECK_LOG", "a file", "Where those reports are appended, besides standard error.",
+     [](Text value, Settings& settings) { return !(settings.checkLog = value).empty(); }},
+    {"LANEWISE_TIMEOUT", "a number of seconds, such as 10 or 0.5",
+     "Stops a shader that runs for longer, and loses the device. By default, 0, which never stops one.",
+     [](Text value, Settings& settings) {
+       const auto [end, error] = std::from_chars(value.begin(), value.end(), settings.timeout);
+       return error == std::errc() && end == value.end() && settings.timeout >= 0;
+     }},
     {"LANEWISE_CACHE_DIR", "a folder",
      "Where compiled kernels are kept. By default, lanewise in $XDG_CACHE_HOME, or else in ~/.cache.",
      [](Text value, Settings& settings) { return !(settings.cacheFolder = value).empty(); }},

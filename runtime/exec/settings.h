@@ -18,6 +18,9 @@ struct Settings {
   unsigned threads = 1;
   std::string cacheFolder;
   unsigned cacheMiB = 512;
+  bool checks = false;
+  std::string checkLog;
+  double timeout = 0;
   bool decodesTextures = true;
   DeviceType deviceType = DeviceType::Cpu;
   std::array<uint8_t, 4> conformanceVersion{};

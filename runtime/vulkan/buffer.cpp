@@ -3,13 +3,18 @@
 #include <algorithm>
 
 #include "runtime/exec/dispatch.h"
+#include "runtime/vulkan/device.h"
 #include "runtime/vulkan/device_memory.h"
 #include "runtime/vulkan/limits.h"
 
 namespace lanewise::vulkan {
 
-Buffer::Buffer(Device&, const VkBufferCreateInfo& info) : size(info.size) {
+Buffer::Buffer(Device& parent, const VkBufferCreateInfo& info) : device(parent), size(info.size) {
   if (size > heapBytes()) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
+}
+
+Buffer::~Buffer() {
+  if (device.addresses) device.addresses->remove(this);
 }
 
 std::span<std::byte> Buffer::range(VkDeviceSize offset, VkDeviceSize length) const {
@@ -53,8 +58,10 @@ void api::bindBufferMemory2(Device& device, std::span<const VkBindBufferMemoryIn
   }
 }
 
-VkDeviceAddress api::getBufferDeviceAddress(Device&, const VkBufferDeviceAddressInfo& info) {
-  return reinterpret_cast<VkDeviceAddress>(from(info.buffer)->memory);
+VkDeviceAddress api::getBufferDeviceAddress(Device& device, const VkBufferDeviceAddressInfo& info) {
+  const Buffer* buffer = from(info.buffer);
+  if (device.addresses) device.addresses->add(buffer, buffer->range(0));
+  return reinterpret_cast<VkDeviceAddress>(buffer->memory);
 }
 
 }  // namespace lanewise::vulkan

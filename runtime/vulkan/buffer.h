@@ -8,11 +8,13 @@
 namespace lanewise::vulkan {
 
 struct Buffer : Object {
-  Buffer(Device&, const VkBufferCreateInfo& info);
+  Buffer(Device& parent, const VkBufferCreateInfo& info);
+  ~Buffer();
 
   /// `length` may be VK_WHOLE_SIZE.
   std::span<std::byte> range(VkDeviceSize offset, VkDeviceSize length = VK_WHOLE_SIZE) const;
 
+  Device& device;
   VkDeviceSize size;
   std::byte* memory = nullptr;
 };

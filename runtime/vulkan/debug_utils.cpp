@@ -1,5 +1,7 @@
-// VK_EXT_debug_utils. Messages reach the application's messengers; names and labels are for layers, and are dropped.
+// VK_EXT_debug_utils. Messages reach the application's messengers; they use the names of shader modules.
+// Other names and labels are for layers, and are dropped.
 #include "runtime/vulkan/instance.h"
+#include "runtime/vulkan/shader_module.h"
 
 namespace lanewise::vulkan {
 
@@ -31,7 +33,11 @@ void api::submitDebugUtilsMessage(Instance& instance, VkDebugUtilsMessageSeverit
   instance.broadcast(severity, types, message);
 }
 
-void api::setDebugUtilsObjectName(Device&, const VkDebugUtilsObjectNameInfoEXT&) {}
+void api::setDebugUtilsObjectName(Device&, const VkDebugUtilsObjectNameInfoEXT& info) {
+  if (info.objectType != VK_OBJECT_TYPE_SHADER_MODULE) return;
+  from(reinterpret_cast<VkShaderModule>(info.objectHandle))->name = info.pObjectName != nullptr ? info.pObjectName : "";
+}
+
 void api::setDebugUtilsObjectTag(Device&, const VkDebugUtilsObjectTagInfoEXT&) {}
 void api::queueBeginDebugUtilsLabel(Queue&, const VkDebugUtilsLabelEXT&) {}
 void api::queueInsertDebugUtilsLabel(Queue&, const VkDebugUtilsLabelEXT&) {}

@@ -1,5 +1,6 @@
 #include "runtime/vulkan/device.h"
 
+#include "runtime/exec/monitoring.h"
 #include "runtime/vulkan/failure.h"
 #include "runtime/vulkan/instance.h"
 
@@ -24,6 +25,13 @@ ExtensionSet checkRequests(const VkDeviceCreateInfo& info) {
   return selectExtensions(Level::Device, items(info.ppEnabledExtensionNames, info.enabledExtensionCount));
 }
 
+void broadcastReport(Instance& instance, const std::string& report) {
+  instance.broadcast(VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT, VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                     {.sType = Tag<VkDebugUtilsMessengerCallbackDataEXT>::value,
+                      .pMessageIdName = "lanewise-check",
+                      .pMessage = report.c_str()});
+}
+
 }  // namespace
 
 Queue::Queue(Device& parent) : device(parent), tasks([this] { reportFailure(this); }) {}
@@ -32,6 +40,9 @@ Device::Device(PhysicalDevice& physicalDevice, const VkDeviceCreateInfo& info)
     : instance(physicalDevice.instance),
       settings(instance.settings),
       extensions(checkRequests(info) | instance.extensions),
+      addresses(settings.checks ? std::make_shared<compiler::AddressSpace>() : nullptr),
+      monitor(exec::makeMonitor(
+          settings, [this](const std::string& report) { broadcastReport(instance, report); }, addresses)),
       workers(settings.threads) {}
 
 VkResult resultOf(exec::Queue::Wait outcome, VkResult timedOut) {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "jit/compiler/image_routines.h"
+#include "jit/compiler/monitor.h"
 #include "runtime/exec/queue.h"
 #include "runtime/exec/settings.h"
 #include "runtime/exec/workers.h"
@@ -28,6 +29,8 @@ struct Device : Object {
   const exec::Settings& settings;
   ExtensionSet extensions;  ///< The instance's too.
   std::mutex privateDataMutex;
+  std::shared_ptr<compiler::AddressSpace> addresses;  ///< Null outside checking mode.
+  std::shared_ptr<compiler::Monitor> monitor;
   exec::Workers workers;
   compiler::ImageRoutines imageRoutines{settings.compiler};
   std::optional<raster::Renderer> renderer;  ///< Made by the first pass.

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "runtime/exec/machine.h"
+#include "runtime/vulkan/device.h"
 #include "runtime/vulkan/limits.h"
 
 namespace lanewise::vulkan {
@@ -50,7 +51,7 @@ void allocate(DeviceMemory& memory, const VkMemoryAllocateInfo& info) try {
 
 }  // namespace
 
-DeviceMemory::DeviceMemory(Device&, const VkMemoryAllocateInfo& info) {
+DeviceMemory::DeviceMemory(Device& parent, const VkMemoryAllocateInfo& info) : device(parent) {
   if (info.allocationSize > heapBytes()) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
   if (const auto* host = importOf<VkImportMemoryHostPointerInfoEXT>(info)) {
     bytes = {static_cast<std::byte*>(host->pHostPointer), info.allocationSize};
@@ -62,7 +63,11 @@ DeviceMemory::DeviceMemory(Device&, const VkMemoryAllocateInfo& info) {
   bytesInUse += bytes.size();
 }
 
-DeviceMemory::~DeviceMemory() { bytesInUse -= bytes.size(); }
+DeviceMemory::~DeviceMemory() {
+  bytesInUse -= bytes.size();
+  // Imported host memory may be that of another allocation, which lives on.
+  if (device.addresses && (shared || owned.data())) device.addresses->removeAllIn(bytes);
+}
 
 VkExternalMemoryProperties externalPropertiesOf(VkExternalMemoryHandleTypeFlagBits type) {
   const VkExternalMemoryHandleTypeFlags types = type;

@@ -14,9 +14,10 @@ inline constexpr VkMemoryPropertyFlags kMemoryProperties =
     VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 
 struct DeviceMemory : Object {
-  DeviceMemory(Device&, const VkMemoryAllocateInfo& info);
+  DeviceMemory(Device& parent, const VkMemoryAllocateInfo& info);
   ~DeviceMemory();
 
+  Device& device;
   std::span<std::byte> bytes;
   /// Neither holds the bytes if they are the application's own.
   exec::HostMemory owned;

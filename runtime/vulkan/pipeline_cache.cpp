@@ -22,6 +22,7 @@ PipelineCache::PipelineCache(Device& device, const VkPipelineCacheCreateInfo& in
 
 compiler::Options optionsWith(const PipelineCache* cache, const Device& device) {
   compiler::Options options = device.settings.compiler;
+  options.monitor = device.monitor;
   if (cache != nullptr) options.caches.insert(options.caches.begin(), cache->kernels);
   return options;
 }

@@ -24,6 +24,9 @@ ShaderModule::ShaderModule(Device&, const VkShaderModuleCreateInfo& info) : word
 
 ShaderStage::ShaderStage(const VkPipelineShaderStageCreateInfo& info)
     : words(wordsOf(info)), source{.words = *words, .entryPoint = info.pName} {
+  if (info.module != VK_NULL_HANDLE) source.name = from(info.module)->name;
+  const auto* named = find<VkDebugUtilsObjectNameInfoEXT>(info.pNext);
+  if (named != nullptr && named->pObjectName != nullptr) source.name = named->pObjectName;
   // ir::Stage is in the order of Vulkan's stage bits.
   source.stage = static_cast<ir::Stage>(std::countr_zero<uint32_t>(info.stage));
   if (const auto* required = find<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(info.pNext)) {

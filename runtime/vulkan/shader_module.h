@@ -13,6 +13,7 @@ using SharedWords = std::shared_ptr<const std::vector<uint32_t>>;
 struct ShaderModule : Object {
   ShaderModule(Device&, const VkShaderModuleCreateInfo& info);
   SharedWords words;
+  std::string name;  ///< From VK_EXT_debug_utils.
 };
 
 /// A stage of a pipeline.

@@ -123,9 +123,9 @@ std::string Parser::readFile(const std::string& path) {
   }
 }
 
-Workload parse(std::string_view content, const std::string& path) {
+Workload parse(std::string_view content, const std::string& path, bool lineNumbers) {
   const std::string text = shader::plainText(content);
-  Parser parser{.in = Tokens(text, path), .workload = {.path = path, .name = path}};
+  Parser parser{.in = Tokens(text, path), .workload = {.path = path, .name = path}, .lineNumbers = lineNumbers};
   if (!text.starts_with("#!amber")) parser.in.fail("a script starts with the line #!amber");
   while (parser.in.skipBlankLines()) {
     parseStatement(parser);

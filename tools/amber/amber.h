@@ -6,7 +6,7 @@
 namespace lanewise::amber {
 
 // Throws shader::InputError for a mistake in the script, and workload::Unsupported for OpenCL and ray tracing.
-// Files that the script names are found beside `path`.
-workload::Workload parse(std::string_view content, const std::string& path);
+// Files that the script names are found beside `path`. With `lineNumbers`, shaders keep those of their file.
+workload::Workload parse(std::string_view content, const std::string& path, bool lineNumbers = false);
 
 }  // namespace lanewise::amber

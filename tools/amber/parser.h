@@ -42,6 +42,7 @@ struct Parser {
   std::vector<PipelineExtras> extras;
   std::map<std::string, std::string> virtualFiles;
   std::set<size_t> attachments;  // Resources whose size a framebuffer has fixed.
+  bool lineNumbers = false;
 
   // Reads a file's name, and returns its path from the working folder.
   std::string filePath();

@@ -108,7 +108,9 @@ class PipelineReader {
     std::vector<std::string> flags;
     for (const int line = in_.line(); in_.inBlock(line);) flags.push_back(in_.word("an optimizer flag"));
     try {
-      stage.shader = parser_.workload.addShader(shader::optimize(parser_.workload.shaders[stage.shader].words, flags));
+      const Shader original = parser_.workload.shaders[stage.shader];
+      stage.shader = parser_.workload.addShader(shader::optimize(original.words, flags));
+      parser_.workload.shaders[stage.shader].name = original.name;
     } catch (const shader::InputError& error) {
       in_.fail(error.what());
     }

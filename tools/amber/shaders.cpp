@@ -71,9 +71,11 @@ shader::Spirv compileForOldestVersion(shader::Source source) {
 void parseShader(Parser& parser) {
   Tokens& in = parser.in;
   const size_t index = parser.workload.shaders.size();
-  shader::Source source{
-      .stage = parseShaderType(in), .path = parser.workload.path, .virtualFiles = parser.virtualFiles};
-  parser.shaders.declare(in, index);
+  shader::Source source{.stage = parseShaderType(in),
+                        .path = parser.workload.path,
+                        .lineNumbers = parser.lineNumbers,
+                        .virtualFiles = parser.virtualFiles};
+  const std::string name = parser.shaders.declare(in, index);
   parser.shaderStages[index] = source.stage;
   if (in.accept("OPENCL-C")) throw workload::Unsupported("OpenCL C");
   if (in.accept("PASSTHROUGH")) {
@@ -89,6 +91,7 @@ void parseShader(Parser& parser) {
   }
   try {
     parser.workload.addShader(source.target.empty() ? compileForOldestVersion(source) : shader::compile(source));
+    parser.workload.shaders.back().name = name;
     parser.workload.addToIdentity(source, parser.workload.shaders.back().words);
   } catch (const spirv::Malformed& error) {
     in.fail(error.what());

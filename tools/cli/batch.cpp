@@ -64,7 +64,7 @@ std::vector<Option> Batch::options(const std::vector<Option>& own) {
   std::vector<Option> all = {loader_.pathsOption(),
                              {"--driver", &driver_, "A name from `lanewise devices`, or a manifest's path"}};
   all.insert(all.end(), own.begin(), own.end());
-  all.insert(all.end(), {{"--timeout", &runOptions.timeout, "Seconds after which a workload counts as hung"},
+  all.insert(all.end(), {{"--timeout", &timeout_, "Seconds after which a workload counts as hung (60)"},
                          {"--validate", &runOptions.validate, "Fail on any error of the Khronos validation layer"},
                          {"-v,--verbose", &verbose_, "Show all that the driver prints"}});
   for (const Option& option : loader_.shaderOptions()) all.push_back(option);
@@ -81,6 +81,13 @@ vk::Outcome Batch::run(const Workload& workload, const vk::Driver& driver) const
   return outcome;
 }
 
+void Batch::superviseShaders(const vk::Driver& driver, bool check) {
+  if (check) vk::requireLanewise(driver, "--check");
+  runOptions.check = check;
+  runOptions.stopsShaders = timeout_ && isLanewise(driver);
+  loader_.lineNumbers = check || runOptions.stopsShaders;
+}
+
 void Batch::showProgress(std::string_view activity) const {
   constexpr size_t kBarWidth = 20;
   showStatus(fmt::format("[{:<{}}] {}/{} {:.44}", std::string(filesDone_ * kBarWidth / fileCount_, '#'), kBarWidth,
@@ -90,6 +97,7 @@ void Batch::showProgress(std::string_view activity) const {
 void Batch::forEach(const std::function<Finding(const Workload&)>& visit) {
   const std::vector<std::string> files = loader_.files();
   fileCount_ = files.size();
+  if (timeout_) runOptions.timeout = *timeout_;
   for (const std::string& path : files) {
     std::vector<PendingWorkload> workloads;
     attempt(path, [&] { workloads = loader_.open(path); });

@@ -27,6 +27,9 @@ class Batch {
   UsableDriver driver() const { return openDriver(driver_); }
   vk::Outcome run(const workload::Workload& workload, const vk::Driver& driver) const;
 
+  // From now on, Lanewise names a shader that outlasts a --timeout, and with `check`, reports the bugs in shaders.
+  void superviseShaders(const vk::Driver& driver, bool check);
+
   // Visits each workload, and prints and keeps what was found. One that cannot be loaded is a finding too.
   void forEach(const std::function<Finding(const workload::Workload&)>& visit);
   // Prints "N passed, N failed, N skipped", and returns the exit status.
@@ -42,6 +45,7 @@ class Batch {
 
   WorkloadLoader loader_;
   std::string driver_ = "lanewise";
+  std::optional<double> timeout_;
   bool verbose_ = false;
   size_t filesDone_ = 0, fileCount_ = 0;
 };

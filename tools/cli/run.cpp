@@ -42,12 +42,14 @@ class Run : public Command {
  public:
   std::vector<Option> options() override {
     return batch_.options(
-        {{"--images", &imageFolder_, "Write each output image into this folder as PNG"},
+        {{"--check", &check_, "Fail on bugs in shaders, such as accesses out of bounds and data races"},
+         {"--images", &imageFolder_, "Write each output image into this folder as PNG"},
          {"--show", &shown_, "Elements of each output to print (4 for a bare shader, 0 for a script)"}});
   }
 
   int run() override {
     const UsableDriver driver = batch_.driver();
+    batch_.superviseShaders(driver, check_);
     batch_.forEach([&](const Workload& workload) { return runOne(workload, driver); });
     return batch_.finish();
   }
@@ -81,6 +83,7 @@ class Run : public Command {
   }
 
   Batch batch_;
+  bool check_ = false;
   std::string imageFolder_;
   std::optional<uint32_t> shown_;
   std::map<std::string, int> imageNames_;

@@ -35,10 +35,10 @@ void rehearse(const std::string& path, const std::function<void()>& compile) {
   if (child.answer[0] != 0) throw shader::InputError({child.answer.begin(), child.answer.end()});
 }
 
-workload::Workload readScript(const std::string& path) {
+workload::Workload readScript(const std::string& path, bool lineNumbers) {
   const std::string text = shader::readFile(path);
-  rehearse(path, [&] { amber::parse(text, path); });
-  return amber::parse(text, path);
+  rehearse(path, [&] { amber::parse(text, path, lineNumbers); });
+  return amber::parse(text, path, lineNumbers);
 }
 
 // A script may have any name, if it starts as one.
@@ -95,6 +95,7 @@ std::vector<std::string> WorkloadLoader::files() const {
 shader::Source WorkloadLoader::readShader(const std::string& path) const {
   shader::Source source = shader::readSource(path);
   source.target = target_;
+  source.lineNumbers = lineNumbers;
   if (!entry_.empty() && source.language == shader::Language::Hlsl) source.entryPoint = entry_;
   if (!stage_.empty()) {
     source.stage = shader::parseStage(stage_);
@@ -106,7 +107,7 @@ shader::Source WorkloadLoader::readShader(const std::string& path) const {
 }
 
 std::vector<PendingWorkload> WorkloadLoader::open(const std::string& path) const {
-  if (isScript(path)) return {{path, [path] { return readScript(path); }}};
+  if (isScript(path)) return {{path, [this, path] { return readScript(path, lineNumbers); }}};
   const auto module = std::make_shared<bare::BareShader>(readShader(path), bare_);
   const std::vector<bare::BareShader::Entry> entries = module->entries();
   std::vector<PendingWorkload> pending;

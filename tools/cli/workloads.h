@@ -22,6 +22,8 @@ class WorkloadLoader {
   // One for a script, and one for each entry point of a shader.
   std::vector<PendingWorkload> open(const std::string& path) const;
 
+  bool lineNumbers = false;  // Whether shaders that are compiled from source keep them.
+
  private:
   shader::Source readShader(const std::string& path) const;
 

@@ -62,6 +62,18 @@ class Includer : public glslang::TShader::Includer {
   throw InputError(fmt::format("{}: {}", source.path, log));
 }
 
+// Makes the line numbers of the source's own text count from the start of the file that holds it.
+void shiftLines(Spirv& words, const Source& source) {
+  constexpr size_t kHeaderWords = 5;
+  constexpr uint32_t kOpString = 7, kOpLine = 8;
+  uint32_t file = 0;
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
+    const uint32_t opcode = words[at] & 0xFFFF;
+    if (opcode == kOpString && source.path == reinterpret_cast<const char*>(&words[at + 2])) file = words[at + 1];
+    if (opcode == kOpLine && words[at + 1] == file) words[at + 2] += source.firstLine - 1;
+  }
+}
+
 }  // namespace
 
 Spirv compileWithGlslang(const Source& source, Target target) {
@@ -87,8 +99,9 @@ Spirv compileWithGlslang(const Source& source, Target target) {
   shader.setAutoMapLocations(true);
   if (hlsl) shader.setEntryPoint(source.entryPoint.c_str());
 
-  const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
-                                                 (hlsl ? EShMsgReadHlsl | EShMsgHlslLegalization : 0));
+  const auto messages =
+      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (source.lineNumbers ? EShMsgDebugInfo : 0) |
+                               (hlsl ? EShMsgReadHlsl | EShMsgHlslLegalization : 0));
   Includer includer(source);
   if (!shader.parse(GetDefaultResources(), 450, false, messages, includer)) fail(source, shader.getInfoLog());
   glslang::TProgram program;
@@ -100,6 +113,7 @@ Spirv compileWithGlslang(const Source& source, Target target) {
   options.generateDebugInfo = source.lineNumbers;
   Spirv words;
   glslang::GlslangToSpv(*program.getIntermediate(stage), words, &options);
+  if (source.lineNumbers) shiftLines(words, source);
   return words;
 }
 

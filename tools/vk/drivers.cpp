@@ -103,4 +103,14 @@ void selectDriver(const Driver& driver) {
   unsetenv("VK_ADD_DRIVER_FILES");
 }
 
+void superviseShaders(bool check, double timeout) {
+  if (check) setenv("LANEWISE_CHECK", "1", 1);
+  if (timeout != 0) setenv("LANEWISE_TIMEOUT", fmt::format("{}", timeout).c_str(), 1);
+}
+
+void requireLanewise(const Driver& driver, const char* option) {
+  if (!isLanewise(driver))
+    throw std::runtime_error(fmt::format("{} works only on Lanewise, not on {}", option, driver.name));
+}
+
 }  // namespace lanewise::vk

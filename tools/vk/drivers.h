@@ -22,4 +22,10 @@ Driver resolveDriver(const std::string& nameOrManifest);
 // Sets the loader's environment variables, for this process and its children.
 void selectDriver(const Driver& driver);
 
+inline bool isLanewise(const Driver& driver) { return driver.name.starts_with("lanewise"); }
+// Throws for any other driver, naming the option.
+void requireLanewise(const Driver& driver, const char* option);
+// Turns on Lanewise's checking mode, and its timeout unless that is 0.
+void superviseShaders(bool check, double timeout);
+
 }  // namespace lanewise::vk

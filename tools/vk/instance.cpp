@@ -37,9 +37,9 @@ void check(VkResult result, const char* call) {
   if (result != VK_SUCCESS) throw std::runtime_error(fmt::format("{} returned {}", call, registry::resultName(result)));
 }
 
-Instance::Instance(std::vector<std::string> extensions, std::vector<std::string>* validationErrors) {
+Instance::Instance(std::vector<std::string> extensions, std::vector<std::string>* errors, bool validate) {
   requireExtensions(extensions);
-  if (validationErrors) extensions.emplace_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  if (errors) extensions.emplace_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
   std::vector<const char*> names;
   names.reserve(extensions.size());
   for (const std::string& name : extensions) names.push_back(name.c_str());
@@ -48,7 +48,7 @@ Instance::Instance(std::vector<std::string> extensions, std::vector<std::string>
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "lanewise", .apiVersion = VK_API_VERSION_1_3};
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                   .pApplicationInfo = &application,
-                                  .enabledLayerCount = validationErrors ? 1u : 0u,
+                                  .enabledLayerCount = validate ? 1u : 0u,
                                   .ppEnabledLayerNames = &layer,
                                   .enabledExtensionCount = static_cast<uint32_t>(names.size()),
                                   .ppEnabledExtensionNames = names.data()};
@@ -56,14 +56,14 @@ Instance::Instance(std::vector<std::string> extensions, std::vector<std::string>
   if (result == VK_ERROR_LAYER_NOT_PRESENT) throw std::runtime_error(fmt::format("{} is not installed", layer));
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) throw std::runtime_error("the Vulkan loader cannot load the driver");
   check(result, "vkCreateInstance");
-  if (!validationErrors) return;
+  if (!errors) return;
 
   const VkDebugUtilsMessengerCreateInfoEXT messenger{
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
       .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
       .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
       .pfnUserCallback = onMessage,
-      .pUserData = validationErrors};
+      .pUserData = errors};
   const auto create = reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(
       vkGetInstanceProcAddr(instance_, "vkCreateDebugUtilsMessengerEXT"));
   check(create(instance_, &messenger, nullptr, &messenger_), "vkCreateDebugUtilsMessengerEXT");

@@ -13,8 +13,9 @@ void check(VkResult result, const char* call);
 
 class Instance {
  public:
-  // Validation is on if there is somewhere to put its errors. That place must outlive the instance.
-  explicit Instance(std::vector<std::string> extensions = {}, std::vector<std::string>* validationErrors = nullptr);
+  // `errors` receives what the driver and the layers report through VK_EXT_debug_utils, and must outlive the instance.
+  explicit Instance(std::vector<std::string> extensions = {}, std::vector<std::string>* errors = nullptr,
+                    bool validate = false);
   Instance(const Instance&) = delete;
   ~Instance();
 

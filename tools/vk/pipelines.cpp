@@ -7,6 +7,14 @@ namespace {
 
 using namespace workload;
 
+void nameModule(const Device& device, VkShaderModule module, const std::string& name) {
+  const auto setName = device.extension<PFN_vkSetDebugUtilsObjectNameEXT>("vkSetDebugUtilsObjectNameEXT");
+  const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
+                                           VK_OBJECT_TYPE_SHADER_MODULE, reinterpret_cast<uint64_t>(module),
+                                           name.c_str()};
+  if (setName != nullptr && !name.empty()) setName(device.handle(), &info);
+}
+
 // The create infos of a pipeline's stages, and what they point to.
 class Stages {
  public:
@@ -42,6 +50,7 @@ class Stages {
         context.device.make(vkCreateShaderModule, vkDestroyShaderModule,
                             {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, words.size() * 4, words.data()},
                             "vkCreateShaderModule");
+    nameModule(context.device, module, context.workload.shaders[stage.shader].name);
     infos.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                      stage.subgroupSize != 0 ? &extras.subgroup : nullptr, stage.subgroupFlags,
                      static_cast<VkShaderStageFlagBits>(1 << int(stage.stage)), module, stage.entryPoint.c_str(),

@@ -12,6 +12,9 @@ namespace {
 
 using workload::Workload;
 
+// Workers stop one by one, the last within twice the timeout. This is for what came before the shader.
+constexpr double kSecondsToStop = 5;
+
 std::string printVersion(uint32_t version) {
   return fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
                      VK_API_VERSION_PATCH(version));
@@ -40,7 +43,8 @@ void repeat(Executor& executor, const RunOptions& options, std::vector<Repetitio
 
 void execute(const Workload& workload, const Driver& driver, const RunOptions& options, Outcome& outcome) {
   const std::vector<Usage> usages = findUsage(workload);
-  const Instance instance(workload.instanceExtensions, options.validate ? &outcome.failures : nullptr);
+  const bool listens = options.validate || options.check || options.stopsShaders;
+  const Instance instance(workload.instanceExtensions, listens ? &outcome.failures : nullptr, options.validate);
   const std::vector<VkPhysicalDevice> physicals = instance.physicalDevices();
   if (driver.device >= physicals.size())
     throw std::runtime_error(fmt::format("the driver has {} devices", physicals.size()));
@@ -70,8 +74,10 @@ std::string blameShaders(const Workload& workload) {
 }  // namespace
 
 Outcome run(const Workload& workload, const Driver& driver, const RunOptions& options) {
+  const double seconds = std::max(options.timeout, workload.secondsAllowed);
   const auto job = [&] {
     selectDriver(driver);
+    superviseShaders(options.check, options.stopsShaders ? seconds : 0);
     Outcome outcome;
     try {
       execute(workload, driver, options, outcome);
@@ -84,11 +90,17 @@ Outcome run(const Workload& workload, const Driver& driver, const RunOptions& op
     }
     return encode(std::move(outcome));
   };
-  Isolated child = isolate(job, std::max(options.timeout, workload.secondsAllowed));
+  Isolated child = isolate(job, options.stopsShaders ? 2 * seconds + kSecondsToStop : seconds);
   Outcome outcome =
       child.accident.empty() ? decode<Outcome>(child.answer) : Outcome{Outcome::Status::Broken, child.accident};
   if (outcome.status == Outcome::Status::Broken) outcome.reason += blameShaders(workload);
   outcome.log = std::move(child.log);
+  // Lanewise both prints a message and sends it.
+  for (const std::string& failure : outcome.failures) {
+    const std::string printed = fmt::format("lanewise: {}\n", failure);
+    if (const size_t start = outcome.log.find(printed); start != std::string::npos)
+      outcome.log.erase(start, printed.size());
+  }
   return outcome;
 }
 

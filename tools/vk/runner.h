@@ -10,6 +10,9 @@ namespace lanewise::vk {
 struct RunOptions {
   double timeout = 60;  // Seconds.
   bool validate = false;
+  // These two are for Lanewise: its checking mode, and that it stops a shader after `timeout` and names it.
+  bool check = false;
+  bool stopsShaders = false;
   bool keepOutputs = true;
   // For benchmarks: runs after the first, which stop early, but not before three, once they have taken `budget`
   // seconds.

@@ -63,6 +63,7 @@ struct Resource {
 struct Shader {
   shader::Spirv words;
   bool usesSubgroups = false;
+  std::string name;  // What a script calls it.
 };
 
 struct ShaderStage {

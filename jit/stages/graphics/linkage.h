@@ -19,7 +19,8 @@ std::optional<uint32_t> varyingOf(ir::BuiltInSlot slot);
 bool takesDerivatives(const ir::ImageOp& op);
 
 inline bool namesBinding(ir::Op op) {
-  return op == ir::Op::BufferBase || op == ir::Op::BufferSize || op == ir::Op::Descriptor;
+  return op == ir::Op::BufferBase || op == ir::Op::BufferSize || op == ir::Op::Descriptor ||
+         op == ir::Op::DescriptorCount;
 }
 
 struct ShaderUsage {

@@ -1,0 +1,40 @@
+// One counter serves all loops, so that nested ones which are each short still get to a test.
+#include "jit/abi/host_calls.h"
+#include "jit/ir/rewriter.h"
+#include "jit/ir/typed.h"
+#include "jit/passes/passes.h"
+
+namespace lanewise::passes {
+namespace {
+
+using namespace ir;
+
+/// Asking the host costs about as much as a few dozen turns of the shortest loop.
+constexpr uint32_t kTurnsPerTest = 1024;
+
+class AddStopTests : public Rewriter {
+ public:
+  AddStopTests(const Function& source, Builder& builder)
+      : Rewriter(source, builder), turnsLeft_(UInt(b, b.i32(kTurnsPerTest))) {}
+
+ private:
+  void visit(Inst* inst) override {
+    if (inst->op == Op::Repeat) {
+      turnsLeft_.set(turnsLeft_.get() - 1);
+      b.ifThen(turnsLeft_.get() == 0, [&] {
+        const UInt mustStop(b, b.emit(Op::Call, {b.i64(static_cast<uint64_t>(abi::HostCall::MustStop))}));
+        b.exitIf(mustStop != 0, mapped(source().root()));
+        turnsLeft_.set(kTurnsPerTest);
+      });
+    }
+    copy(inst);
+  }
+
+  Var<UInt> turnsLeft_;
+};
+
+}  // namespace
+
+Function addStopTests(const Function& function) { return rewrite<AddStopTests>(function); }
+
+}  // namespace lanewise::passes
