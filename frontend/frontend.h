@@ -13,6 +13,13 @@ namespace lanewise::frontend {
 
 inline constexpr unsigned kDefaultSubgroupSize = 32;
 
+/// The accesses that the application has asked to be well defined. Checking mode does not report them.
+struct Robustness {
+  bool buffers = false;
+  bool images = false;
+  bool nullDescriptors = false;
+};
+
 struct Source {
   std::span<const uint32_t> words;
   std::string entryPoint;                       ///< If empty, the first one of the stage.
@@ -22,6 +29,7 @@ struct Source {
   bool viewIndexIsDeviceIndex = false;
   bool checks = false;  ///< The code reports its own faults, so it must run under an abi::Supervisor.
   std::string name;     ///< What the application calls the module, if anything.
+  Robustness robustness;
 };
 
 /// Throws an ir::InputError that names the instruction, for a module that is malformed, unsupported or too large.

@@ -54,7 +54,10 @@ void addShadow(Context& context, const Instructions& declarations, std::span<con
   for (size_t i = 0; i < declarations.size(); ++i) {
     const DataType& type = context.pointeeOf(context.object(declarations[i]->result));
     granule = std::min(granule, granuleOf(type, seen));
-    if (declarations[i]->operands.size() > 1) initialized.push_back({offsets[i], static_cast<uint32_t>(type.bytes)});
+    // Blocks alias, and one's initializer covers them all.
+    const bool isBlock = context.module.has(type.innermost().id, Decoration::Block);
+    const uint32_t bytes = isBlock ? context.shader.sharedBytes : type.bytes;
+    if (declarations[i]->operands.size() > 1) initialized.push_back({offsets[i], bytes});
   }
   context.shadow = std::make_unique<ShadowMemory>(context, granule, std::move(initialized));
 }

@@ -48,6 +48,18 @@ Bool isInSomeBuffer(UInt address, uint32_t bytes) {
   return found.get();
 }
 
+/// Whether the pointer is into a buffer that the application has asked to be robust.
+Bool isExcused(Context& context, const Object& pointer) {
+  const Robustness& robustness = context.source.robustness;
+  const spv::StorageClass storage = pointer.type->storage;
+  const bool isInBuffer =
+      pointer.place.isMemory && (storage == spv::StorageClass::Uniform || storage == spv::StorageClass::StorageBuffer);
+  if (isInBuffer && !robustness.buffers && robustness.nullDescriptors) {
+    return UInt(context.b, pointer.scalars[kPointerSize]) == 0;
+  }
+  return {context.b, context.b.boolean(isInBuffer && robustness.buffers)};
+}
+
 std::string_view memoryNameOf(const Object& pointer) {
   if (pointer.place.access.space == ir::Space::Local) return "shared memory";
   return pointer.type->storage == spv::StorageClass::PushConstant ? "the push constants" : "the buffer";
@@ -65,7 +77,7 @@ void noteIndex(Context& context, Object& pointer, const DataType& type, Value in
   ir::Builder& b = context.b;
   Value length = lengthOf(b, pointer, type);
   if (!length) return;
-  const Bool isStray = UInt(b, index) >= UInt(b, length).resize(index->type);
+  const Bool isStray = (UInt(b, index) >= UInt(b, length).resize(index->type)) & !isExcused(context, pointer);
   const StrayIndex own{isStray, b.resize(Type::I32, index), length};
   std::optional<StrayIndex>& noted = pointer.place.strayIndex;
   if (isStray.value()->isConst(0)) return;
@@ -108,7 +120,7 @@ Value checkMemory(Context& context, const Object& pointer, std::span<const Exten
   const UInt size(b, pointer.scalars[kPointerSize]);
   const Bool fits = (size >= bytes) & (offset <= size - bytes);
   reportIf(
-      context, !(fits | isReported),
+      context, !(fits | isReported | isExcused(context, pointer)),
       fmt::format("{} at offset %u passes the %u bytes of {}{}", access, memoryNameOf(pointer), inBinding(pointer)),
       {offset, size});
   if (place.access.space == ir::Space::Local && context.shadow) {

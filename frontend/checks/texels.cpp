@@ -19,14 +19,15 @@ constexpr unsigned kCubeFaces = 6;
 class TexelCheck {
  public:
   TexelCheck(Context& context, const ir::ImageOp& op, std::span<const Value> operands)
-      : context_(context), b(context.b), op_(op), operands_(operands), isReported_(b, b.boolean(false)) {}
+      : context_(context), b(context.b), op_(op), operands_(operands), isSettled_(b, b.boolean(false)) {}
 
   void run() {
+    const unsigned axes = op_.countOf(Role::Coordinate);
+    const Values size = sizeInTexels(axes);
+    if (context_.source.robustness.nullDescriptors) isSettled_ = UInt(b, size[0]) == 0;
     if (op_.countOf(Role::Lod) != 0) checkNumber(Role::Lod, ImageAction::QueryLevels, "level");
     if (op_.countOf(Role::Sample) != 0) checkNumber(Role::Sample, ImageAction::QuerySamples, "sample");
 
-    const unsigned axes = op_.countOf(Role::Coordinate);
-    const Values size = sizeInTexels(axes);
     Values numbers;
     Bool isOutside(b, b.boolean(false));
     for (unsigned axis = 0; axis < axes; ++axis) {
@@ -69,25 +70,27 @@ class TexelCheck {
 
   void report(Bool isFault, std::string_view what, const Values& numbers) {
     const Use use = op_.action == ImageAction::Atomic ? Use::Update : op_.writes() ? Use::Store : Use::Load;
-    reportIf(context_, isFault & !isReported_,
+    reportIf(context_, isFault & !isSettled_,
              fmt::format("out of bounds: {} uses {}{}", nameOf(use, {}), what,
                          inBinding({.scalars = {operand(Role::Image)}})),
              numbers);
-    isReported_ |= isFault;
+    isSettled_ |= isFault;
   }
 
   Context& context_;
   ir::Builder& b;
   const ir::ImageOp& op_;
   std::span<const Value> operands_;
-  Bool isReported_;
+  Bool isSettled_;  ///< The lane has had its report, or needs none.
 };
 
 }  // namespace
 
 void checkTexel(Context& context, const ir::ImageOp& op, std::span<const Value> operands) {
   const bool namesTexel = op.action == ImageAction::Fetch || op.action == ImageAction::Read || op.writes();
-  if (namesTexel && op.dim != ir::ImageDim::Subpass) TexelCheck(context, op, operands).run();
+  const Robustness& robustness = context.source.robustness;
+  const bool isRobust = op.dim == ir::ImageDim::Buffer ? robustness.buffers : robustness.images;
+  if (namesTexel && !isRobust && op.dim != ir::ImageDim::Subpass) TexelCheck(context, op, operands).run();
 }
 
 }  // namespace lanewise::frontend

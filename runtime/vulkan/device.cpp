@@ -16,13 +16,24 @@ void checkFeatures(VkStructureType type, const void* members) {
   }
 }
 
-/// Features cost nothing when unused and robustness is always on, so which ones were enabled is not kept.
 ExtensionSet checkRequests(const VkDeviceCreateInfo& info) {
   if (info.pEnabledFeatures != nullptr) checkFeatures(Tag<VkPhysicalDeviceFeatures2>::value, info.pEnabledFeatures);
   for (const auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link != nullptr; link = link->pNext) {
     checkFeatures(link->sType, link + 1);
   }
   return selectExtensions(Level::Device, items(info.ppEnabledExtensionNames, info.enabledExtensionCount));
+}
+
+/// Accesses are always robust, so only checking mode cares. robustBufferAccess alone leaves their results undefined.
+frontend::Robustness robustnessOf(const VkDeviceCreateInfo& info) {
+  frontend::Robustness robustness;
+  if (const auto* second = find<VkPhysicalDeviceRobustness2FeaturesEXT>(info.pNext)) {
+    robustness = {second->robustBufferAccess2 != 0, second->robustImageAccess2 != 0, second->nullDescriptor != 0};
+  }
+  const auto asksForImages = [](const auto* features) { return features != nullptr && features->robustImageAccess; };
+  robustness.images |= asksForImages(find<VkPhysicalDeviceImageRobustnessFeatures>(info.pNext)) ||
+                       asksForImages(find<VkPhysicalDeviceVulkan13Features>(info.pNext));
+  return robustness;
 }
 
 void broadcastReport(Instance& instance, const std::string& report) {
@@ -40,6 +51,7 @@ Device::Device(PhysicalDevice& physicalDevice, const VkDeviceCreateInfo& info)
     : instance(physicalDevice.instance),
       settings(instance.settings),
       extensions(checkRequests(info) | instance.extensions),
+      robustness(robustnessOf(info)),
       addresses(settings.checks ? std::make_shared<compiler::AddressSpace>() : nullptr),
       monitor(exec::makeMonitor(
           settings, [this](const std::string& report) { broadcastReport(instance, report); }, addresses)),

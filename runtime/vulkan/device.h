@@ -28,6 +28,7 @@ struct Device : Object {
   Instance& instance;
   const exec::Settings& settings;
   ExtensionSet extensions;  ///< The instance's too.
+  frontend::Robustness robustness;
   std::mutex privateDataMutex;
   std::shared_ptr<compiler::AddressSpace> addresses;  ///< Null outside checking mode.
   std::shared_ptr<compiler::Monitor> monitor;

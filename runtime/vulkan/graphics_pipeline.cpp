@@ -29,10 +29,11 @@ Parts partsOf(const VkGraphicsPipelineCreateInfo& info) {
 
 }  // namespace
 
-GraphicsPipeline::GraphicsPipeline(const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options)
+GraphicsPipeline::GraphicsPipeline(const Device& device, const VkGraphicsPipelineCreateInfo& info,
+                                   const compiler::Options& options)
     : options_(options) {
   for (VkPipeline library : librariesOf(info)) link(*from(library)->graphics);
-  addParts(info, partsOf(info));
+  addParts(device, info, partsOf(info));
   if (program_ || ((parts_ & kShaders) != kShaders && !alwaysDiscards_)) return;
 
   if (alwaysDiscards_) std::erase_if(shaders_, [](const auto& shader) { return shader->stage == ir::Stage::Fragment; });
@@ -57,7 +58,7 @@ void GraphicsPipeline::link(const GraphicsPipeline& library) {
   if (library.program_) program_ = library.program_;
 }
 
-void GraphicsPipeline::addParts(const VkGraphicsPipelineCreateInfo& info, Parts parts) {
+void GraphicsPipeline::addParts(const Device& device, const VkGraphicsPipelineCreateInfo& info, Parts parts) {
   parts &= ~parts_;
   if ((parts & kPreRasterization) != 0) alwaysDiscards_ = alwaysDiscards(info);
   if (alwaysDiscards_) parts &= ~kAfterRasterization;
@@ -68,7 +69,7 @@ void GraphicsPipeline::addParts(const VkGraphicsPipelineCreateInfo& info, Parts 
   if ((parts & kShaders) == 0) return;
   for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
     if ((parts & partOf(stage.stage)) == 0) continue;
-    ShaderStage given(stage);
+    ShaderStage given(device, stage, info.pNext);
     given.source.viewIndexIsDeviceIndex = (info.flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT) != 0;
     shaders_.push_back(std::make_shared<ir::Shader>(compiler::readShader(given.source, options_)));
   }

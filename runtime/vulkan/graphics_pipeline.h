@@ -12,7 +12,7 @@ namespace lanewise::vulkan {
 class GraphicsPipeline {
  public:
   /// Keeps no reference to the libraries.
-  GraphicsPipeline(const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options);
+  GraphicsPipeline(const Device& device, const VkGraphicsPipelineCreateInfo& info, const compiler::Options& options);
 
   /// Whether making it reads no shader, but only links libraries or notes state.
   static bool isQuickToMake(const VkGraphicsPipelineCreateInfo& info);
@@ -22,7 +22,7 @@ class GraphicsPipeline {
 
  private:
   void link(const GraphicsPipeline& library);
-  void addParts(const VkGraphicsPipelineCreateInfo& info, Parts parts);
+  void addParts(const Device& device, const VkGraphicsPipelineCreateInfo& info, Parts parts);
   void addState(const raster::DrawState& state, std::span<const CopyState> pieces);
 
   Parts parts_ = 0;

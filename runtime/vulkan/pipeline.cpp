@@ -78,11 +78,11 @@ Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info, cons
   compiler::Options options = optionsWith(cache, device);
   // A program may make a pipeline only to fill its cache.
   if (cache != nullptr && std::isfinite(options.patience)) options.patience = 0;
-  compute.emplace(ShaderStage(info.stage).source, from(info.layout)->bindings, std::move(options));
+  compute.emplace(ShaderStage(device, info.stage, info.pNext).source, from(info.layout)->bindings, std::move(options));
 }
 
 Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info, const PipelineCache* cache)
-    : graphics(std::make_unique<GraphicsPipeline>(info, optionsWith(cache, device))) {}
+    : graphics(std::make_unique<GraphicsPipeline>(device, info, optionsWith(cache, device))) {}
 
 VkResult api::createComputePipelines(Device& device, PipelineCache* cache,
                                      std::span<const VkComputePipelineCreateInfo> infos,

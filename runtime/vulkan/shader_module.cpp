@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/vulkan/device.h"
+
 namespace lanewise::vulkan {
 namespace {
 
@@ -18,15 +20,25 @@ SharedWords wordsOf(const VkPipelineShaderStageCreateInfo& info) {
   throw Error(VK_ERROR_UNKNOWN, "a pipeline's stage has no shader module");
 }
 
+void addRobustness(frontend::Robustness& robustness, const void* chain) {
+  const auto* asked = find<VkPipelineRobustnessCreateInfoEXT>(chain);
+  if (asked == nullptr) return;
+  constexpr auto kRobust = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT;
+  robustness.buffers |= asked->storageBuffers == kRobust || asked->uniformBuffers == kRobust;
+  robustness.images |= asked->images >= VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_ROBUST_IMAGE_ACCESS_EXT;
+}
+
 }  // namespace
 
 ShaderModule::ShaderModule(Device&, const VkShaderModuleCreateInfo& info) : words(wordsOf(info)) {}
 
-ShaderStage::ShaderStage(const VkPipelineShaderStageCreateInfo& info)
+ShaderStage::ShaderStage(const Device& device, const VkPipelineShaderStageCreateInfo& info, const void* pipelineChain)
     : words(wordsOf(info)), source{.words = *words, .entryPoint = info.pName} {
   if (info.module != VK_NULL_HANDLE) source.name = from(info.module)->name;
   const auto* named = find<VkDebugUtilsObjectNameInfoEXT>(info.pNext);
   if (named != nullptr && named->pObjectName != nullptr) source.name = named->pObjectName;
+  source.robustness = device.robustness;
+  for (const void* chain : {pipelineChain, info.pNext}) addRobustness(source.robustness, chain);
   // ir::Stage is in the order of Vulkan's stage bits.
   source.stage = static_cast<ir::Stage>(std::countr_zero<uint32_t>(info.stage));
   if (const auto* required = find<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(info.pNext)) {

@@ -18,7 +18,8 @@ struct ShaderModule : Object {
 
 /// A stage of a pipeline.
 struct ShaderStage {
-  explicit ShaderStage(const VkPipelineShaderStageCreateInfo& info);
+  /// `pipelineChain` is the pNext of the pipeline's create info.
+  ShaderStage(const Device& device, const VkPipelineShaderStageCreateInfo& info, const void* pipelineChain);
 
   SharedWords words;
   frontend::Source source;

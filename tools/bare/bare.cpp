@@ -206,9 +206,10 @@ Workload BareShader::lower(size_t index) const {
   workload.followsSubgroupSize =
       entry.model == spv::ExecutionModelGLCompute && workload.shaders[shaderIndex].usesSubgroups;
   // Seeded indices may overrun a resource. These features say what happens then.
-  workload.requirements.push_back(
-      {.anyOf = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess", "robustImageAccess2"},
-       .optional = true});
+  if (options_.robust)
+    workload.requirements.push_back(
+        {.anyOf = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess", "robustImageAccess2"},
+         .optional = true});
 
   workload.path = source_.path;
   workload.name = entries()[index].workloadName;

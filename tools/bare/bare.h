@@ -17,6 +17,7 @@ struct Options {
   std::vector<std::string> inputs;     // "LOCATION=VALUES"
   std::vector<std::string> constants;  // "ID=VALUE"
   std::string push;                    // "VALUES"
+  bool robust = true;                  // Asks the device for robust access, under which an overrun is no bug.
 };
 
 class BareShader {

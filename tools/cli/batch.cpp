@@ -83,6 +83,7 @@ vk::Outcome Batch::run(const Workload& workload, const vk::Driver& driver) const
 
 void Batch::superviseShaders(const vk::Driver& driver, bool check) {
   if (check) vk::requireLanewise(driver, "--check");
+  if (check) loader_.forgoRobustness();
   runOptions.check = check;
   runOptions.stopsShaders = timeout_ && isLanewise(driver);
   loader_.lineNumbers = check || runOptions.stopsShaders;

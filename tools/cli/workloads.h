@@ -23,6 +23,7 @@ class WorkloadLoader {
   std::vector<PendingWorkload> open(const std::string& path) const;
 
   bool lineNumbers = false;  // Whether shaders that are compiled from source keep them.
+  void forgoRobustness() { bare_.robust = false; }
 
  private:
   shader::Source readShader(const std::string& path) const;
