@@ -6,6 +6,7 @@
 
 #include "tools/amber/parser.h"
 #include "tools/registry/registry.h"
+#include "tools/spirv/module.h"
 
 namespace lanewise::amber {
 namespace {
@@ -127,12 +128,16 @@ Workload parse(std::string_view content, const std::string& path, bool lineNumbe
   const std::string text = shader::plainText(content);
   Parser parser{.in = Tokens(text, path), .workload = {.path = path, .name = path}, .lineNumbers = lineNumbers};
   if (!text.starts_with("#!amber")) parser.in.fail("a script starts with the line #!amber");
-  while (parser.in.skipBlankLines()) {
-    parseStatement(parser);
-    parser.in.endLine();
+  try {
+    while (parser.in.skipBlankLines()) {
+      parseStatement(parser);
+      parser.in.endLine();
+    }
+    settleTiming(parser.workload);
+    declareOutputs(parser, text);
+  } catch (const spirv::Malformed& error) {
+    parser.in.fail(std::string("a shader is malformed: ") + error.what());
   }
-  settleTiming(parser.workload);
-  declareOutputs(parser, text);
   parser.workload.identity += parser.in.taken();
   return std::move(parser.workload);
 }

@@ -1,0 +1,15 @@
+set(targets targets/amberscript.cpp targets/cache.cpp targets/recording.cpp targets/seeds.cpp targets/spirv.cpp)
+add_library(lanewise_fuzz_targets STATIC ${targets})
+target_link_libraries(lanewise_fuzz_targets PUBLIC lanewise_compiler lanewise_amber lanewise_compare)
+target_compile_definitions(lanewise_fuzz_targets PRIVATE LANEWISE_SCRIPTS="${PROJECT_SOURCE_DIR}/tests/gpu")
+lanewise_test_code(lanewise_fuzz_targets)
+lanewise_test(fuzz lanewise_fuzz_targets)
+
+# It compiles in any build, so that it is linted, but only a build for fuzzing can link it.
+add_library(lanewise_libfuzzer OBJECT libfuzzer/main.cpp)
+target_link_libraries(lanewise_libfuzzer PUBLIC lanewise_fuzz_targets)
+if(LANEWISE_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer $<TARGET_OBJECTS:lanewise_libfuzzer>)
+  target_link_libraries(fuzzer PRIVATE lanewise_fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
