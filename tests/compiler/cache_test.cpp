@@ -1,10 +1,13 @@
 #include <doctest/doctest.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <thread>
 
 #include "jit/compiler/disk_cache.h"
 #include "tests/compiler/run_kernel.h"
@@ -44,6 +47,19 @@ bool compiles(const std::shared_ptr<KernelCache>& cache, uint32_t number, Option
   runKernel(kernel, &stored, nullptr, nullptr);
   CHECK(stored == number);
   return origin.starts_with("test: compiled");
+}
+
+/// Starts `work` in a child process, which passes if it returns true. It must not compile, since it has no other
+/// thread.
+pid_t startProcess(const std::function<bool()>& work) {
+  const pid_t child = fork();
+  if (child == 0) _exit(work() ? 0 : 1);
+  return child;
+}
+
+bool passes(pid_t child) {
+  int status = -1;
+  return waitpid(child, &status, 0) == child && status == 0;
 }
 
 Binary binaryOf(uint32_t number, size_t bytes) {
@@ -102,20 +118,49 @@ TEST_CASE("a full cache drops what was used longest ago, and nothing that is not
   CHECK(fs::exists(folder.cache() + "/00/notes.txt"));
 }
 
-TEST_CASE("eight users of one small folder find whole kernels or none") {
+TEST_CASE("eight processes that share one small folder find whole kernels or none") {
   const Folder folder;
-  std::vector<std::jthread> users;
-  users.reserve(8);
-  for (uint32_t user = 0; user < 8; ++user) {
-    users.emplace_back([&, user] {
+  std::array<pid_t, 8> users{};
+  for (uint32_t user = 0; user < users.size(); ++user) {
+    users[user] = startProcess([&] {
       DiskCache cache(folder.cache(), 256 * 20'000);
+      int whole = 0;
       for (uint32_t turn = 0; turn < 60; ++turn) {
         const Binary binary = binaryOf((user + turn) % 6, 5000);
         cache.insert(binary);
-        CHECK(cache.find(binary.key).value_or(binary).object == binary.object);
+        const std::optional<Binary> found = cache.find(binary.key);
+        if (found && found->object != binary.object) return false;
+        whole += found ? 1 : 0;
       }
+      return whole > 0;
     });
   }
+  for (const pid_t user : users) CHECK(passes(user));
+}
+
+TEST_CASE("a disk that fills up in the middle of a kernel is left with no part of it") {
+  const Folder folder;
+  CHECK(passes(startProcess([&] {
+    const rlimit room{1000, 1000};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &room);
+    DiskCache cache(folder.cache(), 1 << 24);
+    for (const size_t bytes : {100, 5000}) cache.insert(binaryOf(bytes, bytes));
+    return cache.find(binaryOf(100, 0).key) && !cache.find(binaryOf(5000, 0).key);
+  })));
+  CHECK(folder.files().size() == 1);
+}
+
+TEST_CASE("a folder that is read-only still gives what it holds") {
+  const Folder folder;
+  const auto cache = std::make_shared<DiskCache>(folder.cache(), 1 << 24);
+  CHECK(compiles(cache, 1));
+  const fs::path file = folder.files().at(0);
+  const std::array<fs::path, 3> paths{file, file.parent_path(), folder.cache()};
+  for (const fs::path& path : paths) fs::permissions(path, fs::perms::owner_write, fs::perm_options::remove);
+  CHECK(!compiles(cache, 1));
+  CHECK(compiles(cache, 2));
+  for (const fs::path& path : paths) fs::permissions(path, fs::perms::owner_all);
 }
 
 TEST_CASE("saved kernels are restored up to the first that is not whole") {

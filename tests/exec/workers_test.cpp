@@ -35,6 +35,25 @@ TEST_CASE("every job runs exactly once, batch after batch") {
   }
 }
 
+TEST_CASE("so does every job that is dealt out in shares") {
+  Workers workers(5);
+  bool allOnce = true;
+  for (uint32_t jobs = 0; jobs < 300; ++jobs) {
+    std::vector<int> runs(jobs);
+    workers.forEachNearby(jobs, [&](uint32_t index, Worker&) { ++runs[index]; });
+    allOnce &= runs == std::vector<int>(jobs, 1);
+  }
+  CHECK(allOnce);
+}
+
+TEST_CASE("a worker takes its own share from the front, and then another's from the back") {
+  Shares shares(2);
+  shares.deal(6);
+  std::vector<uint32_t> order;
+  while (const auto job = shares.take(1)) order.push_back(*job);
+  CHECK(order == std::vector<uint32_t>{3, 4, 5, 2, 1, 0});
+}
+
 TEST_CASE("a job may wait for the one before it") {
   Workers workers(4);
   std::atomic<uint32_t> finished = 0;

@@ -1,5 +1,5 @@
-// Runs the built command as a user would, in a scratch folder. The driver is lavapipe, so that these tests judge the
-// command and nothing else.
+// Runs the built command as a user would, in a scratch folder. The driver is lavapipe where any will do, so that
+// these tests judge the command and nothing else.
 #pragma once
 
 #include <string>

@@ -1,0 +1,154 @@
+// A failed allocation gives Vulkan's error and leaks nothing.
+#include "tests/promises/heap.h"
+#include "tests/vulkan/fixture/gpu.h"
+
+namespace lanewise::test {
+namespace {
+
+constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+
+/// The validation layer is not made to survive this.
+struct Starved : Gpu {
+  Starved() : Gpu({{"LANEWISE_CACHE_SIZE", "0"}}, false) {}
+
+  /// Fails each allocation of `attempt` in turn. `undo` follows an attempt that succeeds.
+  void failEach(const std::function<VkResult()>& attempt, const std::function<void()>& undo) {
+    REQUIRE_VK(attempt());
+    undo();
+    int refusals = 0;
+    bool hasFailed = true;
+ for (int number = 0; hasFailed; ++number) {
+      const int64_t before = liveBlocks();
+      VkResult result = VK_SUCCESS;
+      {
+        const FailingAllocation failing(number);
+        result = attempt();
+        hasFailed = FailingAllocation::hasHappened();
+      }
+      if (result == VK_SUCCESS) undo();
+      takeMessages();  // The loader remarks on a device that fails.
+      const int64_t leaked = liveBlocks() - before;
+      CAPTURE(number);
+      CAPTURE(result);
+      CHECK(leaked == 0);
+      const bool isRefused = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+      CHECK((isRefused ? hasFailed : result == VK_SUCCESS));
+      refusals += isRefused ? 1 : 0;
+    }
+    CHECK(refusals > 0);
+  }
+
+  template <typename Info, typename Handle>
+  void failEach(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
+                const std::type_identity_t<Info>& info) {
+    CAPTURE(info.sType);
+    Handle handle = VK_NULL_HANDLE;
+    failEach([&] { return create(device, &info, nullptr, &handle); }, [&] { destroy(device, handle, nullptr); });
+  }
+};
+
+TEST_CASE_FIXTURE(Starved, "each allocation for an object may fail") {
+  const Image picture = image(VK_FORMAT_R8G8B8A8_UNORM, 4, 4);
+  const Layout one = layout({kStorage});
+  const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, "#version 450\nvoid main() {}");
+  const VkDescriptorPoolSize sizes{kStorage, 4};
+  const VkAttachmentDescription attachment{.format = VK_FORMAT_R8G8B8A8_UNORM, .samples = VK_SAMPLE_COUNT_1_BIT};
+  const VkAttachmentReference reference{0, VK_IMAGE_LAYOUT_GENERAL};
+  const VkSubpassDescription subpass{.colorAttachmentCount = 1, .pColorAttachments = &reference};
+  const VkRenderPassCreateInfo pass{VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 1, &attachment, 1, &subpass};
+
+  failEach(vkAllocateMemory, vkFreeMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, 100});
+  failEach(vkCreateBuffer, vkDestroyBuffer, {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = 8, .usage = 1});
+  failEach(vkCreateImage, vkDestroyImage, picture.info);
+  failEach(vkCreateImageView, vkDestroyImageView,
+           {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+            .image = picture.handle,
+            .viewType = VK_IMAGE_VIEW_TYPE_2D,
+            .format = picture.info.format,
+            .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}});
+  failEach(vkCreateSampler, vkDestroySampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO});
+  failEach(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+  failEach(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
+  failEach(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
+  failEach(vkCreateQueryPool, vkDestroyQueryPool, {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryCount = 4});
+  failEach(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
+  failEach(vkCreatePipelineCache, vkDestroyPipelineCache, {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO});
+  failEach(vkCreateShaderModule, vkDestroyShaderModule,
+           {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, 4 * words.size(), words.data()});
+  failEach(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+           {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1, one.bindings.data()});
+  failEach(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+           {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &one.setLayout});
+  failEach(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+           {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 2, 1, &sizes});
+  failEach(vkCreateRenderPass, vkDestroyRenderPass, pass);
+  failEach(vkCreateFramebuffer, vkDestroyFramebuffer,
+           {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, make(vkCreateRenderPass, vkDestroyRenderPass, pass),
+            1, &picture.view, 4, 4, 1});
+}
+
+TEST_CASE_FIXTURE(Starved, "each allocation for a device or a pipeline may fail") {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
+  const VkDeviceCreateInfo deviceInfo{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queues};
+  VkDevice second = VK_NULL_HANDLE;
+  failEach([&] { return vkCreateDevice(physicalDevice, &deviceInfo, nullptr, &second); },
+           [&] { vkDestroyDevice(second, nullptr); });
+
+  const VkComputePipelineCreateInfo info{
+      VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
+      stage(shader::Stage::Compute, "layout(binding = 0) buffer B { uint x; }; void main() { x = 1; }"),
+      layout({kStorage}).handle};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  failEach([&] { return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline); },
+           [&] { vkDestroyPipeline(device, pipeline, nullptr); });
+}
+
+TEST_CASE_FIXTURE(Starved, "a command that cannot be recorded fails the end of its buffer") {
+  const Buffer target = buffer(Words(4096));
+  const Words update(4096);
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  VkCommandBuffer commands = record([](VkCommandBuffer) {});
+  const auto attempt = [&] {
+    vkBeginCommandBuffer(commands, &begin);
+    for (int i = 0; i < 8; ++i) vkCmdUpdateBuffer(commands, target.handle, 0, target.bytes.size(), update.data());
+    const VkResult result = vkEndCommandBuffer(commands);
+    vkResetCommandBuffer(commands, VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT);
+    return result;
+  };
+  failEach(attempt, [] {});
+}
+
+TEST_CASE_FIXTURE(Starved, "an allocator of the application that gives nothing fails the object") {
+  const VkAllocationCallbacks empty{.pfnAllocation = [](void*, size_t, size_t, auto) -> void* { return nullptr; },
+                                    .pfnFree = [](void*, void*) {}};
+  const VkFenceCreateInfo info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+  VkFence fence = VK_NULL_HANDLE;
+  CHECK(vkCreateFence(device, &info, &empty, &fence) == VK_ERROR_OUT_OF_HOST_MEMORY);
+}
+
+TEST_CASE_FIXTURE(Starved, "absurd sizes are refused") {
+  const auto attempt = [&]<typename Info, typename Handle>(
+                           VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                           const std::type_identity_t<Info>& info) {
+    Handle handle = VK_NULL_HANDLE;
+    return create(device, &info, nullptr, &handle);
+  };
+  VkImageCreateInfo huge = image(VK_FORMAT_R32G32B32A32_SFLOAT, 1, 1).info;
+  huge.extent = {16384, 16384, 1};
+  huge.arrayLayers = 2048;
+  CHECK(attempt(vkCreateImage, huge) == VK_ERROR_OUT_OF_DEVICE_MEMORY);
+  for (const VkDeviceSize size : {VkDeviceSize{1} << 50, ~VkDeviceSize{0}}) {
+    CHECK(attempt(vkAllocateMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, size}) ==
+          VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    CHECK(attempt(vkCreateBuffer, {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = 1}) ==
+          VK_ERROR_OUT_OF_DEVICE_MEMORY);
+  }
+  CHECK(attempt(vkCreateQueryPool, {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryCount = UINT32_MAX}) ==
+        VK_ERROR_OUT_OF_HOST_MEMORY);
+  takeMessages();
+}
+
+}  // namespace
+}  // namespace lanewise::test

@@ -1,0 +1,100 @@
+// With a timeout, a shader that never ends loses the device, which can then be taken apart.
+#include "tests/vulkan/fixture/drawing.h"
+
+namespace lanewise::test {
+namespace {
+
+const std::string kWord = "layout(binding = 0) buffer B { uint word; };";
+/// Only even numbers follow 0.
+const std::string kSpin = "uint x = word; while (x != 1) x = x * 3 + 2; word = x;";
+
+struct Impatient : Gpu {
+  explicit Impatient(const char* tier, const char* timeout = "0.05")
+      : Gpu({{"LANEWISE_TIMEOUT", timeout}, {"LANEWISE_TIER", tier}, {"LANEWISE_THREADS", "3"}}, false) {}
+
+  VkPipeline named(const char* name, const std::string& glsl) {
+    const VkPipelineShaderStageCreateInfo shader = stage(shader::Stage::Compute, glsl);
+    const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
+                                             VK_OBJECT_TYPE_SHADER_MODULE, reinterpret_cast<uint64_t>(shader.module),
+                                             name};
+    EXTENSION_FUNCTION(*this, vkSetDebugUtilsObjectNameEXT)(device, &info);
+    return computePipeline(one, shader);
+  }
+
+  void bind(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) const {
+    vkCmdBindPipeline(commands, point, pipeline);
+    vkCmdBindDescriptorSets(commands, point, one.handle, 0, 1, &set, 0, nullptr);
+  }
+
+  /// Returns the driver's one message.
+  std::string loseDevice(const Recorder& recorder) {
+    VkFence fence = make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+    submit(record(recorder), fence);
+    CHECK(vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX) == VK_ERROR_DEVICE_LOST);
+    CHECK(vkDeviceWaitIdle(device) == VK_ERROR_DEVICE_LOST);
+    const std::vector<std::string> messages = takeMessages();
+    REQUIRE(messages.size() == 1);
+    return messages[0];
+  }
+
+  Layout one = layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+  Buffer word = buffer({0});
+  VkDescriptorSet set = setOf(one, {word});
+};
+
+TEST_CASE("an endless compute shader is stopped and named, in every tier") {
+  const std::string endless[] = {
+      "void main() {" + kSpin + "}",
+      "layout(local_size_x = 100) in; void main() { if (gl_LocalInvocationIndex == 70) {" + kSpin + "} }",
+      "layout(local_size_x = 256) in; void main() { while (atomicOr(word, 0) == 0) barrier(); }",
+      // No one loop is long.
+      "#define R(i) for (uint i = word; i < 200; ++i)\n void main() { R(a) R(b) R(c) R(d) R(e) R(f) atomicAnd(word, "
+      "1); }"};
+  for (const char* tier : {"auto", "interpreter", "compiler"}) {
+    for (const std::string& glsl : endless) {
+      INFO(tier, ": ", glsl);
+      Impatient gpu(tier);
+      VkPipeline pipeline = gpu.named("100% {busy}", kWord + "\n" + glsl);
+      CHECK(gpu.loseDevice([&](VkCommandBuffer commands) {
+        gpu.bind(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+        vkCmdDispatch(commands, 1000, 1, 1);
+      }) == "compute shader \"100% {busy}\" was stopped, since it had not ended after 0.05 s");
+    }
+  }
+}
+
+TEST_CASE("so is an endless vertex or fragment shader") {
+  const std::string endless = kWord + "void main() {" + kSpin + "}";
+  for (const auto& [stage, state] : {std::pair("vertex shader", PipelineState{.vertexShader = endless}),
+                                     std::pair("fragment shader", PipelineState{.fragmentShader = endless})}) {
+    Impatient gpu("auto");
+    const Targets targets({gpu.image(VK_FORMAT_R32_UINT, 300, 300)});
+    VkPipeline pipeline = graphicsPipeline(gpu, gpu.one, targets, state);
+    const std::string message = gpu.loseDevice([&](VkCommandBuffer commands) {
+      targets.begin(commands);
+      gpu.bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+      vkCmdDraw(commands, 3, 5000, 0, 0);
+      vkCmdEndRendering(commands);
+    });
+    CHECK_MESSAGE(message.starts_with(stage), message);
+  }
+}
+
+TEST_CASE("a long loop runs to its end, with no timeout and within one") {
+  constexpr uint32_t kTurns = 20'000'000;
+  uint32_t expected = 0;
+  for (uint32_t i = 0; i < kTurns; ++i) expected = expected * 3 + i;
+  for (const char* timeout : {"0", "600"}) {
+    Impatient gpu("auto", timeout);
+    VkPipeline pipeline = gpu.named(
+        "long", kWord + "void main() { uint x = word; for (uint i = 0; i < 20000000; ++i) x = x * 3 + i; word = x; }");
+    gpu.run([&](VkCommandBuffer commands) {
+      gpu.bind(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+      vkCmdDispatch(commands, 1, 1, 1);
+    });
+    CHECK(gpu.word.values() == Words{expected});
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::test
