@@ -13,7 +13,7 @@ inline constexpr uint64_t kMaxTypeDepth = 255;
 /// SPIR-V instructions, once every call is inlined.
 inline constexpr uint64_t kMaxInlinedSize = 1 << 20;
 /// Scalars that are computed or copied, over the whole shader.
-inline constexpr uint64_t kMaxExpandedSize = 1 << 21;
+inline constexpr uint64_t kMaxExpandedSize = 1 << 20;
 /// The scalars and composites in a value that is loaded, stored or computed as a whole.
 inline constexpr uint64_t kMaxValueParts = 1 << 18;
 inline constexpr uint64_t kMaxVariableScalars = 1 << 22;

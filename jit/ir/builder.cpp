@@ -32,12 +32,6 @@ bool needsF32(Op op, Type type, std::span<const Value> args) {
 
 }  // namespace
 
-size_t Builder::KeyHash::operator()(const Key& key) const {
-  uint64_t hash = key.imm ^ (uint64_t{key.epoch} << 40) ^ (uint64_t(key.op) << 32) ^ (uint64_t(key.type) << 24);
-  for (Value arg : key.args) hash = (hash + (arg ? arg->id : 0)) * 0x9E3779B97F4A7C15;
-  return hash >> 16;
-}
-
 Builder::Builder(Function& function) : function_(function) {
   frames_.push_back({function.root(), &function.root()->nest->body, 0, true});
   for (size_t i = 0; i < function.lanes.size(); ++i) laneTables_.emplace(function.lanes[i], i);
@@ -49,12 +43,10 @@ void Builder::finish() {
 }
 
 Value Builder::leaf(Op op, Type type, uint64_t imm) {
-  Value& value = known_[{op, type, 0, imm, {}}];
-  if (!value) {
-    value = function_.create(op, type, {}, imm);
-    inferKnownBits(function_, value);
-  }
-  return value;
+  if (Value known = leaves_.find({op, type, 0, imm, {}})) return known;
+  Value value = function_.create(op, type, {}, imm);
+  inferKnownBits(function_, value);
+  return leaves_.add(value);
 }
 
 Value Builder::constant(Type type, uint64_t bits) { return leaf(Op::Const, type, bits & onesOf(type)); }
@@ -108,15 +100,9 @@ Value Builder::emit(Op op, Type type, std::span<const Value> args, uint64_t imm)
     noteWrite(op, imm);
     return append(op, type, args, imm);
   }
-  Key key{op, type, op == Op::Load ? epochs_[static_cast<size_t>(access.space)] : 0, imm, {}};
-  ensure(args.size() <= key.args.size(), "a pure instruction has too many operands");
-  std::ranges::copy(args, key.args.begin());
-  const auto [entry, isNew] = known_.try_emplace(key);
-  if (isNew) {
-    entry->second = append(op, type, args, imm);
-    visible_.push_back(key);
-  }
-  return entry->second;
+  const uint32_t epoch = op == Op::Load ? epochs_[static_cast<size_t>(access.space)] : 0;
+  Value known = visible_.find({op, type, epoch, imm, args});
+  return known ? known : visible_.add(append(op, type, args, imm), epoch);
 }
 
 Value Builder::append(Op op, Type type, std::span<const Value> args, uint64_t imm) {
@@ -224,7 +210,7 @@ void Builder::closeRegion() {
   } else {
     exit(frame.construct);
   }
-  for (; visible_.size() > frame.firstKey; visible_.pop_back()) known_.erase(visible_.back());
+  visible_.shrinkTo(frame.firstValue);
 }
 
 void Builder::exit(Inst* target, std::span<const Value> values) {

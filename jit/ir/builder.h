@@ -5,10 +5,9 @@
 #include <array>
 #include <initializer_list>
 #include <map>
-#include <unordered_map>
 #include <unordered_set>
 
-#include "jit/ir/function.h"
+#include "jit/ir/value_table.h"
 
 namespace lanewise::ir {
 
@@ -118,23 +117,11 @@ class Builder {
   }
 
  private:
-  /// Identifies a value for reuse. `epoch` tells loads apart when memory may have changed between them.
-  struct Key {
-    Op op;
-    Type type;
-    uint32_t epoch;
-    uint64_t imm;
-    std::array<Value, 4> args;
-    bool operator==(const Key&) const = default;
-  };
-  struct KeyHash {
-    size_t operator()(const Key& key) const;
-  };
   struct Frame {
     Inst* construct;
     Region* region;
-    size_t firstKey;  ///< Where this region's values start in visible_.
-    bool entered;     ///< Whether the construct itself is reachable.
+    size_t firstValue;  ///< Where this region's values start in visible_.
+    bool entered;       ///< Whether the construct itself is reachable.
   };
 
   Value leaf(Op op, Type type, uint64_t imm);
@@ -147,8 +134,8 @@ class Builder {
 
   Function& function_;
   std::vector<Frame> frames_;
-  std::unordered_map<Key, Value, KeyHash> known_;
-  std::vector<Key> visible_;
+  ValueTable leaves_;
+  ValueTable visible_;
   std::unordered_set<const Inst*> exited_;
   std::map<std::vector<uint64_t>, size_t> laneTables_;
   std::array<uint32_t, 3> epochs_{};  ///< By Space.
