@@ -23,7 +23,7 @@ TEST_CASE("Each example of a bug gives its report, and passes unchecked") {
       {"array", "array.amber:12: compute shader \"array\": out of bounds: a load uses index 3 of an array of 3"},
       {"barrier", "barrier.amber:13: compute shader \"barrier\": divergent barrier"},
       {"buffer", "a store uses index 100 of an array of 100 in binding 0 of set 0, in invocation (100, 0, 0)"},
-      {"hang", "compute shader \"hang\" was stopped"},
+      {"hang", "hang.comp\" was stopped"},
       {"image", "a load uses texel (-1, 0) of an image of 8x8 in binding 0 of set 0"},
       {"invalid", "compute shader \"invalid\": invalid SPIR-V: Structure id"},
       {"race", "race.amber:15: compute shader \"race\": data race"},
@@ -34,7 +34,7 @@ TEST_CASE("Each example of a bug gives its report, and passes unchecked") {
     const Output output = scratch.lanewise((name == "hang" ? "run --timeout 0.5 " : "run --check ") + path.string());
     CHECK_PRINTS(output, reports.at(name));
     CHECK(output.status == 1);
-    if (name != "hang" && name != "address") CHECK(scratch.lanewise("run " + path.string()).status == 0);
+    if (name != "hang") CHECK(scratch.lanewise("run " + path.string()).status == 0);
   }
   CHECK_PRINTS(scratch.lanewise("run -v " + kExamples + "/print.amber"), "element 3 is 1\n");
 }
