@@ -16,7 +16,8 @@ TEST_CASE_FIXTURE(Gpu, "a large target is cleared and drawn within the render ar
     Targets targets({picture});
     targets.area = area;
     targets.colors[0].clearValue.color.uint32[0] = 2;
-    const char* place = "layout(location = 0) out uint c; void main() { c = uint(gl_FragCoord.y) << 10 | uint(gl_FragCoord.x); }";
+    const char* place =
+        "layout(location = 0) out uint c; void main() { c = uint(gl_FragCoord.y) << 10 | uint(gl_FragCoord.x); }";
     draw(*this, targets, graphicsPipeline(*this, layout(), targets, {.fragmentShader = place}),
          [&](VkCommandBuffer commands) {
            setViewportAndScissor(commands, drawn);
