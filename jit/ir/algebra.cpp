@@ -32,14 +32,17 @@ bool withConst(Value value, Op op) { return value->op == op && value->args[1]->i
 /// Whether `low` lies wholly in the bits that are zero in `high`.
 bool fitsUnder(Value low, Value high) { return std::bit_width(low->limit) <= high->alignment; }
 
+/// What a value that `isKnown` holds in one lane.
+uint64_t bitsInLane(const Builder& b, Value known, size_t lane) {
+  return known->isConst() ? known->imm : b.function().lanes[known->imm][lane];
+}
+
 Value fold(Builder& b, Op op, Type type, std::span<const Value> args, uint64_t imm) {
   std::array<uint64_t, kMaxWidth> results{};
   const unsigned count = std::ranges::all_of(args, [](Value arg) { return arg->isConst(); }) ? 1 : kMaxWidth;
   for (unsigned lane = 0; lane < count; ++lane) {
     std::array<uint64_t, 3> bits{};
-    for (size_t i = 0; i < args.size(); ++i) {
-      bits[i] = args[i]->isConst() ? args[i]->imm : b.function().lanes[args[i]->imm][lane];
-    }
+    for (size_t i = 0; i < args.size(); ++i) bits[i] = bitsInLane(b, args[i], lane);
     results[lane] = evaluate(op, type, args[0]->type, bits, imm);
   }
   return count == 1 ? b.constant(type, results[0]) : b.lanes(type, results);
@@ -126,6 +129,7 @@ Value bitXor(const Site& s) {
   if (s.x == s.y) return s.constant(0);
   if (!s.y->isConst()) return nullptr;
   if (withConst(s.x, Op::Xor)) return s.emit(Op::Xor, s.x->args[0], s.constant(s.x->args[1]->imm ^ s.y->imm));
+  // What is left for a comparison is `not`, which is the opposite comparison with its operands swapped.
   constexpr std::pair<Op, Op> kOpposites[] = {
       {Op::Eq, Op::Ne}, {Op::ULt, Op::ULe}, {Op::SLt, Op::SLe}, {Op::FEq, Op::FNe}};
   for (const auto& [one, other] : kOpposites) {
@@ -193,6 +197,7 @@ Value convert(const Site& s) {
   return wasWidened && s.x->args[0]->type == s.type ? s.x->args[0] : nullptr;
 }
 
+/// Only a power of two has an exact reciprocal. The bound on its exponent keeps that a normal f32.
 Value floatDivide(const Site& s) {
   if (!s.y->isConst()) return nullptr;
   int exponent = 0;
@@ -209,10 +214,9 @@ Value multiplyAdd(const Site& s) {
 Value shuffle(const Site& s) {
   if (s.x->isConst()) return s.x;
   if (s.x->op != Op::Lanes || !isKnown(s.y) || s.b.function().width == 0) return nullptr;
-  const auto& tables = s.b.function().lanes;
   std::array<uint64_t, kMaxWidth> values{};
   for (unsigned lane = 0; lane < kMaxWidth; ++lane) {
-    values[lane] = tables[s.x->imm][(s.y->isConst() ? s.y->imm : tables[s.y->imm][lane]) % kMaxWidth];
+    values[lane] = bitsInLane(s.b, s.x, bitsInLane(s.b, s.y, lane) % kMaxWidth);
   }
   return s.b.lanes(s.type, values);
 }
@@ -221,9 +225,7 @@ Value ballot(const Site& s) {
   const unsigned width = s.b.function().width;
   if (!isKnown(s.x) || width == 0) return nullptr;
   uint64_t bits = 0;
-  for (unsigned lane = 0; lane < width; ++lane) {
-    bits |= (s.x->isConst() ? s.x->imm : s.b.function().lanes[s.x->imm][lane]) << lane;
-  }
+  for (unsigned lane = 0; lane < width; ++lane) bits |= bitsInLane(s.b, s.x, lane) << lane;
   return s.constant(s.op == Op::Any ? uint64_t{bits != 0} : bits);
 }
 

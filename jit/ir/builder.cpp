@@ -30,6 +30,9 @@ bool needsF32(Op op, Type type, std::span<const Value> args) {
   return type == Type::F16 || args[0]->type == Type::F16;
 }
 
+Value sizeOperand(Builder& b, const Memory& memory) { return memory.size ? memory.size : b.i32(~0U); }
+Value predicateOperand(Builder& b, Value predicate) { return predicate ? predicate : b.boolean(true); }
+
 }  // namespace
 
 Builder::Builder(Function& function) : function_(function) {
@@ -95,6 +98,7 @@ Value Builder::emit(Op op, Type type, std::span<const Value> args, uint64_t imm)
   if (op == Op::Store && args.back()->isConst(0)) return nullptr;
   if (Value simpler = simplify(*this, op, type, args, imm)) return simpler;
 
+  // A pure operation reuses an equal one. So does a load, while nothing has written to its space.
   const Access access = op == Op::Load ? Access::decode(imm) : Access{};
   if (infoOf(op).kind > kPure && (op != Op::Load || access.isVolatile)) {
     noteWrite(op, imm);
@@ -136,14 +140,13 @@ Value Builder::resize(Type type, Value value, bool isSigned) {
 }
 
 Value Builder::load(Type type, const Memory& memory, Value offset, Value predicate) {
-  return emit(Op::Load, type,
-              {memory.base, memory.size ? memory.size : i32(~0U), offset, predicate ? predicate : boolean(true)},
+  return emit(Op::Load, type, {memory.base, sizeOperand(*this, memory), offset, predicateOperand(*this, predicate)},
               memory.access.encode());
 }
 
 void Builder::store(const Memory& memory, Value offset, Value value, Value predicate) {
   emit(Op::Store, Type::Void,
-       {memory.base, memory.size ? memory.size : i32(~0U), offset, value, predicate ? predicate : boolean(true)},
+       {memory.base, sizeOperand(*this, memory), offset, value, predicateOperand(*this, predicate)},
        memory.access.encode());
 }
 
@@ -151,8 +154,8 @@ Value Builder::atomic(AtomicOp op, const Memory& memory, Value offset, Value val
   Access access = memory.access;
   access.atomic = op;
   return emit(Op::Atomic, value->type,
-              {memory.base, memory.size ? memory.size : i32(~0U), offset, value,
-               compared ? compared : constant(value->type, 0), predicate ? predicate : boolean(true)},
+              {memory.base, sizeOperand(*this, memory), offset, value, compared ? compared : constant(value->type, 0),
+               predicateOperand(*this, predicate)},
               access.encode());
 }
 

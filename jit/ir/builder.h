@@ -138,7 +138,7 @@ class Builder {
   ValueTable visible_;
   std::unordered_set<const Inst*> exited_;
   std::map<std::vector<uint64_t>, size_t> laneTables_;
-  std::array<uint32_t, 3> epochs_{};  ///< By Space.
+  std::array<uint32_t, 3> epochs_{};  ///< By Space. Each counts what may have written to it.
   uint32_t line_ = 0;
   bool reachable_ = true;
 };

@@ -18,18 +18,12 @@ Function::Function(const Attributes& attributes)
 
 Inst* Function::create(Op op, Type type, std::span<const Value> args, uint64_t imm) {
   const auto id = static_cast<uint32_t>(size());
-  Inst* inst =
-      &storage_->instructions.emplace_back(Inst{.op = op, .type = type, .id = id, .imm = imm, .limit = onesOf(type)});
-  setArgs(inst, args);
-  return inst;
+  Value* copy = std::pmr::polymorphic_allocator<Value>(&storage_->operands).allocate(args.size());
+  std::ranges::copy(args, copy);
+  return &storage_->instructions.emplace_back(
+      Inst{.op = op, .type = type, .id = id, .imm = imm, .limit = onesOf(type), .args = {copy, args.size()}});
 }
 
 Nest* Function::createNest(Inst* owner) { return owner->nest = &storage_->nests.emplace_back(); }
-
-void Function::setArgs(Inst* inst, std::span<const Value> args) {
-  Value* copy = std::pmr::polymorphic_allocator<Value>(&storage_->operands).allocate(args.size());
-  std::ranges::copy(args, copy);
-  inst->args = {copy, args.size()};
-}
 
 }  // namespace lanewise::ir

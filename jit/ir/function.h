@@ -97,7 +97,6 @@ class Function : public Attributes {
   /// Makes an instruction that is in no region yet.
   Inst* create(Op op, Type type, std::span<const Value> args = {}, uint64_t imm = 0);
   Nest* createNest(Inst* owner);
-  void setArgs(Inst* inst, std::span<const Value> args);
 
  private:
   struct Storage {

@@ -75,7 +75,7 @@ Decomposed frexp(Float x) {
   const Bool denormal = abs(x) < std::ldexp(1.0, 1 - encoding.bias);
   const UInt bits = asBits(select(denormal, x * std::ldexp(1.0, encoding.fractionBits), x));
   const uint64_t fieldMask = uint64_t(2 * encoding.bias + 1) << encoding.fractionBits;
-  const Int field((((bits & fieldMask) >> encoding.fractionBits)).resize(Type::I32));
+  const Int field(((bits & fieldMask) >> encoding.fractionBits).resize(Type::I32));
   const Int exponent = field - (encoding.bias - 1) - select(denormal, Int(encoding.fractionBits), 0);
   const Float significand = asFloat((bits & ~fieldMask) | uint64_t(encoding.bias - 1) << encoding.fractionBits);
   const Bool special = (field == 0) | (field == 2 * encoding.bias + 1);

@@ -145,6 +145,7 @@ enum class Op : uint8_t {
 #undef LANEWISE_OP
 };
 
+/// Code compares these: every kind up to kPure is pure.
 enum OpKind : uint8_t {
   kLeaf,        ///< Belongs to the function, and is visible everywhere.
   kCommutes,    ///< Arithmetic whose two operands may be swapped.

@@ -53,12 +53,10 @@ class Printer {
     if (value->op == Op::Argument) return fmt::format("arg{}", value->imm);
     if (value->op == Op::Data) return fmt::format("data{}", value->imm);
     if (value->kind() != kLeaf) return fmt::format("%{}", numbers_[value->id]);
-    const std::string text =
-        value->isConst()
-            ? literal(value->type, value->imm)
-            : laneTable(
-                  value->type,
-                  std::span(function_.lanes[value->imm]).first(function_.width != 0 ? function_.width : kMaxWidth));
+    const size_t width = function_.width != 0 ? function_.width : kMaxWidth;
+    const std::string text = value->isConst()
+                                 ? literal(value->type, value->imm)
+                                 : laneTable(value->type, std::span(function_.lanes[value->imm]).first(width));
     const bool plain = value->type == Type::Bool || bitsOf(value->type) == 32;
     return plain ? text : fmt::format("{}:{}", text, nameOf(value->type));
   }
@@ -80,8 +78,9 @@ class Printer {
 
     std::vector<std::string> operands;
     for (Value arg : inst->args) operands.push_back(operand(arg));
-    if (inst->op == Op::Workgroup)
+    if (inst->op == Op::Workgroup) {
       return fmt::format("{} ({}) #{}", text, define(inst->nest->parameters[0]), inst->imm);
+    }
     if (operands.empty()) return text + attributes(inst);
     if (inst->op != Op::Loop) return fmt::format("{} {}{}", text, fmt::join(operands, ", "), attributes(inst));
     for (size_t i = 0; i < operands.size(); ++i) operands[i] = define(inst->nest->parameters[i]) + " = " + operands[i];

@@ -19,10 +19,10 @@ void Rewriter::visitAll(std::span<Inst* const> region) {
 }
 
 Value Rewriter::mapped(Value old) {
-  Value& image = images_[old->id];
-  if (!image && old->kind() == kLeaf) image = b.emit(old->op, old->type, {}, old->imm);
-  ensure(image != nullptr, "a value is used before it is defined");
-  return image;
+  Value& replacement = replacements_[old->id];
+  if (!replacement && old->kind() == kLeaf) replacement = b.emit(old->op, old->type, {}, old->imm);
+  ensure(replacement != nullptr, "a value is used before it is defined");
+  return replacement;
 }
 
 Values Rewriter::mapped(std::span<const Value> old) {

@@ -9,7 +9,7 @@ namespace lanewise::ir {
 /// source's Attributes, so that table indices keep their meaning.
 class Rewriter {
  public:
-  Rewriter(const Function& source, Builder& builder) : b(builder), source_(source), images_(source.size()) {}
+  Rewriter(const Function& source, Builder& builder) : b(builder), source_(source), replacements_(source.size()) {}
   virtual ~Rewriter() = default;
 
   /// Copies the whole source as a scope, so that its returns go on after it.
@@ -29,7 +29,7 @@ class Rewriter {
   /// What a source value, or the target of a jump, has become.
   Value mapped(Value old);
   Values mapped(std::span<const Value> old);
-  void map(const Inst* old, Value replacement) { images_[old->id] = replacement; }
+  void map(const Inst* old, Value replacement) { replacements_[old->id] = replacement; }
   void map(std::span<const Value> old, std::span<const Value> replacements);
   const Function& source() const { return source_; }
 
@@ -37,7 +37,7 @@ class Rewriter {
 
  private:
   const Function& source_;
-  Values images_;
+  Values replacements_;  ///< By the id of a source value.
 };
 
 /// Runs a Rewriter whose constructor takes the source, a builder and `extra`, and returns what it built.
