@@ -81,10 +81,11 @@ const Row& use(Context& context, spv::BuiltIn name, uint32_t component, unsigned
   ir::Shader& shader = context.shader;
   for (const Row& row : kRows) {
     if (row.name != name || (row.*stages & bitOf(shader.stage)) == 0) continue;
+    // A sample mask may be declared with any number of words. Those past the first hold no samples.
     if (name != spv::BuiltIn::SampleMask) checkLimit(component + 1, row.components, "the length of a built-in");
     if (name == spv::BuiltIn::ClipDistance) shader.clipDistances = std::max(shader.clipDistances, component + 1);
     if (name == spv::BuiltIn::CullDistance) shader.cullDistances = std::max(shader.cullDistances, component + 1);
-    if (name == spv::BuiltIn::SubgroupId || name == spv::BuiltIn::NumSubgroups) context.subgroupSize();
+    if (name == spv::BuiltIn::SubgroupId || name == spv::BuiltIn::NumSubgroups) context.observeSubgroups();
     return row;
   }
   unsupported(fmt::format("this use of BuiltIn {}, in this stage,", static_cast<uint32_t>(name)));
@@ -117,7 +118,7 @@ ir::Value readBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component
   }
   const Row& row = use(context, builtIn, component, &Row::readIn);
   if (component >= row.components) return b.constant(row.type, 0);
-  return b.emit(ir::Op::BuiltIn, row.type, {}, ir::toImm(ir::BuiltInSlot{row.builtIn, component}));
+  return emitBuiltIn(b, {row.builtIn, component}, row.type);
 }
 
 uint32_t varyingOfBuiltIn(spv::BuiltIn builtIn, uint32_t component) {

@@ -37,7 +37,7 @@ const Object& Context::global(Id id) {
     // A resource's address is computed by instructions, so it is made anew in each region that needs it.
     const bool isResource = instruction.opcode == spv::Op::OpVariable;
     Object made = isResource ? resourcePointer(*this, instruction) : evaluateConstant(*this, instruction);
-    check(instruction, made);
+    checkResult(instruction, made);
     return (globals_[id] = {std::move(made), isResource ? region_ : 0}).object;
   });
 }
@@ -61,7 +61,7 @@ Object Context::zero(const DataType& type) {
 
 void Context::requireStage(ir::Stage stage) const { require(shader.stage == stage, "this stage cannot use it"); }
 
-void Context::check(const Instruction& instruction, const Object& object) {
+void Context::checkResult(const Instruction& instruction, const Object& object) {
   const DataType& type = types[instruction.type];
   spend(type.nodes);
   require(std::ranges::equal(object.scalars, scalarTypesOf(type), {}, &ir::Inst::type),
@@ -69,7 +69,7 @@ void Context::check(const Instruction& instruction, const Object& object) {
 }
 
 void Context::define(const Instruction& instruction, Object object) {
-  check(instruction, object);
+  checkResult(instruction, object);
   object.type = &types[instruction.type];
   if (calls_.back().carriers.contains(instruction.result)) carry(instruction.result, object);
   calls_.back().meanings[instruction.result] = {std::move(object), region_};

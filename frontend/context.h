@@ -23,8 +23,13 @@ class Context {
   uint64_t constant(Id id);
   const DataType& pointeeOf(const Object& pointer);
   Object zero(const DataType& type);
-  /// The subgroup size. To ask for it is to observe it, which binds the kernel's width.
-  unsigned subgroupSize() { return shader.subgroupSize = source.subgroupSize; }
+  /// Notes that the code can tell which invocations share its subgroup, which binds the kernel's width.
+  void observeSubgroups() { shader.subgroupSize = source.subgroupSize; }
+  /// To ask for it is to observe subgroups.
+  unsigned subgroupSize() {
+    observeSubgroups();
+    return shader.subgroupSize;
+  }
   /// Refuses the current instruction in any other stage.
   void requireStage(ir::Stage stage) const;
 
@@ -95,7 +100,7 @@ class Context {
   };
 
   const Object& global(Id id);
-  void check(const Instruction& instruction, const Object& object);
+  void checkResult(const Instruction& instruction, const Object& object);
 
   std::unordered_map<Id, Meaning> globals_;
   std::deque<Call> calls_{1};

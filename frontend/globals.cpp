@@ -1,10 +1,7 @@
 #include "frontend/globals.h"
 
-#include <algorithm>
-
-#include "frontend/checks/shadow_memory.h"
 #include "frontend/pointers.h"
-#include "frontend/size_limits.h"
+#include "frontend/shared_memory.h"
 #include "jit/abi/bindings.h"
 
 namespace lanewise::frontend {
@@ -12,79 +9,6 @@ namespace {
 
 using spv::Decoration;
 using spv::StorageClass;
-
-/// Each shared variable starts on a cache line, so that a whole vector of its elements does not straddle two.
-constexpr uint64_t kSharedAlignment = 64;
-
-Object nullPointer(Context& context, const Instruction& declaration) {
-  const DataType& type = context.types[declaration.type];
-  require(type.kind == DataType::Pointer, "its type is not a pointer");
-  return {&type, context.zero(type).scalars};
-}
-
-Object memoryPointer(Context& context, const Instruction& declaration, const ir::Memory& memory, uint32_t offset) {
-  return {nullPointer(context, declaration).type,
-          {memory.base, memory.size, context.b.i32(offset)},
-          {.isMemory = true, .access = memory.access}};
-}
-
-void noteStrides(Context& context, const DataType& type, std::set<Id>& seen) {
-  if (!seen.insert(type.id).second) return;
-  if (type.kind == DataType::Array) {
-    context.sharedStrides[type.element->id] = type.stride;
-    noteStrides(context, *type.element, seen);
-  }
-  for (const Member& member : type.members) noteStrides(context, *member.type, seen);
-}
-
-/// The size of the smallest scalar in a type, or 4 if that is less.
-uint32_t granuleOf(const DataType& type, std::set<Id>& seen) {
-  uint32_t bytes = 4;
-  if (!seen.insert(type.id).second) return bytes;
-  if (type.kind == DataType::Scalar) bytes = std::min(bytes, bytesOf(storedType(type.component)));
-  if (type.element) bytes = granuleOf(*type.element, seen);
-  for (const Member& member : type.members) bytes = std::min(bytes, granuleOf(*member.type, seen));
-  return bytes;
-}
-
-void addShadow(Context& context, const Instructions& declarations, std::span<const uint32_t> offsets) {
-  uint32_t granule = 4;
-  std::set<Id> seen;
-  std::vector<Extent> initialized;
-  for (size_t i = 0; i < declarations.size(); ++i) {
-    const DataType& type = context.pointeeOf(context.object(declarations[i]->result));
-    granule = std::min(granule, granuleOf(type, seen));
-    // Blocks alias, and one's initializer covers them all.
-    const bool isBlock = context.module.has(type.innermost().id, Decoration::Block);
-    const uint32_t bytes = isBlock ? context.shader.sharedBytes : type.bytes;
-    if (declarations[i]->operands.size() > 1) initialized.push_back({offsets[i], bytes});
-  }
-  context.shadow = std::make_unique<ShadowMemory>(context, granule, std::move(initialized));
-}
-
-void layOutSharedMemory(Context& context, const Instructions& declarations) {
-  // Variables that are blocks, and so have an explicit layout, all alias at the start.
-  std::vector<uint32_t> offsets;
-  std::set<Id> seen;
-  uint64_t end = 0;
-  for (const Instruction* declaration : declarations) {
-    within(*declaration, [&] {
-      const DataType& type = context.pointeeOf(nullPointer(context, *declaration));
-      const bool isBlock = context.module.has(type.innermost().id, Decoration::Block);
-      if (!isBlock) noteStrides(context, type, seen);
-      const uint64_t alignment = type.bytes >= kSharedAlignment ? kSharedAlignment : type.alignment;
-      offsets.push_back(isBlock ? 0 : (end + alignment - 1) / alignment * alignment);
-      end = std::max(end, offsets.back() + type.bytes);
-      checkLimit(end, kMaxSharedBytes, "the number of bytes of shared memory");
-    });
-  }
-  context.shader.sharedBytes = end;
-  for (size_t i = 0; i < declarations.size(); ++i) {
-    const ir::Memory memory{context.b.emit(ir::Op::SharedBase), context.b.i32(end), {ir::Space::Local}};
-    context.defineGlobal(declarations[i]->result, memoryPointer(context, *declarations[i], memory, offsets[i]));
-  }
-  if (context.source.checks && end != 0) addShadow(context, declarations, offsets);
-}
 
 /// Whether nothing can write the buffer while the shader runs.
 bool isConstantBuffer(const Module& module, const Instruction& declaration, const DataType& block) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "frontend/checks/checks.h"
-#include "frontend/size_limits.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -133,12 +132,24 @@ Object loadDescriptors(ir::Builder& b, const Object& pointer, const DataType& ty
 
 const DataType& wholeValueAt(Context& context, const Object& pointer) {
   const DataType& type = context.pointeeOf(pointer);
-  checkLimit(type.nodes, kMaxValueParts, "the number of parts in one value");
+  checkValueSize(type);
   context.spend(type.nodes);
   return type;
 }
 
 }  // namespace
+
+Object nullPointer(Context& context, const Instruction& declaration) {
+  const DataType& type = context.types[declaration.type];
+  require(type.kind == DataType::Pointer, "its type is not a pointer");
+  return {&type, context.zero(type).scalars};
+}
+
+Object memoryPointer(Context& context, const Instruction& declaration, const ir::Memory& memory, uint32_t offset) {
+  return {nullPointer(context, declaration).type,
+          {memory.base, memory.size, context.b.i32(offset)},
+          {.isMemory = true, .access = memory.access}};
+}
 
 const DataType& stepInto(Context& context, Object& pointer, const DataType& type, const Object& index) {
   ir::Builder& b = context.b;

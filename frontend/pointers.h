@@ -5,6 +5,10 @@
 
 namespace lanewise::frontend {
 
+/// A pointer of an OpVariable's type, which points nowhere yet, and one which points into memory.
+Object nullPointer(Context& context, const Instruction& declaration);
+Object memoryPointer(Context& context, const Instruction& declaration, const ir::Memory& memory, uint32_t offset);
+
 /// Moves a pointer to a member or an element of `type`, and returns the type that it then points to.
 const DataType& stepInto(Context& context, Object& pointer, const DataType& type, const Object& index);
 /// Moves a pointer into memory by a signed number of strides.

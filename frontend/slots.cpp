@@ -2,6 +2,7 @@
 
 #include "frontend/built_ins.h"
 #include "frontend/size_limits.h"
+#include "jit/abi/align.h"
 #include "jit/ir/varyings.h"
 
 namespace lanewise::frontend {
@@ -14,6 +15,7 @@ using ir::Value;
 using spv::Decoration;
 
 constexpr uint32_t kSlotsPerLocation = 4;
+static_assert(kMaxLocations * kSlotsPerLocation == ir::kSlotCount);
 
 uint32_t wordsOf(const Slot& slot) { return bitsOf(slot.type) == 64 ? 2 : 1; }
 
@@ -67,7 +69,7 @@ class SlotAssigner {
     return qualifiers;
   }
 
-  void alignOffset(uint32_t alignment) { offset_ = (offset_ + alignment - 1) / alignment * alignment; }
+  void alignOffset(uint32_t alignment) { offset_ = abi::roundUp(offset_, alignment); }
 
   void assign(const DataType& type, uint64_t leaf, const Qualifiers& qualifiers) {
     if (type.kind == DataType::Scalar || type.kind == DataType::Vector) return assignVector(type, leaf, qualifiers);
@@ -174,8 +176,8 @@ Value fromWords(ir::Builder& b, const Slot& slot, const std::function<Value(uint
     return isFloat(slot.type) ? b.emit(Op::FConvert, slot.type, {word(0, Type::F32)})
                               : b.resize(slot.type, word(0, Type::I32));
   }
-  const UInt low = UInt(b, word(0, Type::I32)).resize(Type::I64);
-  return b.bitcast(slot.type, low | UInt(b, word(1, Type::I32)).resize(Type::I64) << 32);
+  const UInt low(b, word(0, Type::I32));
+  return b.bitcast(slot.type, joinWords(low, UInt(b, word(1, Type::I32))));
 }
 
 Value readIndexed(std::span<const Slot> slots, UInt index, const std::function<Value(const Slot&)>& read) {

@@ -5,6 +5,7 @@
 
 #include "frontend/image_formats.h"
 #include "frontend/size_limits.h"
+#include "jit/abi/align.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -14,8 +15,6 @@ using spv::Decoration;
 
 /// Sizes stop growing here, so that one times a 32-bit length cannot overflow.
 uint64_t saturate(uint64_t size) { return std::min<uint64_t>(size, UINT32_MAX); }
-
-uint64_t alignUp(uint64_t offset, uint32_t alignment) { return (offset + alignment - 1) / alignment * alignment; }
 
 DataType withParts(DataType::Kind kind, std::vector<ir::Type> parts) {
   const size_t count = parts.size();
@@ -62,8 +61,12 @@ void appendScalarTypes(const DataType& type, std::vector<ir::Type>& types) {
 
 }  // namespace
 
-std::vector<ir::Type> scalarTypesOf(const DataType& type) {
+void checkValueSize(const DataType& type) {
   checkLimit(type.nodes, kMaxValueParts, "the number of parts in one value");
+}
+
+std::vector<ir::Type> scalarTypesOf(const DataType& type) {
+  checkValueSize(type);
   std::vector<ir::Type> types;
   appendScalarTypes(type, types);
   return types;
@@ -114,7 +117,7 @@ DataType Types::read(const Instruction& instruction) {
 }
 
 DataType Types::sequence(DataType::Kind kind, const DataType& element, uint64_t length, uint32_t stride) {
-  if (stride == 0) stride = saturate(alignUp(element.bytes, element.alignment));
+  if (stride == 0) stride = saturate(abi::roundUp(element.bytes, element.alignment));
   return {.kind = kind,
           .component = element.component,
           .isSigned = element.isSigned,
@@ -145,7 +148,7 @@ DataType Types::structure(const Instruction& instruction) {
   for (const Id id : instruction.operands) {
     const Decorated decorated(instruction.result, type.members.size());
     const DataType& inner = (*this)[id];
-    const uint64_t packed = saturate(alignUp(type.bytes, inner.alignment));
+    const uint64_t packed = saturate(abi::roundUp(type.bytes, inner.alignment));
     const Member member{
         .type = &inner,
         .firstScalar = type.scalars,

@@ -72,6 +72,9 @@ struct DataType {
 /// Memory holds a bool as an i32.
 constexpr ir::Type storedType(ir::Type type) { return type == ir::Type::Bool ? ir::Type::I32 : type; }
 
+/// Refuses a type that is too large to be loaded, stored or computed as a whole.
+void checkValueSize(const DataType& type);
+
 /// The IR type of each scalar of a value.
 std::vector<ir::Type> scalarTypesOf(const DataType& type);
 

@@ -1,5 +1,6 @@
 // Barriers in divergent control flow. Operations across lanes see the inactive ones too, which are those that are
 // missing.
+#include "frontend/built_ins.h"
 #include "frontend/checks/checks.h"
 #include "frontend/checks/reporter.h"
 #include "frontend/checks/shadow_memory.h"
@@ -11,18 +12,14 @@ namespace {
 using ir::Bool;
 using ir::UInt;
 
-UInt read(ir::Builder& b, ir::BuiltIn builtIn) {
-  return {b, b.emit(ir::Op::BuiltIn, ir::Type::I32, {}, ir::toImm(ir::BuiltInSlot{builtIn}))};
-}
-
 /// The invocations of a patch are neighbours in one batch.
 Bool isPatchIncomplete(ir::Builder& b, uint32_t invocations) {
-  const UInt first = (laneIndex(b) - read(b, ir::BuiltIn::InvocationId)).resize(ir::Type::I64);
+  const UInt first = (laneIndex(b) - UInt(b, emitBuiltIn(b, {ir::BuiltIn::InvocationId}))).resize(ir::Type::I64);
   return (~ballot(active(b)) >> first & ir::lanesBelow({b, b.i32(invocations)})) != 0;
 }
 
 Bool isWorkgroupIncomplete(ir::Builder& b, const std::array<uint32_t, 3>& size) {
-  const Bool exists = read(b, ir::BuiltIn::LocalInvocationIndex) < size[0] * size[1] * size[2];
+  const Bool exists = UInt(b, emitBuiltIn(b, {ir::BuiltIn::LocalInvocationIndex})) < size[0] * size[1] * size[2];
   return {b, b.emit(ir::Op::AnyInGroup, {exists & !active(b)})};
 }
 

@@ -35,7 +35,7 @@ Bool isInSomeBuffer(UInt address, uint32_t bytes) {
   const ir::Var<UInt> waiting(ballot(active(b)));
   ir::Inst* loop = b.beginLoop();
   b.exitIf(waiting.get() == 0, loop);
-  Value first = readLane(address, UInt(b, b.emit(Op::Ctz, {waiting.get()})).resize(Type::I32));
+  Value first = readLane(address, lowestLane(waiting.get()));
   Value range =
       b.emit(Op::Call, Type::I64, {b.i64(static_cast<uint64_t>(abi::HostCall::FindBuffer)), first, b.i64(bytes)});
   const auto field = [&](size_t offset) {
@@ -66,12 +66,6 @@ std::string_view memoryNameOf(const Object& pointer) {
 }
 
 }  // namespace
-
-std::string_view nameOf(Use use, const Place& place) {
-  constexpr std::string_view kNames[][2] = {
-      {"a load", "an atomic load"}, {"a store", "an atomic store"}, {"an atomic", "an atomic"}};
-  return kNames[static_cast<size_t>(use)][place.isAtomic ? 1 : 0];
-}
 
 void noteIndex(Context& context, Object& pointer, const DataType& type, Value index) {
   ir::Builder& b = context.b;

@@ -14,9 +14,6 @@ struct Extent {
   uint32_t bytes;
 };
 
-/// "a load", "an atomic store" and so on.
-std::string_view nameOf(Use use, const Place& place);
-
 /// Notes in the pointer whether `index` is outside the array, vector or matrix that it is about to step into. That is
 /// a fault only once the pointer is used.
 void noteIndex(Context& context, Object& pointer, const DataType& type, ir::Value index);

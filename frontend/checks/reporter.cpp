@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/built_ins.h"
 #include "jit/abi/host_calls.h"
 #include "jit/ir/subgroup.h"
 
@@ -16,11 +17,11 @@ using ir::Value;
 
 /// The numbers that tell an invocation from the others of its stage, and their format.
 std::pair<const char*, ir::Values> invocationOf(ir::Builder& b, ir::Stage stage) {
-  const auto read = [&](BuiltIn builtIn, uint32_t component = 0, Type type = Type::I32) {
-    return b.emit(Op::BuiltIn, type, {}, ir::toImm(ir::BuiltInSlot{builtIn, component}));
+  const auto read = [&](BuiltIn builtIn) { return emitBuiltIn(b, {builtIn}); };
+  const auto global = [&](uint32_t axis) { return emitBuiltIn(b, {BuiltIn::GlobalInvocationId, axis}); };
+  const auto pixel = [&](uint32_t axis) {
+    return b.emit(Op::TruncToInt, {emitBuiltIn(b, {BuiltIn::FragCoord, axis}, Type::F32)});
   };
-  const auto global = [&](uint32_t axis) { return read(BuiltIn::GlobalInvocationId, axis); };
-  const auto pixel = [&](uint32_t axis) { return b.emit(Op::TruncToInt, {read(BuiltIn::FragCoord, axis, Type::F32)}); };
   switch (stage) {
     case ir::Stage::Compute: return {"invocation (%u, %u, %u)", {global(0), global(1), global(2)}};
     case ir::Stage::Fragment: return {"the fragment at (%d, %d)", {pixel(0), pixel(1)}};
@@ -54,11 +55,17 @@ void reportIf(Context& context, ir::Bool isFault, const std::string& format, ir:
                       fmt::format("{}, in {}", format, invocation));
     ir::Values args{b.i64(static_cast<uint64_t>(abi::HostCall::Report)),
                     b.data(std::vector<uint8_t>(site.begin(), site.end())).base};
-    const UInt lane = UInt(b, b.emit(Op::Ctz, {ballot(isFault)})).resize(Type::I32);
-    const auto widened = [&](size_t i) { return UInt(b, readLane(numbers[i], lane)).resize(Type::I64); };
-    for (size_t i = 0; i < numbers.size(); i += 2) args.push_back(widened(i) | widened(i + 1) << 32);
+    const UInt lane = lowestLane(ballot(isFault));
+    const auto number = [&](size_t i) { return UInt(b, readLane(numbers[i], lane)); };
+    for (size_t i = 0; i < numbers.size(); i += 2) args.push_back(joinWords(number(i), number(i + 1)));
     b.emit(Op::Call, Type::I64, args);
   });
+}
+
+std::string_view nameOf(Use use, const Place& place) {
+  constexpr std::string_view kNames[][2] = {
+      {"a load", "an atomic load"}, {"a store", "an atomic store"}, {"an atomic", "an atomic"}};
+  return kNames[static_cast<size_t>(use)][place.isAtomic ? 1 : 0];
 }
 
 std::string inBinding(const Object& resource) {

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "frontend/built_ins.h"
 #include "frontend/checks/reporter.h"
+#include "frontend/shared_memory.h"
 #include "frontend/size_limits.h"
+#include "jit/abi/align.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -19,8 +22,6 @@ constexpr uint32_t kSeveral = (1U << kEpochShift) - 1;
 static_assert(2 * kMaxInvocations - 1 <= kSeveral, "kSeveral has a bit that no invocation has");
 /// An invocation that gets here stays here, and reports no race.
 constexpr uint32_t kLastEpoch = UINT32_MAX >> kEpochShift;
-
-constexpr uint32_t roundUp(uint32_t bytes) { return (bytes + 63) / 64 * 64; }
 
 }  // namespace
 
@@ -44,7 +45,7 @@ ShadowMemory::ShadowMemory(Context& context, uint32_t granule, std::vector<Exten
       b(context.b),
       granule_(granule),
       initialized_(std::move(initialized)),
-      start_(roundUp(context.shader.sharedBytes)),
+      start_(abi::roundUp(context.shader.sharedBytes, kSharedAlignment)),
       planeBytes_(start_ / granule * kRecordBytes),
       epoch_(UInt(b, b.i32(1))),
       hasUsedAtomic_(b, Type::Bool),
@@ -62,8 +63,7 @@ UInt ShadowMemory::read(Plane which, UInt offset) const {
 }
 
 UInt ShadowMemory::ownRecord() const {
-  const ir::BuiltInSlot index{ir::BuiltIn::LocalInvocationIndex};
-  return (epoch_.get() << kEpochShift) + UInt(b, b.emit(ir::Op::BuiltIn, Type::I32, {}, ir::toImm(index)));
+  return (epoch_.get() << kEpochShift) + UInt(b, emitBuiltIn(b, {ir::BuiltIn::LocalInvocationIndex}));
 }
 
 UInt ShadowMemory::recordOfSeveral() const { return epoch_.get() << kEpochShift | kSeveral; }
@@ -72,6 +72,7 @@ UInt ShadowMemory::recordOfSeveral() const { return epoch_.get() << kEpochShift 
 /// one invocation.
 Bool ShadowMemory::isOfOthers(UInt record) const {
   const uint32_t together = context_.usage.hasSubgroupBarriers ? context_.subgroupSize() : 1;
+  // The difference is below `together` for the same invocation, and above kSeveral for another epoch.
   return (record ^ ownRecord()) - together <= kSeveral - together;
 }
 

@@ -82,14 +82,12 @@ Rule addConstant(int amount) {
 }
 
 void controlBarrier(Site& s) {
-  const bool wholeWorkgroup = s.constant(0) == static_cast<uint32_t>(spv::Scope::Workgroup);
-  if (wholeWorkgroup && s.context.shader.stage != ir::Stage::TessellationControl)
-    s.context.requireStage(ir::Stage::Compute);
-  // The lanes of a batch are always in step, so it is enough that the batch is the subgroup.
-  if (!wholeWorkgroup) {
-    s.context.subgroupSize();
+  if (s.constant(0) != static_cast<uint32_t>(spv::Scope::Workgroup)) {
+    // The lanes of a batch are always in step, so it is enough that the batch is the subgroup.
+    s.context.observeSubgroups();
     return fence(s);
   }
+  if (s.context.shader.stage != ir::Stage::TessellationControl) s.context.requireStage(ir::Stage::Compute);
   s.b.emit(ir::Op::Barrier);
   if (s.context.source.checks) checkBarrier(s.context);
 }

@@ -115,7 +115,7 @@ void print(Site& s) {
   const ir::Var<UInt> waiting(ballot(!ir::Bool(b, mayHelp ? b.emit(ir::Op::IsHelper) : b.boolean(false))));
   ir::Inst* loop = b.beginLoop();
   b.exitIf(waiting.get() == 0, loop);
-  printLane(s, Format(format.string(0)), arguments, UInt(b, b.emit(ir::Op::Ctz, {waiting.get()})).resize(Type::I32));
+  printLane(s, Format(format.string(0)), arguments, lowestLane(waiting.get()));
   waiting.set(waiting.get() & (waiting.get() - 1));
   b.end();
 }
@@ -124,7 +124,7 @@ void print(Site& s) {
 
 void addHostRules(Rules& rules) {
   rules[spv::Op::OpReadClockKHR] = readClock;
-  rules.print = print;
+  rules.debugPrintf = print;
 }
 
 }  // namespace lanewise::frontend

@@ -2,6 +2,7 @@
 #include "frontend/globals.h"
 #include "frontend/pointers.h"
 #include "frontend/rules/rule.h"
+#include "jit/abi/align.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -47,7 +48,7 @@ uint32_t strideOf(Site& s, const Object& pointer) {
   if (isShared && laidOut != s.context.sharedStrides.end()) return laidOut->second;
   if (pointer.type->stride != 0) return pointer.type->stride;
   const DataType& pointee = s.context.pointeeOf(pointer);
-  return (pointee.bytes + pointee.alignment - 1) / pointee.alignment * pointee.alignment;
+  return abi::roundUp(pointee.bytes, pointee.alignment);
 }
 
 void pointerAccessChain(Site& s) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "frontend/size_limits.h"
 #include "jit/ir/signature.h"
 
 namespace lanewise::frontend {
@@ -70,7 +69,7 @@ void Site::giveRounded(const Floats& scalars) {
 }
 
 void Site::giveEach(const std::function<ir::Value(size_t)>& compute) {
-  checkLimit(type().nodes, kMaxValueParts, "the number of parts in one value");
+  checkValueSize(type());
   ir::Values scalars;
   for (size_t i = 0; i < type().scalars; ++i) scalars.push_back(compute(i));
   give(std::move(scalars));
@@ -93,7 +92,7 @@ Object applyRule(Context& context, const Instruction& instruction) {
   const std::string_view set = context.module.definition(instruction.word(0)).string(0);
   Instruction extended = instruction;
   extended.operands = instruction.from(2);
-  if (set == "NonSemantic.DebugPrintf") return apply(allRules().print, context, extended);
+  if (set == "NonSemantic.DebugPrintf") return apply(allRules().debugPrintf, context, extended);
   if (set != "GLSL.std.450") unsupported(fmt::format("the instruction set \"{}\"", set));
   return dispatch(allRules().glsl, instruction.word(1), context, extended);
 }

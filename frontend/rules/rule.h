@@ -49,7 +49,7 @@ using Rule = std::function<void(Site&)>;
 struct Rules {
   std::unordered_map<spv::Op, Rule> core;
   std::unordered_map<uint32_t, Rule> glsl;
-  Rule print;
+  Rule debugPrintf;
 
   Rule& operator[](spv::Op opcode) { return core[opcode]; }
   Rule& operator[](GLSLstd450 number) { return glsl[number]; }

@@ -18,7 +18,7 @@ UInt maskOperand(Site& s, size_t index) {
   const unsigned size = s.context.subgroupSize();
   const UInt low(s.b, s.component(index, 0));
   if (size <= 32) return low & ((uint64_t{1} << size) - 1);
-  return low.resize(Type::I64) | UInt(s.b, s.component(index, 1)).resize(Type::I64) << 32;
+  return joinWords(low, UInt(s.b, s.component(index, 1)));
 }
 
 Bool bitOf(UInt mask, UInt index) { return (mask >> index.resize(mask.type()) & 1) != 0; }
@@ -140,7 +140,7 @@ void addSubgroupRules(Rules& rules) {
   // Each of them can tell which invocations share its batch, so the batch has to be the subgroup.
   for (auto& entry : own.core) {
     rules[entry.first] = [rule = std::move(entry.second)](Site& s) {
-      s.context.subgroupSize();
+      s.context.observeSubgroups();
       rule(s);
     };
   }

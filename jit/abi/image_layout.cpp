@@ -1,11 +1,11 @@
 #include "jit/abi/image_layout.h"
 
+#include "jit/abi/align.h"
+
 namespace lanewise::abi {
 namespace {
 
 constexpr uint32_t kCacheLine = 64;
-
-constexpr uint64_t roundUp(uint64_t value, uint64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 /// Rows a large power of two apart would compete for the same few cache sets, so those get one line more.
 uint32_t rowPitchOf(uint32_t rowBytes) {

@@ -34,7 +34,8 @@ Value shiftUp(Builder& b, Value value, unsigned distance, Value fill) {
 
 }  // namespace
 
-UInt firstActiveLane(Builder& b) { return UInt(b, b.emit(Op::Ctz, {ballot(active(b))})).resize(Type::I32); }
+UInt lowestLane(UInt mask) { return UInt(mask.builder(), mask.builder().emit(Op::Ctz, {mask})).resize(Type::I32); }
+UInt firstActiveLane(Builder& b) { return lowestLane(ballot(active(b))); }
 
 Value readLane(Value value, UInt lane) { return lane.builder().emit(Op::Shuffle, {value, lane}); }
 

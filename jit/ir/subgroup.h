@@ -6,7 +6,8 @@
 
 namespace lanewise::ir {
 
-/// The lowest active lane.
+/// The lowest lane that has its bit in a mask, as an i32.
+UInt lowestLane(UInt mask);
 UInt firstActiveLane(Builder& b);
 /// The value, of any type, that the given lane holds.
 Value readLane(Value value, UInt lane);

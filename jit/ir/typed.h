@@ -169,6 +169,9 @@ Float asFloat(Integer<kSigned> x) {
   return {x.builder(), x.builder().bitcast(floatType(bitsOf(x.type())), x)};
 }
 
+/// The i64 whose halves are two i32.
+inline UInt joinWords(UInt low, UInt high) { return low.resize(Type::I64) | high.resize(Type::I64) << 32; }
+
 inline UInt laneIndex(Builder& b) { return {b, b.laneIndex()}; }
 inline Bool active(Builder& b) { return {b, b.emit(Op::Active)}; }
 /// Whether the condition holds in any active lane, and a bit for each active lane in which it does.
