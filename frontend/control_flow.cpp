@@ -1,10 +1,17 @@
 #include "frontend/control_flow.h"
 
+#include "frontend/carried_values.h"
 #include "frontend/rules/rule.h"
 #include "frontend/structure.h"
 
 namespace lanewise::frontend {
 namespace {
+
+/// What all the calls of one function share.
+struct Structure {
+  Sequence body;
+  std::set<Id> carried;
+};
 
 /// What all the calls in a shader share.
 struct Program {
@@ -22,8 +29,12 @@ class Call {
   Object emit(std::vector<Object> arguments) {
     require(arguments.size() == function_.parameters.size(), "the number of arguments is not the function's");
     const Instruction& header = *function_.header;
-    const auto [structure, isNew] = program_.structures.try_emplace(header.result);
-    if (isNew) structure->second = recoverStructure(context_.module, function_);
+    const auto [entry, isNew] = program_.structures.try_emplace(header.result);
+    Structure& structure = entry->second;
+    if (isNew) {
+      structure.body = recoverStructure(context_.module, function_);
+      structure.carried = findCarriedValues(structure.body);
+    }
 
     Object result;
     context_.inCall([&] {
@@ -33,10 +44,10 @@ class Call {
         context_.define(*function_.parameters[i], std::move(arguments[i]));
       }
       context_.declareCarrier(header.result, context_.types[header.type]);
-      for (const Id id : structure->second.carried) {
+      for (const Id id : structure.carried) {
         context_.declareCarrier(id, context_.types[context_.module.definition(id).type]);
       }
-      emit(structure->second.body);
+      emit(structure.body);
       result = context_.receive(header.result);
     });
     return result;
@@ -130,6 +141,7 @@ class Call {
     for (size_t i = 0; i + 1 < node.cases.size(); ++i) {
       ir::Bool chosen = matches(node.cases[i]);
       if (node.cases[i].isDefault) {
+        // A lane that an earlier case took has left, or has fallen through to here.
         ir::Bool later = never;
         for (size_t j = i + 1; j < node.cases.size(); ++j) later |= matches(node.cases[j]);
         chosen = !later;

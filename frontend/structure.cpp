@@ -168,6 +168,7 @@ class TreeBuilder {
   }
 
   Id addLoop(Sequence& sequence, const Block& header) {
+    // A break leaves the loop, a continue leaves the body proper, and the back edge leaves the continue construct.
     const Id continuing = header.merge->word(1);
     Target merge = newTarget();
     Target next = newTarget();
@@ -263,52 +264,10 @@ class TreeBuilder {
   unsigned depth_ = 0;
 };
 
-/// SPIR-V lets a value be used wherever its definition dominates: after the loop that computed it, say.
-class CarryFinder {
- public:
-  explicit CarryFinder(std::set<Id>& carried) : carried_(carried) {}
-
-  void visit(const Sequence& sequence) {
-    const size_t region = isOpen_.size();
-    isOpen_.push_back(true);
-    for (const Node& node : sequence) {
-      if (node.kind == Node::Code) {
-        define(*node.block, region);
-      } else if (node.kind == Node::Edge) {
-        for (const Instruction* phi : node.successor->phis) use(incomingValue(*phi, *node.block));
-      } else if (node.block) {
-        for (const Id id : node.block->terminator->possibleIds()) use(id);
-      }
-      for (const Sequence& inner : node.regions) visit(inner);
-    }
-    isOpen_[region] = false;
-  }
-
- private:
-  void define(const Block& block, size_t region) {
-    for (const Instruction* phi : block.phis) carried_.insert(phi->result);
-    for (const Instruction* instruction : block.body) {
-      for (const Id id : instruction->possibleIds()) use(id);
-      if (instruction->type != 0) regions_[instruction->result] = region;
-    }
-  }
-
-  void use(Id id) {
-    const auto found = regions_.find(id);
-    if (found != regions_.end() && !isOpen_[found->second]) carried_.insert(id);
-  }
-
-  std::set<Id>& carried_;
-  std::unordered_map<Id, size_t> regions_;
-  std::vector<bool> isOpen_;
-};
-
 }  // namespace
 
-Structure recoverStructure(const Module& module, const Function& function) {
-  Structure structure{TreeBuilder(module, function).run()};
-  CarryFinder(structure.carried).visit(structure.body);
-  return structure;
+Sequence recoverStructure(const Module& module, const Function& function) {
+  return TreeBuilder(module, function).run();
 }
 
 Id incomingValue(const Instruction& phi, const Block& from) {

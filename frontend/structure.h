@@ -1,8 +1,6 @@
 // Recovers the tree of constructs that a function's merge instructions describe.
 #pragma once
 
-#include <set>
-
 #include "frontend/module.h"
 
 namespace lanewise::frontend {
@@ -38,13 +36,7 @@ struct Node {
   std::vector<Case> cases;
 };
 
-struct Structure {
-  Sequence body;
-  /// The phis, and the values that are used after the end of the sequence that defines them.
-  std::set<Id> carried;
-};
-
-Structure recoverStructure(const Module& module, const Function& function);
+Sequence recoverStructure(const Module& module, const Function& function);
 
 /// The operand that a phi takes when control comes from the given block.
 Id incomingValue(const Instruction& phi, const Block& from);
