@@ -1,4 +1,4 @@
-"""Writes the tables of instruction.cpp from SPIR-V's grammar: generate_grammar.py GRAMMAR_FOLDER OUTPUT"""
+"""Writes the opcode table of instruction.cpp from SPIR-V's grammar: generate_grammar.py GRAMMAR_FOLDER OUTPUT"""
 
 import json
 import sys

@@ -48,8 +48,9 @@ void declareGlobals(Context& context) {
     within(declaration, [&] {
       const auto storage = declaration.as<StorageClass>(0);
       if (storage == StorageClass::Private) privates.push_back(&declaration);
-      if (storage == StorageClass::Workgroup && context.shader.stage == ir::Stage::Compute)
+      if (storage == StorageClass::Workgroup && context.shader.stage == ir::Stage::Compute) {
         shared.push_back(&declaration);
+      }
     });
   }
   layOutSharedMemory(context, shared);

@@ -69,8 +69,9 @@ bool Module::absorbDebugInformation(const Instruction& instruction) {
     if (line_ != 0) file_ = instruction.word(0);
     return true;
   }
-  if (instruction.opcode == OpSource && instruction.operands.size() > 2 && sourceFile_ == 0)
+  if (instruction.opcode == OpSource && instruction.operands.size() > 2 && sourceFile_ == 0) {
     sourceFile_ = instruction.word(2);
+  }
   if (instruction.opcode != OpExtInst) return instruction.opcode == OpNop;
 
   const Instruction& import = definition(instruction.word(0));
@@ -136,8 +137,9 @@ void Module::addToFunction(const Instruction& instruction) {
     return;
   }
   Block& block = blocks.back();
-  if (opcode == OpLabel || opcode == OpFunctionEnd)
+  if (opcode == OpLabel || opcode == OpFunctionEnd) {
     malformed(block.id(), "is a block that ends in no branch or return");
+  }
   if (isTerminator(opcode)) {
     block.terminator = &instruction;
     line_ = 0;

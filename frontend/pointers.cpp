@@ -172,6 +172,7 @@ const DataType& stepInto(Context& context, Object& pointer, const DataType& type
     place.isInVertex = true;
     pointer.scalars[kPointerSize] = b.resize(Type::I32, position);
   } else if (!place.isMemory) {
+    // In a variable or an array of descriptors, the offset counts elements and not bytes.
     offset = UInt(b, offset) * type.length + UInt(b, position).resize(Type::I32);
     openBuffer(b, pointer, *type.element);
   } else if (position->type == Type::I64) {

@@ -103,8 +103,9 @@ class SlotAssigner {
     slot.type = type.component;
     slot.isSigned = type.isSigned;
     const bool isInterpolated = slot.type == Type::F16 || slot.type == Type::F32;
-    if (!isInterpolated && context_.shader.stage == ir::Stage::Fragment)
+    if (!isInterpolated && context_.shader.stage == ir::Stage::Fragment) {
       slot.place.interpolation = ir::Interpolation::Flat;
+    }
 
     uint64_t next = location_ * kSlotsPerLocation + qualifiers.component;
     for (uint64_t i = 0; i < type.scalars; ++i) {

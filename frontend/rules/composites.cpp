@@ -60,8 +60,9 @@ void extractDynamic(Site& s) {
   const Values& vector = s.values(0);
   if (s.context.source.checks) checkComponent(s.context, s.scalar(1), vector.size());
   Value chosen = vector.at(vector.size() - 1);
-  for (size_t i = 0; i + 1 < vector.size(); ++i)
+  for (size_t i = 0; i + 1 < vector.size(); ++i) {
     chosen = s.b.select(ir::UInt(s.b, s.scalar(1)) == i, vector[i], chosen);
+  }
   s.give({chosen});
 }
 

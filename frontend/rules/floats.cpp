@@ -17,8 +17,9 @@ using ir::Value;
 void multiply(Site& s) {
   each(Op::FMul)(s);
   if (!s.mayContract()) return;
-  for (size_t i = 0; i < s.result.scalars.size(); ++i)
+  for (size_t i = 0; i < s.result.scalars.size(); ++i) {
     s.result.factors.push_back({s.component(0, i), s.component(1, i)});
+  }
 }
 
 /// A sum or difference fuses with an operand that is a product, the left one first. That depends on nothing but the

@@ -55,8 +55,9 @@ class Request {
     require(count <= values.size(), "an operand has too few components");
     Values& operands = operands_[static_cast<size_t>(role)];
     operands.clear();
-    for (size_t i = 0; i < count; ++i)
+    for (size_t i = 0; i < count; ++i) {
       operands.push_back(convert(b_, values[i], type, role != Role::Texel || op.isSigned));
+    }
     op.countOf(role) = count;
   }
 
@@ -138,26 +139,35 @@ void project(Site& s, Request& request, bool compares) {
   if (compares) request.set(Role::Reference, Type::F32, {s.floats(2)[0] * scale}, 1);
 }
 
-Rule sample(bool projects, bool compares) {
+/// What "Proj" and "Dref" in an opcode's name stand for.
+struct Variant {
+  bool projects = false;
+  bool compares = false;
+};
+
+Rule sample(Variant variant) {
   return [=](Site& s) {
     Request request = withSampler(s, ImageAction::Sample);
-    if (compares) request.set(Role::Reference, Type::F32, s.values(2), 1);
-    if (projects) project(s, request, compares);
-    addOptionalOperands(s, request, compares ? 3 : 2);
+    if (variant.compares) request.set(Role::Reference, Type::F32, s.values(2), 1);
+    if (variant.projects) project(s, request, variant.compares);
+    addOptionalOperands(s, request, variant.compares ? 3 : 2);
     const bool isImplicit = request.op.countOf(Role::Lod) + request.op.countOf(Role::GradientX) == 0;
     // Only fragments have neighbours to take derivatives from.
     if (isImplicit && s.context.shader.stage != ir::Stage::Fragment) {
       request.set(Role::Lod, Type::F32, {s.b.real(Type::F32, 0)}, 1);
     }
-    giveTexel(s, request, compares ? 1 : kTexelComponents);
+    giveTexel(s, request, variant.compares ? 1 : kTexelComponents);
   };
 }
 
-Rule gather(bool compares) {
+Rule gather(Variant variant) {
   return [=](Site& s) {
     Request request = withSampler(s, ImageAction::Gather);
-    if (compares) request.set(Role::Reference, Type::F32, s.values(2), 1);
-    if (!compares) request.op.component = s.constant(2) % kTexelComponents;
+    if (variant.compares) {
+      request.set(Role::Reference, Type::F32, s.values(2), 1);
+    } else {
+      request.op.component = s.constant(2) % kTexelComponents;
+    }
     addOptionalOperands(s, request, 3);
     giveTexel(s, request, kTexelComponents);
   };
@@ -237,12 +247,13 @@ Value loadTexel(Context& context, const Object& pointer, Type type) {
 void addImageRules(Rules& rules) {
   rules[OpSampledImage] = [](Site& s) { s.give({s.scalar(0), s.scalar(1)}); };
   rules[OpImage] = [](Site& s) { s.give({s.scalar(0)}); };
-  rules[OpImageSampleImplicitLod] = rules[OpImageSampleExplicitLod] = sample(false, false);
-  rules[OpImageSampleDrefImplicitLod] = rules[OpImageSampleDrefExplicitLod] = sample(false, true);
-  rules[OpImageSampleProjImplicitLod] = rules[OpImageSampleProjExplicitLod] = sample(true, false);
-  rules[OpImageSampleProjDrefImplicitLod] = rules[OpImageSampleProjDrefExplicitLod] = sample(true, true);
-  rules[OpImageGather] = gather(false);
-  rules[OpImageDrefGather] = gather(true);
+  rules[OpImageSampleImplicitLod] = rules[OpImageSampleExplicitLod] = sample({});
+  rules[OpImageSampleDrefImplicitLod] = rules[OpImageSampleDrefExplicitLod] = sample({.compares = true});
+  rules[OpImageSampleProjImplicitLod] = rules[OpImageSampleProjExplicitLod] = sample({.projects = true});
+  rules[OpImageSampleProjDrefImplicitLod] = rules[OpImageSampleProjDrefExplicitLod] =
+      sample({.projects = true, .compares = true});
+  rules[OpImageGather] = gather({});
+  rules[OpImageDrefGather] = gather({.compares = true});
   rules[OpImageFetch] = read(ImageAction::Fetch);
   rules[OpImageRead] = read(ImageAction::Read);
   rules[OpImageWrite] = write;

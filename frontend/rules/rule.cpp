@@ -87,8 +87,9 @@ void Site::givePairs(const std::function<std::array<ir::Value, 2>(size_t)>& comp
 }
 
 Object applyRule(Context& context, const Instruction& instruction) {
-  if (instruction.opcode != spv::Op::OpExtInst)
+  if (instruction.opcode != spv::Op::OpExtInst) {
     return dispatch(allRules().core, instruction.opcode, context, instruction);
+  }
   const std::string_view set = context.module.definition(instruction.word(0)).string(0);
   Instruction extended = instruction;
   extended.operands = instruction.from(2);

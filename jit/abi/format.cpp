@@ -77,8 +77,9 @@ uint64_t imageFeaturesOf(const Format& format) {
 }
 
 uint64_t bufferFeaturesOf(const Format& format) {
-  if (!format.isDefined() || !format.isColor() || format.isCompressed() || format.isPlanar() || isOnlyCopied(format))
+  if (!format.isDefined() || !format.isColor() || format.isCompressed() || format.isPlanar() || isOnlyCopied(format)) {
     return 0;
+  }
   if (format.numeric == Numeric::Srgb) return VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
   uint64_t features = is64Bit(format) ? 0 : VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
   if (!format.isScaled()) features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;

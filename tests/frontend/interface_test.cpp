@@ -140,10 +140,9 @@ TEST_CASE("a device address passes between stages as two words") {
   const ir::Shader translated = frontend::translate({.words = words});
   Words inputs;
   Words outputs;
-  forEachInst(translated.function.root(), [&](const ir::Inst* inst) {
-    if (inst->op == ir::Op::Input) inputs.push_back(ir::fromImm<ir::InputSlot>(inst->imm).slot);
-    if (inst->op == ir::Op::Output) outputs.push_back(inst->imm);
-  });
+  for (const ir::Inst* input : find(translated, Op::Input))
+    inputs.push_back(ir::fromImm<ir::InputSlot>(input->imm).slot);
+  for (const ir::Inst* output : find(translated, Op::Output)) outputs.push_back(output->imm);
   CHECK(inputs == Words{0, 1});
   CHECK(outputs == Words{4, 5});
 }

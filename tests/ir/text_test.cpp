@@ -2,7 +2,6 @@
 
 #include <doctest/doctest.h>
 
-#include "jit/ir/builder.h"
 #include "jit/ir/error.h"
 #include "jit/ir/verify.h"
 

@@ -76,8 +76,9 @@ Results evaluate(const Expressions& shader, std::vector<Row> rows) {
 std::vector<Row> allPairs(const std::vector<uint64_t>& values) {
   std::vector<Row> rows;
   for (size_t i = 0; i < values.size(); ++i) {
-    for (size_t j = 0; j < values.size(); ++j)
+    for (size_t j = 0; j < values.size(); ++j) {
       rows.push_back({values[i], values[j], values[(3 * i + j) % values.size()]});
+    }
   }
   return rows;
 }

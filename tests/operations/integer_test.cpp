@@ -43,8 +43,9 @@ void check(int bits, const std::vector<Case>& cases, const std::string& prologue
     for (size_t i = 0; i < rows.size() && wrong.empty(); ++i) {
       const auto [x, y, z] = rows[i];
       const uint64_t expected = cases[k].expected({x, y, z, extended(x), extended(y), extended(z), bits}) & mask;
-      if (results[k][i] != expected)
+      if (results[k][i] != expected) {
         wrong = fmt::format("{:#x}, {:#x}, {:#x} gave {:#x}, not {:#x}", x, y, z, results[k][i], expected);
+      }
     }
     CHECK_MESSAGE(wrong.empty(), std::string(cases[k].glsl), " of ", bits, " bits: ", wrong);
   }

@@ -33,8 +33,9 @@ struct Subgroup {
   /// The active lanes whose value has all of these bits.
   uint64_t ballot(uint64_t bits) const {
     uint64_t mask = 0;
-    for (unsigned other = 0; other < size; ++other)
+    for (unsigned other = 0; other < size; ++other) {
       mask |= uint64_t{isActive(other) && (value(other) & bits) == bits} << other;
+    }
     return mask;
   }
   uint64_t all() const { return ~uint64_t{0} >> (64 - size); }
