@@ -6,14 +6,16 @@ using namespace ir;
 
 namespace {
 
+enum Parameter : uint8_t { kFirstY, kEndY, kSlice };
+
 class BlitBuilder {
  public:
   BlitBuilder(Builder& builder, const BlitState& state) : b(builder), state_(state) {}
 
   void build() {
-    const UInt z = number(4);
+    const UInt z = parameter(b, kSlice);
     const UInt endX = field<UInt>(offsetof(BlitArguments, endX));
-    b.forRange(number(2), number(3), b.i32(1), [&](Value y) {
+    b.forRange(parameter(b, kFirstY), parameter(b, kEndY), b.i32(1), [&](Value y) {
       b.forRange(field<UInt>(offsetof(BlitArguments, firstX)), endX, b.i32(b.function().width), [&](Value first) {
         const UInt x = UInt(b, first) + laneIndex(b);
         b.ifThen(x < endX, [&] {
@@ -27,11 +29,10 @@ class BlitBuilder {
   }
 
  private:
-  UInt number(unsigned argument) const { return UInt(b, b.argument(argument)).resize(Type::I32); }
-  UInt addressOf(size_t offset) const { return UInt(b, b.argument(1)) + offset; }
+  UInt addressOf(size_t offset) const { return UInt(b, argumentsAddress(b)) + offset; }
   template <typename T>
   T field(size_t offset, Type type = T::kDefaultType) const {
-    return {b, loadField(b, type, b.argument(1), offset)};
+    return {b, argumentField(b, type, offset)};
   }
 
   ImageInstruction instruction(ImageAction action, size_t record, const Values& coordinates) const {

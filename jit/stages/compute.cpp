@@ -4,7 +4,7 @@
 
 #include "jit/abi/kernel.h"
 #include "jit/ir/error.h"
-#include "jit/ir/typed.h"
+#include "jit/stages/arguments.h"
 #include "jit/stages/resources.h"
 
 namespace lanewise::stages {
@@ -12,15 +12,13 @@ namespace {
 
 using namespace ir;
 
-/// The kernel's arguments, after the scratch memory.
-enum Argument : uint8_t { kDispatch = 1, kFirstX, kEndX, kY, kZ };
+enum Parameter : uint8_t { kFirstX, kEndX, kY, kZ };
 
 class ComputeStage : public ResourceLowering {
  public:
   ComputeStage(const Shader& shader, Builder& builder, const abi::Layout& layout)
-      : ResourceLowering(
-            shader.function, builder, layout,
-            loadField(builder, Type::I64, builder.argument(kDispatch), offsetof(abi::DispatchArguments, bindings))),
+      : ResourceLowering(shader.function, builder, layout,
+                         argumentField(builder, Type::I64, offsetof(abi::DispatchArguments, bindings))),
         shader_(shader),
         width_(builder.function().width),
         invocations_(invocationsOf(shader)),
@@ -29,8 +27,8 @@ class ComputeStage : public ResourceLowering {
 
   void build() {
     const unsigned groupsPerBatch = canShareBatch(shader_) ? std::max(width_ / invocations_, 1U) : 1;
-    b.forRange(argument(kFirstX), argument(kEndX), b.i32(groupsPerBatch), [&](Value firstGroup) {
-      group_ = {bounded(0, UInt(b, firstGroup)), bounded(1, argument(kY)), bounded(2, argument(kZ))};
+    b.forRange(parameter(b, kFirstX), parameter(b, kEndX), b.i32(groupsPerBatch), [&](Value firstGroup) {
+      group_ = {bounded(0, UInt(b, firstGroup)), bounded(1, parameter(b, kY)), bounded(2, parameter(b, kZ))};
       if (groupsPerBatch > 1) return runSharedBatch(groupsPerBatch);
       if (shader_.sharedBytes != 0) b.emit(Op::Clear, Type::Void, {shared_}, shader_.sharedBytes);
       if (batches_ == 1) return runBatch({b, b.i32(0)});
@@ -41,13 +39,11 @@ class ComputeStage : public ResourceLowering {
   }
 
  private:
-  UInt argument(Argument index) const { return UInt(b, b.argument(index)).resize(Type::I32); }
-
   void runSharedBatch(unsigned groups) {
     batch_ = {b, b.i32(0)};
     lane_ = laneIndex(b) % invocations_;
     const UInt position = laneIndex(b) / invocations_;
-    const UInt groupsLeft = min(argument(kEndX) - group_[0], groups);
+    const UInt groupsLeft = min(parameter(b, kEndX) - group_[0], groups);
     group_[0] += position;
     b.ifThen(position < groupsLeft, [&] { inlineSource(); });
   }
@@ -74,7 +70,7 @@ class ComputeStage : public ResourceLowering {
     const auto local = [&] { return digit(axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1], size[axis]); };
     switch (slot.builtIn) {
       case BuiltIn::NumWorkgroups:
-        return loadField(b, Type::I32, b.argument(kDispatch), offsetof(abi::DispatchArguments, groupCount) + 4 * axis);
+        return argumentField(b, Type::I32, offsetof(abi::DispatchArguments, groupCount) + 4 * axis);
       case BuiltIn::WorkgroupId: return group_[axis];
       case BuiltIn::LocalInvocationId: return local();
       case BuiltIn::GlobalInvocationId: return globalId(axis, local());

@@ -17,8 +17,8 @@ class FragmentKernel {
       : source_(source), usage_(source.linkage.fragment), key_(key), b(builder), samplesPassed_(builder, Type::I32) {}
 
   void loopOverQuads() {
-    const Memory quads{b.argument(2), nullptr, {Space::Constant, Bounds::Trusted}};
-    const UInt count = UInt(b, b.argument(3)).resize(Type::I32);
+    const Memory quads{parameter(b, 0, Type::I64), nullptr, kGivenMemory};
+    const UInt count = parameter(b, 1);
     b.forRange(b.i32(0), count * sizeof(abi::Quad), b.i32(source_.width / 4 * sizeof(abi::Quad)), [&](Value first) {
       const UInt quad = UInt(b, first) + laneIndex(b) / 4 * sizeof(abi::Quad);
       const UInt primitive(b, b.load(Type::I32, quads, quad + offsetof(abi::Quad, primitive)));
@@ -42,10 +42,10 @@ class FragmentKernel {
     const UInt laneX = laneIndex(b) / 4 % (columns / 2) * 2 + laneIndex(b) % 2;
     const UInt laneY = laneIndex(b) / (columns * 2) * 2 + laneIndex(b) / 2 % 2;
     const auto wordAt = [](UInt x, UInt y) { return (y / 2 * abi::kQuadsPerRow + x / 2) * 4 + y % 2 * 2 + x % 2; };
-    const UInt primitive = UInt(b, b.argument(2)).resize(Type::I32);
+    const UInt primitive = parameter(b, 0);
 
     // One loop takes both the blocks and their batches, so that nothing unrolls the shader.
-    Inst* loop = b.beginLoop(Values{b.argument(3), b.i32(0)});
+    Inst* loop = b.beginLoop(Values{parameter(b, 1, Type::I64), b.i32(0)});
     const UInt blocks(b, loop->nest->parameters[0]);
     const UInt batch(b, loop->nest->parameters[1]);
     b.exitIf(blocks == 0, loop);
@@ -62,8 +62,8 @@ class FragmentKernel {
 
   void loopOverPixels() {
     neighbours_.emplace(source_.shader);
-    const Memory list{b.argument(2), nullptr, {Space::Constant, Bounds::Trusted}};
-    const UInt count = UInt(b, b.argument(3)).resize(Type::I32);
+    const Memory list{parameter(b, 0, Type::I64), nullptr, kGivenMemory};
+    const UInt count = parameter(b, 1);
     b.forRange(b.i32(0), count, b.i32(source_.width), [&](Value first) {
       const auto listed = [&](size_t row) {
         return UInt(b, b.load(Type::I32, list, (UInt(b, first) + laneIndex(b)) * 4 + row));
@@ -77,7 +77,7 @@ class FragmentKernel {
 
   void reportSamples() {
     if (!key_.countsSamples) return;
-    b.atomic(AtomicOp::Add, {b.argument(1), nullptr, {Space::Local, Bounds::Trusted}},
+    b.atomic(AtomicOp::Add, {argumentsAddress(b), nullptr, kOwnedMemory},
              b.i32(offsetof(abi::FragmentArguments, samplesPassed)), samplesPassed_.get());
   }
 

@@ -25,8 +25,7 @@ Bool anyCovered(std::span<const Sample> samples) {
 FragmentShader::FragmentShader(const StageSource& source, const Pixel& pixel, std::span<const Sample> samples,
                                const Neighbours* neighbours)
     : ResourceLowering(source.shader.function, pixel.builder(), source.layout,
-                       loadField(pixel.builder(), Type::I64, pixel.builder().argument(1),
-                                 offsetof(abi::FragmentArguments, bindings))),
+                       argumentField(pixel.builder(), Type::I64, offsetof(abi::FragmentArguments, bindings))),
       linkage_(source.linkage),
       pixel_(pixel),
       neighbours_(neighbours),
@@ -235,7 +234,7 @@ Value FragmentShader::builtIn(BuiltInSlot slot) const {
     case BuiltIn::PrimitiveId: return pixel_.primitiveField(Type::I32, offsetof(Primitive, id));
     case BuiltIn::ViewportIndex: return pixel_.flags() >> Primitive::kViewportShift & 0xFF;
     case BuiltIn::Layer: return pixel_.flags() >> Primitive::kLayerShift;
-    case BuiltIn::ViewIndex: return loadField(b, Type::I32, b.argument(1), offsetof(abi::FragmentArguments, viewIndex));
+    case BuiltIn::ViewIndex: return argumentField(b, Type::I32, offsetof(abi::FragmentArguments, viewIndex));
     default: throw InputError("the fragment shader reads a built-in that belongs to another stage");
   }
 }

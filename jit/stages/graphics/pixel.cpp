@@ -8,12 +8,9 @@ using abi::Primitive;
 
 namespace {
 
-Value argumentField(Builder& b, Type type, size_t offset) { return loadField(b, type, b.argument(1), offset); }
-
 Value loadGeometry(Type type, UInt offset) {
   Builder& b = offset.builder();
-  const Value geometry = argumentField(b, Type::I64, offsetof(FragmentArguments, geometry));
-  return b.load(type, {geometry, nullptr, {Space::Constant, Bounds::Trusted}}, offset);
+  return b.load(type, argumentMemory(b, offsetof(FragmentArguments, geometry), kGivenMemory), offset);
 }
 
 size_t offsetOfVertex(unsigned vertex) { return offsetof(Primitive, vertices) + vertex * sizeof(Primitive::Vertex); }
@@ -95,10 +92,7 @@ Float Pixel::evaluate(size_t plane, PixelOffset at) const {
   return fma(perX, x, fma(perY, y, origin));
 }
 
-Memory Pixel::tile() const {
-  return {
-      argumentField(builder(), Type::I64, offsetof(FragmentArguments, tile)), nullptr, {Space::Local, Bounds::Trusted}};
-}
+Memory Pixel::tile() const { return argumentMemory(builder(), offsetof(FragmentArguments, tile), kOwnedMemory); }
 
 UInt Pixel::offsetOf(uint32_t word, const Sample& sample) const {
   return word_ * 4 + (sample.index + word * samples_) * abi::kPlaneBytes;

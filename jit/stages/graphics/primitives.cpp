@@ -12,11 +12,10 @@ using abi::PrimitiveArguments;
 
 namespace {
 
-Memory argumentMemory(Builder& b, size_t field, Access access) {
-  return {argumentField(b, Type::I64, field), nullptr, access};
+UInt primitiveCount(Builder& b) {
+  return {b, argumentField(b, Type::I32, offsetof(PrimitiveArguments, primitiveCount))};
 }
-UInt primitiveCount(Builder& b) { return argumentField(b, Type::I32, offsetof(PrimitiveArguments, primitiveCount)); }
-UInt cornerCount(Builder& b) { return argumentField(b, Type::I32, offsetof(PrimitiveArguments, cornerCount)); }
+UInt cornerCount(Builder& b) { return {b, argumentField(b, Type::I32, offsetof(PrimitiveArguments, cornerCount))}; }
 
 UInt idOf(Builder& b, UInt primitive) {
   return {b, b.load(Type::I32, argumentMemory(b, offsetof(PrimitiveArguments, ids), kGivenMemory), primitive * 4)};

@@ -35,8 +35,8 @@ class VertexStage : public VertexOutputs {
   }
 
   UInt listed(size_t list) const {
-    const UInt vertices = argumentField(b, Type::I64, offsetof(abi::StageArguments, vertices));
-    return {b, b.load(Type::I32, {vertices, nullptr, kGivenMemory}, place_ * 4 + list)};
+    const Memory vertices = argumentMemory(b, offsetof(abi::StageArguments, vertices), kGivenMemory);
+    return {b, b.load(Type::I32, vertices, place_ * 4 + list)};
   }
   UInt vertexIndex() const { return listed(offsetof(ShadedVertices, vertexIndices)); }
   UInt instanceIndex() const { return listed(offsetof(ShadedVertices, instanceIndices)); }
@@ -53,7 +53,7 @@ class VertexStage : public VertexOutputs {
   }
 
   UInt bufferField(uint32_t binding, Type type, size_t offset) const {
-    const UInt buffers = argumentField(b, Type::I64, offsetof(VertexArguments, buffers));
+    Value buffers = argumentField(b, Type::I64, offsetof(VertexArguments, buffers));
     return {b, loadField(b, type, buffers, binding * sizeof(VertexBuffer) + offset)};
   }
 

@@ -60,7 +60,7 @@ void VertexOutputs::set(uint32_t varying, Value value) const {
 }
 
 void VertexOutputs::storeVertex(UInt place) const {
-  const Memory vertices{argumentField(b, Type::I64, offsetof(StageArguments, vertices)), nullptr, kOwnedMemory};
+  const Memory vertices = argumentMemory(b, offsetof(StageArguments, vertices), kOwnedMemory);
   for (const auto& [row, varying] : rows_) {
     const size_t offset = offsetof(ShadedVertices, outputs) + row * sizeof(ShadedVertices::outputs[0]);
     b.store(vertices, place * 4 + offset, outputs_.at(varying).get());
@@ -69,7 +69,7 @@ void VertexOutputs::storeVertex(UInt place) const {
   for (const auto& [varying, output] : outputs_) {
     if (layout_.carries(varying)) words[layout_.offsetOf(varying) / 4] = output.get();
   }
-  const Memory records{argumentField(b, Type::I64, offsetof(StageArguments, varyings)), nullptr, kOwnedMemory};
+  const Memory records = argumentMemory(b, offsetof(StageArguments, varyings), kOwnedMemory);
   for (uint32_t i = 0; i < words.size(); ++i) b.store(records, place * layout_.recordBytes() + i * 4, words[i]);
 }
 

@@ -8,18 +8,6 @@
 
 namespace lanewise::stages {
 
-/// Memory that the runtime hands to this kernel alone, and memory that it has filled.
-inline constexpr ir::Access kOwnedMemory{ir::Space::Local, ir::Bounds::Trusted};
-inline constexpr ir::Access kGivenMemory{ir::Space::Constant, ir::Bounds::Trusted};
-
-/// A field of the kernel's arguments, which start with an abi::StageArguments.
-inline ir::UInt argumentField(ir::Builder& b, ir::Type type, size_t offset) {
-  return {b, loadField(b, type, b.argument(1), offset)};
-}
-inline ir::UInt parameter(ir::Builder& b, unsigned index) {
-  return ir::UInt(b, b.argument(2 + index)).resize(ir::Type::I32);
-}
-
 /// The kernel of a shader, whose code `build(builder)` emits.
 template <typename Build>
 ir::Function buildKernel(const StageSource& source, const Build& build) {

@@ -20,9 +20,12 @@ constexpr uint32_t kRowBytes = kMaxWidth * sizeof(uint64_t);
 constexpr unsigned kResultRows = 4;
 constexpr unsigned kOperandRows = 20;
 
+/// Of a routine, after the scratch memory.
+enum Argument : uint8_t { kCalls = 1, kView, kSampler, kExchange, kLanes };
+
 class Exchange {
  public:
-  Exchange(Value address, UInt lane) : memory_{address, nullptr, {Space::Local, Bounds::Trusted}}, lane_(lane) {}
+  Exchange(Value address, UInt lane) : memory_{address, nullptr, kOwnedMemory}, lane_(lane) {}
 
   void put(unsigned firstRow, std::span<const Value> values) const {
     for (Value value : values) lane_.builder().store(memory_, offsetOf(firstRow++, value->type), value);
@@ -97,16 +100,16 @@ Values callImage(const ImageInstruction& instruction, Value calls, Value exchang
 Function buildImageRoutine(const ImageOp& op, const ImageState& state, unsigned width) {
   Function function({.width = width});
   Builder b(function);
-  const UInt lanes(b, b.argument(5));
+  const UInt lanes(b, b.argument(kLanes));
   const Var<UInt> first(b, Type::I32);
   Inst* loop = b.beginLoop();
   const UInt chunk = (lanes >> first.get().resize(Type::I64)).resize(Type::I32);
   b.ifThen((chunk & UInt(b, b.i32(1)) << laneIndex(b)) != 0, [&] {
-    const Exchange rows(b.argument(4), first.get() + laneIndex(b));
-    ImageInstruction instruction{b, op, {b.argument(2)}};
-    if (instruction.has(ImageOperand::Sampler)) instruction.args.push_back(b.argument(3));
+    const Exchange rows(b.argument(kExchange), first.get() + laneIndex(b));
+    ImageInstruction instruction{b, op, {b.argument(kView)}};
+    if (instruction.has(ImageOperand::Sampler)) instruction.args.push_back(b.argument(kSampler));
     for (Value operand : rows.take(kResultRows, passedTypes(instruction))) instruction.args.push_back(operand);
-    rows.put(0, inlineImage(instruction, state, b.argument(1)));
+    rows.put(0, inlineImage(instruction, state, b.argument(kCalls)));
   });
   first.set(first.get() + width);
   b.exitIf((first.get() == kMaxWidth) | ((lanes >> first.get().resize(Type::I64)) == 0), loop);

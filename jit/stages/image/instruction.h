@@ -4,7 +4,7 @@
 #include "jit/abi/image_descriptor.h"
 #include "jit/abi/sampler_descriptor.h"
 #include "jit/ir/typed.h"
-#include "jit/stages/load_field.h"
+#include "jit/stages/arguments.h"
 
 namespace lanewise::stages {
 

@@ -85,7 +85,7 @@ std::vector<TexelWords> View::readRun(const Level& level, const TexelPlace& plac
 
 TexelWords View::readCompressed(UInt blockOffset, UInt texelInBlock) const {
   constexpr uint32_t kRowBytes = kMaxWidth * 4;
-  const Memory exchange{b.scratch(2 * kRowBytes), nullptr, {Space::Local, Bounds::Trusted}};
+  const Memory exchange{b.scratch(2 * kRowBytes), nullptr, kOwnedMemory};
   const UInt lane = laneIndex(b) * 4;
   b.store(exchange, lane, blockOffset);
   b.store(exchange, lane + kRowBytes, texelInBlock);
