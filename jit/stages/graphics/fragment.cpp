@@ -180,17 +180,14 @@ uint32_t mostLonePixels(const Shader& shader, const ShaderUsage& usage, uint32_t
 }
 
 Function buildFragmentKernel(const StageSource& source, const FragmentKey& key, abi::FragmentForm form) {
-  Function function(static_cast<const Attributes&>(source.shader.function));
-  function.width = source.width;
-  if (form != abi::FragmentForm::Pixels) function.laneOrder = LaneOrder::Quads;
-  Builder b(function);
-  FragmentKernel kernel(source, key, b);
-  if (form == abi::FragmentForm::Quads) kernel.loopOverQuads();
-  if (form == abi::FragmentForm::Blocks) kernel.loopOverBlocks();
-  if (form == abi::FragmentForm::Pixels) kernel.loopOverPixels();
-  kernel.reportSamples();
-  b.finish();
-  return function;
+  return buildKernel(source, [&](Builder& b) {
+    if (form != abi::FragmentForm::Pixels) b.function().laneOrder = LaneOrder::Quads;
+    FragmentKernel kernel(source, key, b);
+    if (form == abi::FragmentForm::Quads) kernel.loopOverQuads();
+    if (form == abi::FragmentForm::Blocks) kernel.loopOverBlocks();
+    if (form == abi::FragmentForm::Pixels) kernel.loopOverPixels();
+    kernel.reportSamples();
+  });
 }
 
 }  // namespace lanewise::stages

@@ -1,7 +1,7 @@
 // The stages that see whole primitives. abi::PrimitiveArguments says how their kernels are called.
 #pragma once
 
-#include "jit/stages/graphics/vertex.h"
+#include "jit/stages/graphics/stage_source.h"
 
 namespace lanewise::stages {
 

@@ -1,6 +1,6 @@
 #include "jit/stages/graphics/vertex.h"
 
-#include "jit/stages/graphics/vertex_outputs.h"
+#include "jit/stages/graphics/pre_raster.h"
 #include "jit/stages/texel.h"
 
 namespace lanewise::stages {
@@ -12,26 +12,24 @@ using abi::VertexBuffer;
 
 namespace {
 
-class VertexStage : public VertexOutputs {
+class VertexStage : public PreRasterStage {
  public:
   /// `place` is the invocation's position in the ShadedVertices.
   VertexStage(const StageSource& source, const VertexKey& key, Builder& builder, UInt place)
-      : VertexOutputs(source, builder), key_(key), place_(place) {}
+      : PreRasterStage(source, builder), key_(key), place_(place) {}
 
   void shade() {
     // Fetching everything first lets neighbouring attributes share their loads.
     for (uint32_t location = 0; location < abi::kMaxVertexAttributes; ++location) {
       if (linkage.vertex.usesInputAt(location)) attributes_[location] = fetch(location);
     }
-    inlineSource();
-    storeVertex(place_);
+    shadeVertex(place_);
   }
 
  private:
-  void visit(Inst* inst) override {
-    if (inst->op != Op::Input) return VertexOutputs::visit(inst);
+  Value lowerInput(const Inst* inst) override {
     const uint32_t slot = fromImm<InputSlot>(inst->imm).slot;
-    map(inst, b.bitcast(inst->type, attributes_[slot / 4][slot % 4]));
+    return b.bitcast(inst->type, attributes_[slot / 4][slot % 4]);
   }
 
   UInt listed(size_t list) const {
@@ -48,7 +46,7 @@ class VertexStage : public VertexOutputs {
       case BuiltIn::BaseVertex: return argumentField(b, Type::I32, offsetof(VertexArguments, baseVertex));
       case BuiltIn::BaseInstance: return argumentField(b, Type::I32, offsetof(VertexArguments, baseInstance));
       case BuiltIn::DrawIndex: return argumentField(b, Type::I32, offsetof(VertexArguments, drawIndex));
-      default: return VertexOutputs::builtIn(slot);
+      default: return PreRasterStage::builtIn(slot);
     }
   }
 

@@ -1,5 +1,6 @@
-#include "jit/stages/graphics/vertex_outputs.h"
+#include "jit/stages/graphics/pre_raster.h"
 
+#include "jit/abi/graphics.h"
 #include "jit/ir/error.h"
 
 namespace lanewise::stages {
@@ -27,21 +28,28 @@ std::map<uint32_t, uint32_t> rowsOf(const ShaderUsage& shader) {
 
 }  // namespace
 
-VertexOutputs::VertexOutputs(const StageSource& source, Builder& builder)
+PreRasterStage::PreRasterStage(const StageSource& source, Builder& builder)
     : ResourceLowering(source.shader.function, builder, source.layout,
                        argumentField(builder, Type::I64, offsetof(StageArguments, bindings))),
       linkage(source.linkage),
       layout_(linkage.recordsOf(source.shader.stage)) {
   specializeOn(source.images);
-  if (&layout_ == &linkage) rows_ = rowsOf(linkage.last());
+  const bool isLast = &layout_ == &linkage;
+  if (isLast) rows_ = rowsOf(linkage.last());
   for (const auto& [row, varying] : rows_) outputs_.try_emplace(varying, b, Type::I32);
   for (uint32_t varying = 0; varying < kVaryingCount; ++varying) {
     if (layout_.carries(varying)) outputs_.try_emplace(varying, b, Type::I32);
   }
 }
 
-void VertexOutputs::visit(Inst* inst) {
+void PreRasterStage::shadeVertex(UInt place) {
+  inlineSource();
+  storeVertex(place);
+}
+
+void PreRasterStage::visit(Inst* inst) {
   switch (inst->op) {
+    case Op::Input: return map(inst, lowerInput(inst));
     case Op::BuiltIn: return map(inst, builtIn(fromImm<BuiltInSlot>(inst->imm)));
     case Op::Output: return set(inst->imm, mapped(inst->args[0]));
     case Op::SetBuiltIn: return set(slotOf(fromImm<BuiltInSlot>(inst->imm)).value(), mapped(inst->args[0]));
@@ -49,17 +57,17 @@ void VertexOutputs::visit(Inst* inst) {
   }
 }
 
-Value VertexOutputs::builtIn(BuiltInSlot slot) const {
+Value PreRasterStage::builtIn(BuiltInSlot slot) const {
   if (slot.builtIn != BuiltIn::ViewIndex) throw InputError("the shader reads a built-in that belongs to another stage");
   return argumentField(b, Type::I32, offsetof(StageArguments, viewIndex));
 }
 
-void VertexOutputs::set(uint32_t varying, Value value) const {
+void PreRasterStage::set(uint32_t varying, Value value) const {
   const auto found = outputs_.find(varying);
   if (found != outputs_.end()) found->second.set({b, b.bitcast(Type::I32, value)});
 }
 
-void VertexOutputs::storeVertex(UInt place) const {
+void PreRasterStage::storeVertex(UInt place) const {
   const Memory vertices = argumentMemory(b, offsetof(StageArguments, vertices), kOwnedMemory);
   for (const auto& [row, varying] : rows_) {
     const size_t offset = offsetof(ShadedVertices, outputs) + row * sizeof(ShadedVertices::outputs[0]);

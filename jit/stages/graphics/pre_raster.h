@@ -1,29 +1,25 @@
-// What the stages before the rasterizer share: their arguments, and the way that a vertex leaves them.
+// What the stages before the rasterizer share: the way that a vertex leaves them. Their arguments all start
+// with an abi::StageArguments.
 #pragma once
 
 #include <map>
 
-#include "jit/stages/graphics/vertex.h"
+#include "jit/stages/graphics/stage_source.h"
 #include "jit/stages/resources.h"
 
 namespace lanewise::stages {
 
-/// The kernel of a shader, whose code `build(builder)` emits.
-template <typename Build>
-ir::Function buildKernel(const StageSource& source, const Build& build) {
-  ir::Function kernel(static_cast<const ir::Attributes&>(source.shader.function));
-  kernel.width = source.width;
-  ir::Builder builder(kernel);
-  build(builder);
-  builder.finish();
-  return kernel;
-}
+class PreRasterStage : public ResourceLowering {
+ public:
+  /// Runs a shader that makes one vertex, and stores that at a place.
+  void shadeVertex(ir::UInt place);
 
-class VertexOutputs : public ResourceLowering {
  protected:
-  VertexOutputs(const StageSource& source, ir::Builder& builder);
+  PreRasterStage(const StageSource& source, ir::Builder& builder);
 
   void visit(ir::Inst* inst) override;
+  /// What an `input` instruction gives.
+  virtual ir::Value lowerInput(const ir::Inst* inst) = 0;
   /// A stage adds its own to those that all have.
   virtual ir::Value builtIn(ir::BuiltInSlot slot) const;
   /// Stores the outputs, as they stand, as the vertex at a place.
