@@ -11,10 +11,6 @@ using namespace ir;
 
 namespace {
 
-bool hasLocation(const Varyings& varyings, uint32_t location) {
-  return (varyings >> location * 4 & Varyings(15)).any();
-}
-
 void checkCount(uint32_t count, uint32_t least, uint32_t most, const char* what) {
   if (count < least || count > most)
     throw InputError(fmt::format("{} is {}, and must be from {} to {}", what, count, least, most));
@@ -69,61 +65,6 @@ FeedbackLayout feedbackOf(const Capture& capture, const RecordLayout& records) {
 }
 
 }  // namespace
-
-bool takesDerivatives(const ImageOp& op) {
-  const bool hasLevel = op.countOf(ImageOperand::Lod) + op.countOf(ImageOperand::GradientX) != 0;
-  return op.action == ImageAction::QueryLod || (op.action == ImageAction::Sample && !hasLevel);
-}
-
-std::optional<uint32_t> varyingOf(BuiltInSlot slot) {
-  const bool isDistance = slot.builtIn == BuiltIn::ClipDistance || slot.builtIn == BuiltIn::CullDistance;
-  return isDistance && slot.component < abi::kMaxDistances ? slotOf(slot) : std::nullopt;
-}
-
-ShaderUsage::ShaderUsage(const Shader& shader)
-    : earlyFragmentTests(shader.earlyFragmentTests), runsPerSample(shader.runsPerSample) {
-  if (shader.clipDistances + shader.cullDistances > abi::kMaxDistances) {
-    throw InputError(fmt::format("the shader has more than {} clip and cull distances", abi::kMaxDistances));
-  }
-  usesOtherLanes = shader.subgroupSize != 0 && shader.stage != Stage::Fragment;
-  forEachInst(shader.function.root(), [&](const Inst* inst) { note(shader.function, *inst); });
-  if (writes(BuiltIn::ClipDistance)) clipDistances = shader.clipDistances;
-  if (writes(BuiltIn::CullDistance)) cullDistances = shader.cullDistances;
-}
-
-bool ShaderUsage::usesInputAt(uint32_t location) const { return hasLocation(inputs, location); }
-bool ShaderUsage::usesOutputAt(uint32_t location) const { return hasLocation(outputs, location); }
-
-void ShaderUsage::note(const Function& function, const Inst& inst) {
-  const Op op = inst.op;
-  usesDescriptors |= namesBinding(op);
-  usesPushConstants |= op == Op::PushBase;
-  usesOtherLanes |= op == Op::Shuffle || op == Op::Ballot || op == Op::Any;
-  hasLoops |= op == Op::Loop;
-  discards |= op == Op::Demote;
-  if (isAccess(op)) {
-    hasSideEffects |= op != Op::Load && inst.access().space == Space::Global;
-    usesRawPointers |= inst.access().bounds == Bounds::Raw;
-  } else if (op == Op::Image) {
-    hasSideEffects |= function.imageOps[inst.imm].writes();
-    usesOtherLanes |= takesDerivatives(function.imageOps[inst.imm]);
-  } else if (op == Op::Input) {
-    const auto input = fromImm<InputSlot>(inst.imm);
-    inputs.set(input.slot);
-    if (input.interpolation == Interpolation::NoPerspective) inputs.set(kClipWVarying);
-    readsCoverage |= input.position == Position::Centroid;
-  } else if (op == Op::Output) {
-    outputs.set(inst.imm);
-  } else if (op == Op::LoadOutput) {
-    outputsRead.set(inst.imm);
-  } else if (op == Op::BuiltIn) {
-    const auto slot = fromImm<BuiltInSlot>(inst.imm);
-    if (const auto varying = varyingOf(slot)) inputs.set(*varying);
-    readsCoverage |= slot.builtIn == BuiltIn::SampleMask;
-  } else if (op == Op::SetBuiltIn) {
-    builtInsWritten |= uint64_t{1} << static_cast<uint32_t>(fromImm<BuiltInSlot>(inst.imm).builtIn);
-  }
-}
 
 Linkage::Linkage(std::span<const Shader* const> shaders) {
   const auto shaderOf = [&](Stage stage) { return shaders[static_cast<size_t>(stage)]; };

@@ -1,59 +1,13 @@
-// What a pipeline's shaders do that the stages around them must know, and where the varyings between them are.
+// How a pipeline's shaders fit together: where the varyings between them are, and what transform feedback takes.
 #pragma once
 
-#include <bitset>
 #include <optional>
 #include <span>
 
 #include "jit/abi/graphics_state.h"
-#include "jit/ir/varyings.h"
+#include "jit/stages/graphics/shader_usage.h"
 
 namespace lanewise::stages {
-
-using Varyings = std::bitset<ir::kVaryingCount>;
-inline constexpr uint32_t kClipWVarying = ir::kPositionSlot + 3;
-
-/// The varying that carries a clip or cull distance.
-std::optional<uint32_t> varyingOf(ir::BuiltInSlot slot);
-
-bool takesDerivatives(const ir::ImageOp& op);
-
-inline bool namesBinding(ir::Op op) {
-  return op == ir::Op::BufferBase || op == ir::Op::BufferSize || op == ir::Op::Descriptor ||
-         op == ir::Op::DescriptorCount;
-}
-
-struct ShaderUsage {
-  ShaderUsage() = default;
-  /// Throws an InputError for an interface past the limits.
-  explicit ShaderUsage(const ir::Shader& shader);
-
-  bool writes(ir::BuiltIn builtIn) const { return (builtInsWritten >> static_cast<uint32_t>(builtIn) & 1) != 0; }
-  bool usesInputAt(uint32_t location) const;
-  bool usesOutputAt(uint32_t location) const;
-  /// Whether running an invocation that nobody asked for could be noticed, or could fault.
-  bool needsExactInvocations() const { return hasSideEffects || usesRawPointers || usesOtherLanes; }
-
-  Varyings inputs;
-  Varyings outputs;
-  Varyings outputsRead;  ///< By a tessellation control shader.
-  uint64_t builtInsWritten = 0;
-  uint32_t clipDistances = 0;
-  uint32_t cullDistances = 0;
-  bool hasSideEffects = false;
-  bool usesRawPointers = false;
-  bool usesDescriptors = false;
-  bool usesPushConstants = false;
-  bool usesOtherLanes = false;
-  bool readsCoverage = false;  ///< Through SampleMask or a centroid.
-  bool hasLoops = false;
-  bool discards = false;
-  bool earlyFragmentTests = false;
-  bool runsPerSample = false;
-
- private:
-  void note(const ir::Function& function, const ir::Inst& inst);
-};
 
 /// A record holds the varyings that something reads, in order, and nothing else.
 struct RecordLayout {
@@ -105,7 +59,8 @@ struct FeedbackLayout {
 /// As a RecordLayout, it is that of the last stage before the rasterizer.
 struct Linkage : RecordLayout {
   Linkage() = default;
-  /// The shaders are by stage, and null where there is none. Throws an InputError if they make no pipeline.
+  /// The shaders are by stage, and null where there is none, but for the fragment shader, which may only be empty.
+  /// Throws an InputError if they make no pipeline.
   explicit Linkage(std::span<const ir::Shader* const> shaders);
 
   /// Whether a stage between the vertex shader and the rasterizer takes whole primitives.

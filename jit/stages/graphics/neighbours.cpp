@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jit/stages/graphics/linkage.h"
+#include "jit/stages/image/instruction.h"
 
 namespace lanewise::stages {
 

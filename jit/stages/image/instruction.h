@@ -13,6 +13,12 @@ inline bool usesSampler(const ir::ImageOp& op) {
   return op.action == Sample || op.action == Gather || op.action == QueryLod;
 }
 
+/// Whether the level of detail comes from the coordinates of the other lanes of the quad.
+inline bool takesDerivatives(const ir::ImageOp& op) {
+  const bool needsLod = op.action == ir::ImageAction::Sample || op.action == ir::ImageAction::QueryLod;
+  return needsLod && op.countOf(ir::ImageOperand::Lod) + op.countOf(ir::ImageOperand::GradientX) == 0;
+}
+
 struct ImageInstruction {
   ir::Builder& b;
   ir::ImageOp op;

@@ -229,8 +229,7 @@ abi::SamplerState suitedTo(const abi::Format& format, abi::SamplerState sampler)
 }  // namespace
 
 void makeGradientsExplicit(ImageInstruction& instruction) {
-  const bool needsLod = instruction.op.action == ImageAction::Sample || instruction.op.action == ImageAction::QueryLod;
-  if (!needsLod || instruction.has(ImageOperand::Lod) || instruction.has(ImageOperand::GradientX)) return;
+  if (!takesDerivatives(instruction.op)) return;
   const UInt corner = laneIndex(instruction.b) & ~3U;
   for (const auto& [role, neighbour] : {std::pair(ImageOperand::GradientX, 1), std::pair(ImageOperand::GradientY, 2)}) {
     Values gradient;

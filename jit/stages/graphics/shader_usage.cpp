@@ -1,0 +1,71 @@
+#include "jit/stages/graphics/shader_usage.h"
+
+#include <fmt/core.h>
+
+#include "jit/abi/graphics_state.h"
+#include "jit/ir/error.h"
+#include "jit/stages/image/instruction.h"
+
+namespace lanewise::stages {
+
+using namespace ir;
+
+namespace {
+
+bool hasLocation(const Varyings& varyings, uint32_t location) {
+  return (varyings >> location * 4 & Varyings(15)).any();
+}
+
+}  // namespace
+
+std::optional<uint32_t> varyingOf(BuiltInSlot slot) {
+  const bool isDistance = slot.builtIn == BuiltIn::ClipDistance || slot.builtIn == BuiltIn::CullDistance;
+  return isDistance && slot.component < abi::kMaxDistances ? slotOf(slot) : std::nullopt;
+}
+
+ShaderUsage::ShaderUsage(const Shader& shader)
+    : earlyFragmentTests(shader.earlyFragmentTests), runsPerSample(shader.runsPerSample) {
+  if (shader.clipDistances + shader.cullDistances > abi::kMaxDistances) {
+    throw InputError(fmt::format("the shader has more than {} clip and cull distances", abi::kMaxDistances));
+  }
+  usesOtherLanes = shader.subgroupSize != 0 && shader.stage != Stage::Fragment;
+  forEachInst(shader.function.root(), [&](const Inst* inst) { note(shader.function, *inst); });
+  if (writes(BuiltIn::ClipDistance)) clipDistances = shader.clipDistances;
+  if (writes(BuiltIn::CullDistance)) cullDistances = shader.cullDistances;
+}
+
+bool ShaderUsage::usesInputAt(uint32_t location) const { return hasLocation(inputs, location); }
+bool ShaderUsage::usesOutputAt(uint32_t location) const { return hasLocation(outputs, location); }
+
+void ShaderUsage::note(const Function& function, const Inst& inst) {
+  const Op op = inst.op;
+  usesDescriptors |= namesBinding(op);
+  usesPushConstants |= op == Op::PushBase;
+  usesOtherLanes |= op == Op::Shuffle || op == Op::Ballot || op == Op::Any;
+  hasLoops |= op == Op::Loop;
+  discards |= op == Op::Demote;
+  if (isAccess(op)) {
+    hasSideEffects |= op != Op::Load && inst.access().space == Space::Global;
+    usesRawPointers |= inst.access().bounds == Bounds::Raw;
+  } else if (op == Op::Image) {
+    hasSideEffects |= function.imageOps[inst.imm].writes();
+    usesOtherLanes |= takesDerivatives(function.imageOps[inst.imm]);
+  } else if (op == Op::Input) {
+    const auto input = fromImm<InputSlot>(inst.imm);
+    inputs.set(input.slot);
+    if (input.interpolation == Interpolation::NoPerspective) inputs.set(kClipWVarying);
+    readsCoverage |= input.position == Position::Centroid;
+  } else if (op == Op::Output) {
+    outputs.set(inst.imm);
+  } else if (op == Op::LoadOutput) {
+    outputsRead.set(inst.imm);
+  } else if (op == Op::BuiltIn) {
+    const auto slot = fromImm<BuiltInSlot>(inst.imm);
+    if (const auto varying = varyingOf(slot)) inputs.set(*varying);
+    readsCoverage |= slot.builtIn == BuiltIn::SampleMask;
+  } else if (op == Op::SetBuiltIn) {
+    builtInsWritten |= uint64_t{1} << static_cast<uint32_t>(fromImm<BuiltInSlot>(inst.imm).builtIn);
+  }
+}
+
+}  // namespace lanewise::stages
