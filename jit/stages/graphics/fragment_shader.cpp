@@ -1,20 +1,10 @@
 #include "jit/stages/graphics/fragment_shader.h"
 
-#include <ranges>
-#include <utility>
-
 #include "jit/ir/error.h"
 
 namespace lanewise::stages {
 
 using namespace ir;
-using abi::Primitive;
-
-namespace {
-
-constexpr float kSubPixel = 1.0F / abi::kSubPixels;
-
-}  // namespace
 
 Bool anyCovered(std::span<const Sample> samples) {
   Bool covered = samples[0].covered;
@@ -27,9 +17,8 @@ FragmentShader::FragmentShader(const StageSource& source, const Pixel& pixel, st
     : ResourceLowering(source.shader.function, pixel.builder(), source.layout,
                        argumentField(pixel.builder(), Type::I64, offsetof(abi::FragmentArguments, bindings))),
       linkage_(source.linkage),
-      pixel_(pixel),
+      inputs_(source.linkage, pixel, samples),
       neighbours_(neighbours),
-      samples_(samples),
       helper_(!anyCovered(samples)) {
   specializeOn(source.images);
 }
@@ -43,7 +32,7 @@ void FragmentShader::shade() {
   }
   // Emitted together, the loads share whole vectors. The shader reuses these values, and the unused ones are dropped.
   for (uint32_t varying = 0; varying < linkage_.fragment.inputs.size(); ++varying) {
-    if (linkage_.carries(varying)) interpolate(varying, Interpolation::Smooth, pixel_.center());
+    if (linkage_.carries(varying)) inputs_.interpolate(varying, Interpolation::Smooth, inputs_.pixel().center());
   }
   inlineSource();
 }
@@ -66,8 +55,8 @@ Value FragmentShader::output(BuiltIn builtIn, Type type) const {
 void FragmentShader::visit(Inst* inst) {
   const auto bits = [&] { return UInt(b, b.bitcast(Type::I32, mapped(inst->args[0]))); };
   switch (inst->op) {
-    case Op::Input: return map(inst, lowerInput(inst));
-    case Op::BuiltIn: return map(inst, builtIn(fromImm<BuiltInSlot>(inst->imm)));
+    case Op::Input: return map(inst, lowerInput(inst, inputs_));
+    case Op::BuiltIn: return map(inst, inputs_.builtIn(fromImm<BuiltInSlot>(inst->imm)));
     case Op::Output: return colors_.at(inst->imm).set(bits());
     case Op::SetBuiltIn: {
       const auto slot = fromImm<BuiltInSlot>(inst->imm);
@@ -78,20 +67,20 @@ void FragmentShader::visit(Inst* inst) {
     case Op::Demote: return helper_.set(true);
     case Op::IsHelper: return map(inst, isHelper());
     case Op::Store:
-    case Op::Atomic: return lowerWrite(inst);
-    case Op::Image: return lowerImage(inst);
+    case Op::Atomic: return visitWrite(inst);
+    case Op::Image: return visitImage(inst);
     case Op::Shuffle: return neighbours_ ? map(inst, lowerShuffle(inst)) : copy(inst);
     default: return ResourceLowering::visit(inst);
   }
 }
 
-void FragmentShader::lowerWrite(Inst* inst) {
+void FragmentShader::visitWrite(Inst* inst) {
   Values args = mapped(inst->args);
   if (inst->access().space == Space::Global) args.back() = Bool(b, args.back()) & !isHelper();
   map(inst, b.emit(inst->op, inst->type, args, inst->imm));
 }
 
-void FragmentShader::lowerImage(Inst* inst) {
+void FragmentShader::visitImage(Inst* inst) {
   const ImageOp& op = source().imageOps[inst->imm];
   cornerCoordinates_ = {};
   if (neighbours_ && takesDerivatives(op)) {
@@ -101,6 +90,7 @@ void FragmentShader::lowerImage(Inst* inst) {
       cornerCoordinates_[corner] = valuesAt(coordinates, {b, b.i32(corner)});
   }
   if (!op.writes()) return ResourceLowering::visit(inst);
+  // An image instruction has no predicate, so a branch keeps helpers from writing.
   const Values& results = inst->nest->results;
   Values variables;
   for (Value result : results) variables.push_back(b.variable(result->type));
@@ -113,27 +103,27 @@ void FragmentShader::lowerImage(Inst* inst) {
 
 Value FragmentShader::lowerShuffle(const Inst* inst) {
   const uint32_t corners = Neighbours::cornersRead(source(), inst).value_or(0);
-  const bool isFixed = corners == corners % 4 * 0x55;
-  return valuesAt(inst->args.first(1), isFixed ? UInt(b, b.i32(corners % 4)) : corners >> pixel_.corner() * 2 & 3)[0];
+  const bool isFixed = corners == corners % 4 * 0b01010101;  // All four read the same corner.
+  return valuesAt(inst->args.first(1),
+                  isFixed ? UInt(b, b.i32(corners % 4)) : corners >> inputs_.pixel().corner() * 2 & 3)[0];
 }
 
 Values FragmentShader::valuesAt(std::span<const Value> values, UInt corner) {
-  const Pixel own = std::exchange(pixel_, pixel_.neighbour(corner));
+  const FragmentInputs there = inputs_.neighbour(corner);
   std::map<Value, Value> repeated;
   Values results;
-  for (Value value : values) results.push_back(repeat(value, repeated));
-  pixel_ = own;
+  for (Value value : values) results.push_back(repeat(value, there, repeated));
   return results;
 }
 
-Value FragmentShader::repeat(Inst* inst, std::map<Value, Value>& repeated) {
+Value FragmentShader::repeat(Inst* inst, const FragmentInputs& inputs, std::map<Value, Value>& repeated) {
   if (!neighbours_->differ(inst)) return mapped(inst);
-  if (inst->op == Op::Input) return lowerInput(inst);
-  if (inst->op == Op::BuiltIn) return builtIn(fromImm<BuiltInSlot>(inst->imm));
+  if (inst->op == Op::Input) return lowerInput(inst, inputs);
+  if (inst->op == Op::BuiltIn) return inputs.builtIn(fromImm<BuiltInSlot>(inst->imm));
   Value& result = repeated[inst];
   if (result) return result;
   Values args;
-  for (Value arg : inst->args) args.push_back(repeat(arg, repeated));
+  for (Value arg : inst->args) args.push_back(repeat(arg, inputs, repeated));
   return result = b.emit(inst->op, inst->type, args, inst->imm);
 }
 
@@ -149,93 +139,26 @@ void FragmentShader::adjust(ImageInstruction& instruction) const {
   // An input attachment is an array image that is read at the fragment's own place.
   if (instruction.op.dim != ImageDim::Subpass) return;
   const auto offset = [&](unsigned axis) { return Int(instruction.whole(ImageOperand::Coordinate, axis)); };
-  const UInt layer = UInt(b, builtIn({BuiltIn::Layer})) + UInt(b, builtIn({BuiltIn::ViewIndex}));
-  instruction.replace(ImageOperand::Coordinate, Values{pixel_.x() + offset(0), pixel_.y() + offset(1), layer});
+  const Pixel& pixel = inputs_.pixel();
+  const UInt layer = UInt(b, inputs_.builtIn({BuiltIn::Layer})) + UInt(b, inputs_.builtIn({BuiltIn::ViewIndex}));
+  instruction.replace(ImageOperand::Coordinate, Values{pixel.x() + offset(0), pixel.y() + offset(1), layer});
   instruction.op.dim = ImageDim::D2;
   instruction.op.arrayed = true;
 }
 
-Value FragmentShader::lowerInput(const Inst* inst) {
+Value FragmentShader::lowerInput(const Inst* inst, const FragmentInputs& inputs) {
   const auto input = fromImm<InputSlot>(inst->imm);
   if (input.interpolation == Interpolation::Flat || !isFloat(inst->type)) {
-    return b.bitcast(inst->type, pixel_.vertexField(Type::F32, 0, linkage_.offsetOf(input.slot)));
+    return b.bitcast(inst->type, inputs.flat(input.slot));
   }
   const auto offset = [&](size_t axis) { return (Float(b, mapped(inst->args[axis])) + 0.5F) * float{abi::kSubPixels}; };
-  const auto at = [&](PixelOffset position) { return interpolate(input.slot, input.interpolation, position); };
+  const auto at = [&](PixelOffset position) { return inputs.interpolate(input.slot, input.interpolation, position); };
   switch (input.position) {
-    case Position::Centroid: return at(centroid());
-    case Position::Sample: return at(shadingPosition());
-    case Position::AtSample: return at(pixel_.positionOf({b, mapped(inst->args[0])}));
+    case Position::Centroid: return at(inputs.centroid());
+    case Position::Sample: return at(inputs.shadingPosition());
+    case Position::AtSample: return at(inputs.pixel().positionOf({b, mapped(inst->args[0])}));
     case Position::AtOffset: return at({offset(0), offset(1)});
-    default: return at(pixel_.center());
-  }
-}
-
-Float FragmentShader::interpolate(uint32_t varying, Interpolation interpolation, PixelOffset at) const {
-  const auto valueAt = [&](unsigned vertex, uint32_t of) {
-    return Float(b, pixel_.vertexField(Type::F32, vertex, linkage_.offsetOf(of)));
-  };
-  Float value = valueAt(0, varying);
-  for (const unsigned vertex : {1, 2}) {
-    const Float w =
-        interpolation == Interpolation::Smooth ? 1.0F / pixel_.inverseWAt(at) : valueAt(vertex, kClipWVarying);
-    value = fma(pixel_.weightAt(vertex, at) * w, valueAt(vertex, varying) - valueAt(0, varying), value);
-  }
-  return value;
-}
-
-PixelOffset FragmentShader::shadingPosition() const {
-  return samples_.size() == 1 ? pixel_.positionOf(samples_[0].index) : pixel_.center();
-}
-
-/// The centre of a pixel that is covered wholly or not at all, and otherwise its first covered sample.
-PixelOffset FragmentShader::centroid() const {
-  PixelOffset at = shadingPosition();
-  if (samples_.size() == 1) return at;
-  const Bool isPartial = coverageMask() != (1U << samples_.size()) - 1;
-  for (const Sample& sample : std::views::reverse(samples_)) {
-    const PixelOffset position = pixel_.positionOf(sample.index);
-    at = {select(isPartial & sample.covered, position.x, at.x), select(isPartial & sample.covered, position.y, at.y)};
-  }
-  return at;
-}
-
-UInt FragmentShader::coverageMask() const {
-  UInt mask(b, b.i32(0));
-  for (const Sample& sample : samples_) mask |= select(sample.covered, 1 << sample.index, 0);
-  return mask;
-}
-
-Float FragmentShader::fragCoord(unsigned component) const {
-  const PixelOffset at = shadingPosition();
-  if (component == 0) return toFloat(pixel_.x()) + at.x * kSubPixel;
-  if (component == 1) return toFloat(pixel_.y()) + at.y * kSubPixel;
-  return component == 2 ? pixel_.depthAt(at) : pixel_.inverseWAt(at);
-}
-
-/// A point's first two corners are its top left and top right ones.
-Float FragmentShader::pointCoord(unsigned component) const {
-  const auto cornerX = [&](size_t corner) {
-    return Int(b, pixel_.primitiveField(Type::I32, offsetof(Primitive, corners) + corner * sizeof(abi::Point)));
-  };
-  const PixelOffset at = pixel_.fromOrigin(shadingPosition());
-  return (component == 0 ? at.x : at.y) / toFloat(cornerX(1) - cornerX(0));
-}
-
-Value FragmentShader::builtIn(BuiltInSlot slot) const {
-  if (const auto varying = varyingOf(slot)) return interpolate(*varying, Interpolation::Smooth, pixel_.center());
-  switch (slot.builtIn) {
-    case BuiltIn::FragCoord: return fragCoord(slot.component);
-    case BuiltIn::PointCoord: return pointCoord(slot.component);
-    case BuiltIn::FrontFacing: return !pixel_.isBackFacing();
-    case BuiltIn::SampleId: return samples_[0].index;
-    case BuiltIn::SamplePosition: return (slot.component == 0 ? shadingPosition().x : shadingPosition().y) * kSubPixel;
-    case BuiltIn::SampleMask: return slot.component == 0 ? coverageMask().value() : b.i32(0);
-    case BuiltIn::PrimitiveId: return pixel_.primitiveField(Type::I32, offsetof(Primitive, id));
-    case BuiltIn::ViewportIndex: return pixel_.flags() >> Primitive::kViewportShift & 0xFF;
-    case BuiltIn::Layer: return pixel_.flags() >> Primitive::kLayerShift;
-    case BuiltIn::ViewIndex: return argumentField(b, Type::I32, offsetof(abi::FragmentArguments, viewIndex));
-    default: throw InputError("the fragment shader reads a built-in that belongs to another stage");
+    default: return at(inputs.pixel().center());
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "jit/stages/graphics/fragment.h"
+#include "jit/stages/graphics/fragment_inputs.h"
 #include "jit/stages/graphics/neighbours.h"
-#include "jit/stages/graphics/pixel.h"
+#include "jit/stages/graphics/stage_source.h"
 #include "jit/stages/resources.h"
 #include "jit/stages/texel.h"
 
@@ -33,27 +33,18 @@ class FragmentShader : public ResourceLowering {
  private:
   void visit(ir::Inst* inst) override;
   void adjust(ImageInstruction& instruction) const override;
-  void lowerWrite(ir::Inst* inst);
-  void lowerImage(ir::Inst* inst);
+  void visitWrite(ir::Inst* inst);
+  void visitImage(ir::Inst* inst);
   ir::Value lowerShuffle(const ir::Inst* inst);
   /// What the source's values are at a corner of the quad.
   ir::Values valuesAt(std::span<const ir::Value> values, ir::UInt corner);
-  ir::Value repeat(ir::Inst* inst, std::map<ir::Value, ir::Value>& repeated);
-  ir::Value lowerInput(const ir::Inst* inst);
-  ir::Value builtIn(ir::BuiltInSlot slot) const;
-  ir::Float fragCoord(unsigned component) const;
-  ir::Float pointCoord(unsigned component) const;
-  ir::UInt coverageMask() const;
-
-  PixelOffset shadingPosition() const;
-  PixelOffset centroid() const;
-  ir::Float interpolate(uint32_t varying, ir::Interpolation interpolation, PixelOffset at) const;
+  ir::Value repeat(ir::Inst* inst, const FragmentInputs& inputs, std::map<ir::Value, ir::Value>& repeated);
+  ir::Value lowerInput(const ir::Inst* inst, const FragmentInputs& inputs);
 
   const Linkage& linkage_;
-  Pixel pixel_;
+  FragmentInputs inputs_;
   const Neighbours* neighbours_;
   std::array<ir::Values, 3> cornerCoordinates_;  ///< Of the image instruction being lowered, if it needs them.
-  std::span<const Sample> samples_;
   ir::Var<ir::Bool> helper_;
   std::map<uint32_t, ir::Var<ir::UInt>> colors_;
   std::map<ir::BuiltIn, ir::Var<ir::UInt>> builtIns_;
