@@ -24,6 +24,11 @@ T load(const std::byte* data) {
   return value;
 }
 
+template <typename T>
+void store(std::byte* data, const T& value) {
+  std::memcpy(data, &value, sizeof value);
+}
+
 /// The answer to a call that is made twice: once for the count, and once for as many items as there is room for.
 template <typename T>
 class Enumeration {

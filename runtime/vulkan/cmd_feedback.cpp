@@ -1,5 +1,5 @@
 // Commands of transform feedback.
-#include <cstring>
+#include <algorithm>
 
 #include "runtime/raster/renderer.h"
 #include "runtime/vulkan/buffer.h"
@@ -14,17 +14,14 @@ using Counters = std::array<std::byte*, raster::kMaxFeedbackBuffers>;
 Counters countersOf(uint32_t first, std::span<const VkBuffer> buffers, std::span<const VkDeviceSize> offsets) {
   Counters counters{};
   for (size_t i = 0; i < buffers.size(); ++i) {
-    if (const Buffer* buffer = from(buffers[i]))
+    if (const Buffer* buffer = from(buffers[i])) {
       counters.at(first + i) = buffer->memory + (offsets.empty() ? 0 : offsets[i]);
+    }
   }
   return counters;
 }
 
-uint32_t readCounter(const std::byte* counter) {
-  uint32_t bytes = 0;
-  if (counter != nullptr) std::memcpy(&bytes, counter, sizeof bytes);
-  return bytes;
-}
+uint32_t readCounter(const std::byte* counter) { return counter != nullptr ? load<uint32_t>(counter) : 0; }
 
 void captureInto(Execution& execution, raster::FeedbackBuffer* buffers) {
   execution.drawState.queries.feedback = buffers;
@@ -52,7 +49,7 @@ struct EndFeedback {
   void run(Execution& execution) const {
     execution.renderer->flush();
     for (size_t i = 0; i < counters.size(); ++i) {
-      if (counters[i] != nullptr) std::memcpy(counters[i], &execution.feedback[i].offset, sizeof(uint32_t));
+      if (counters[i] != nullptr) store<uint32_t>(counters[i], execution.feedback[i].offset);
     }
     captureInto(execution, nullptr);
   }

@@ -27,6 +27,11 @@ void Instance::broadcast(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebu
   }
 }
 
+void Instance::broadcastError(VkDebugUtilsMessageTypeFlagBitsEXT type, const char* id, const char* text) {
+  broadcast(VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT, type,
+            {.sType = Tag<VkDebugUtilsMessengerCallbackDataEXT>::value, .pMessageIdName = id, .pMessage = text});
+}
+
 void api::submitDebugUtilsMessage(Instance& instance, VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                   VkDebugUtilsMessageTypeFlagsEXT types,
                                   const VkDebugUtilsMessengerCallbackDataEXT& message) {

@@ -12,11 +12,6 @@ auto descriptorOf(Handle handle) {
   return handle != VK_NULL_HANDLE ? from(handle)->descriptor : decltype(from(handle)->descriptor){};
 }
 
-template <typename T>
-void store(std::byte* record, const T& value) {
-  std::memcpy(record, &value, sizeof value);
-}
-
 /// The memory of a set, whether allocated from a pool or pushed into a command buffer.
 struct Descriptors {
   void writeImmutableSamplers() const;

@@ -93,11 +93,12 @@ void copyDescriptors(const VkCopyDescriptorSet& copy) {
   Cursor target(from(copy.dstSet)->descriptors, copy.dstBinding, copy.dstArrayElement);
   for (uint32_t i = 0; i < copy.descriptorCount && source.isValid() && target.isValid(); ++i) {
     const SetLayout::Binding& binding = target.binding();
-    const size_t mutableBytes = binding.immutableSamplers.empty() ? binding.stride : binding.samplerOffset;
-    if (source.binding().type == VK_DESCRIPTOR_TYPE_SAMPLER && mutableBytes != 0) {
+    // An immutable sampler, which ends its record, stays as it is.
+    const size_t copiedBytes = binding.immutableSamplers.empty() ? binding.stride : binding.samplerOffset;
+    if (source.binding().type == VK_DESCRIPTOR_TYPE_SAMPLER && copiedBytes != 0) {
       writeSampler(binding, target.record(), load<abi::SamplerDescriptor>(source.record()));
     } else {
-      std::memmove(target.record(), source.record(), std::min<size_t>(mutableBytes, source.binding().stride));
+      std::memmove(target.record(), source.record(), std::min<size_t>(copiedBytes, source.binding().stride));
     }
     source.advance();
     target.advance();

@@ -37,10 +37,7 @@ frontend::Robustness robustnessOf(const VkDeviceCreateInfo& info) {
 }
 
 void broadcastReport(Instance& instance, const std::string& report) {
-  instance.broadcast(VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT, VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-                     {.sType = Tag<VkDebugUtilsMessengerCallbackDataEXT>::value,
-                      .pMessageIdName = "lanewise-check",
-                      .pMessage = report.c_str()});
+  instance.broadcastError(VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, "lanewise-check", report.c_str());
 }
 
 }  // namespace

@@ -14,7 +14,10 @@ namespace {
 
 constexpr auto kOpaqueFile = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
 constexpr auto kHostAllocation = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
-constexpr uint32_t kTheOnlyType = 1;
+constexpr VkMemoryPropertyFlags kMemoryProperties =
+    VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT |
+    VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+constexpr uint32_t kMemoryTypeBits = 0b1;
 
 /// Of all devices together, which is what the budget counts.
 std::atomic<VkDeviceSize> bytesInUse = 0;
@@ -84,7 +87,7 @@ void reportBound(const void* chain) {
 
 VkMemoryRequirements requirementsOf(VkDeviceSize size) {
   static_assert(exec::kCacheLineBytes % abi::kImageAlignment == 0);
-  return {.size = size, .alignment = exec::kCacheLineBytes, .memoryTypeBits = kTheOnlyType};
+  return {.size = size, .alignment = exec::kCacheLineBytes, .memoryTypeBits = kMemoryTypeBits};
 }
 
 void fillRequirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
@@ -121,7 +124,7 @@ void api::getPhysicalDeviceExternalBufferProperties(PhysicalDevice&, const VkPhy
 void api::getMemoryHostPointerProperties(Device&, VkExternalMemoryHandleTypeFlagBits type, const void*,
                                          VkMemoryHostPointerPropertiesEXT& properties) {
   if (type != kHostAllocation) throw Error(VK_ERROR_INVALID_EXTERNAL_HANDLE);
-  properties.memoryTypeBits = kTheOnlyType;
+  properties.memoryTypeBits = kMemoryTypeBits;
 }
 
 void api::getMemoryFd(Device&, const VkMemoryGetFdInfoKHR& info, int& descriptor) {
@@ -137,9 +140,6 @@ void api::mapMemory(Device&, DeviceMemory& memory, VkDeviceSize offset, VkDevice
   *data = memory.bytes.data() + offset;
 }
 
-/// The kernel pages all memory alike, and a priority is only a hint.
-void api::setDeviceMemoryPriority(Device&, DeviceMemory&, float) {}
-
 void api::mapMemory2(Device& device, const VkMemoryMapInfoKHR& info, void** data) {
   mapMemory(device, *from(info.memory), info.offset, info.size, info.flags, data);
 }
@@ -149,5 +149,8 @@ void api::unmapMemory(Device&, DeviceMemory&) {}
 void api::flushMappedMemoryRanges(Device&, std::span<const VkMappedMemoryRange>) {}
 void api::invalidateMappedMemoryRanges(Device&, std::span<const VkMappedMemoryRange>) {}
 void api::getDeviceMemoryCommitment(Device&, DeviceMemory& memory, VkDeviceSize& bytes) { bytes = memory.bytes.size(); }
+
+/// The kernel pages all memory alike, and a priority is only a hint.
+void api::setDeviceMemoryPriority(Device&, DeviceMemory&, float) {}
 
 }  // namespace lanewise::vulkan

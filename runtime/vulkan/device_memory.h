@@ -9,10 +9,6 @@
 
 namespace lanewise::vulkan {
 
-inline constexpr VkMemoryPropertyFlags kMemoryProperties =
-    VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT |
-    VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-
 struct DeviceMemory : Object {
   DeviceMemory(Device& parent, const VkMemoryAllocateInfo& info);
   ~DeviceMemory();

@@ -1,3 +1,4 @@
+// Lists and enables the extensions of the generated table.
 #include <algorithm>
 
 #include "runtime/vulkan/capabilities.h"

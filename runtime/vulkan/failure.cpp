@@ -14,10 +14,7 @@ namespace {
 void tell(Instance* instance, const char* message) {
   if (*message == '\0') return;
   std::fprintf(stderr, "lanewise: %s\n", message);
-  if (instance == nullptr) return;
-  instance->broadcast(
-      VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT, VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT,
-      {.sType = Tag<VkDebugUtilsMessengerCallbackDataEXT>::value, .pMessageIdName = "lanewise", .pMessage = message});
+  if (instance != nullptr) instance->broadcastError(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, "lanewise", message);
 }
 
 }  // namespace

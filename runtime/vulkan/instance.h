@@ -19,6 +19,8 @@ struct Instance : Object {
 
   void broadcast(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
                  const VkDebugUtilsMessengerCallbackDataEXT& message);
+  /// A message of the driver's own. It allocates nothing, so it may follow a failed allocation.
+  void broadcastError(VkDebugUtilsMessageTypeFlagBitsEXT type, const char* id, const char* text);
 
   exec::Settings settings;
   ExtensionSet extensions;

@@ -4,6 +4,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "jit/abi/image_layout.h"
+#include "runtime/exec/machine.h"
 
 namespace lanewise::vulkan {
 
@@ -20,6 +21,6 @@ inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
 inline constexpr uint32_t kBindingAlignment = 16;
 
 /// The size of the one heap, which is all the memory that the process may use.
-VkDeviceSize heapBytes();
+inline VkDeviceSize heapBytes() { return exec::memoryBytes(); }
 
 }  // namespace lanewise::vulkan

@@ -29,6 +29,14 @@ struct BindPipeline {
   }
 };
 
+/// The device's compiler options and monitor, with the cache, if there is one, ahead of the disk's.
+compiler::Options optionsWith(const PipelineCache* cache, const Device& device) {
+  compiler::Options options = device.settings.compiler;
+  options.monitor = device.monitor;
+  if (cache != nullptr) options.caches.insert(options.caches.begin(), cache->kernels);
+  return options;
+}
+
 /// Stages are not timed apart, so their feedback is marked as absent.
 void giveFeedback(const void* chain, std::chrono::nanoseconds duration) {
   const auto* feedback = find<VkPipelineCreationFeedbackCreateInfo>(chain);

@@ -20,13 +20,6 @@ PipelineCache::PipelineCache(Device& device, const VkPipelineCacheCreateInfo& in
   if (data.starts_with(header)) kernels->restore(data.substr(header.size()));
 }
 
-compiler::Options optionsWith(const PipelineCache* cache, const Device& device) {
-  compiler::Options options = device.settings.compiler;
-  options.monitor = device.monitor;
-  if (cache != nullptr) options.caches.insert(options.caches.begin(), cache->kernels);
-  return options;
-}
-
 /// Data that is cut short after the header is still valid, since only whole kernels are restored.
 VkResult api::getPipelineCacheData(Device& device, PipelineCache& cache, size_t& size, void* data) {
   const std::string saved = headerOf(device) + cache.kernels->save();

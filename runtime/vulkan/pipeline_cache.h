@@ -13,7 +13,4 @@ struct PipelineCache : Object {
   std::shared_ptr<compiler::MemoryCache> kernels = std::make_shared<compiler::MemoryCache>();
 };
 
-/// The device's compiler options and monitor, with the cache, if there is one, ahead of the disk's.
-compiler::Options optionsWith(const PipelineCache* cache, const Device& device);
-
 }  // namespace lanewise::vulkan

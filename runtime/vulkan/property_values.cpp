@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include "jit/compiler/digest.h"
-#include "runtime/exec/machine.h"
 
 namespace lanewise::vulkan {
-
-VkDeviceSize heapBytes() { return exec::memoryBytes(); }
 
 std::string deviceName(const exec::Settings& settings) {
   return fmt::format("{} ({})", kDriverName, abi::kIsaNames[static_cast<size_t>(settings.compiler.isa)]);

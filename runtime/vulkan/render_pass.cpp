@@ -20,8 +20,9 @@ class Planner {
       auto& planes = attachments_.emplace_back();
       if (format.isColor()) planes.push_back({abi::Aspect::Color, description.loadOp, description.storeOp});
       if (format.hasDepth()) planes.push_back({abi::Aspect::Depth, description.loadOp, description.storeOp});
-      if (format.hasStencil())
+      if (format.hasStencil()) {
         planes.push_back({abi::Aspect::Stencil, description.stencilLoadOp, description.stencilStoreOp});
+      }
     }
   }
 

@@ -7,8 +7,9 @@ namespace {
 
 std::array<uint32_t, 4> borderOf(const VkSamplerCreateInfo& info) {
   const auto* custom = find<VkSamplerCustomBorderColorCreateInfoEXT>(info.pNext);
-  if (custom == nullptr || info.borderColor <= VK_BORDER_COLOR_INT_OPAQUE_WHITE)
+  if (custom == nullptr || info.borderColor <= VK_BORDER_COLOR_INT_OPAQUE_WHITE) {
     return abi::standardBorder(info.borderColor);
+  }
   return std::bit_cast<std::array<uint32_t, 4>>(custom->customBorderColor);
 }
 

@@ -182,8 +182,8 @@ bool canShowFrames(xcb_connection_t* connection, xcb_visualid_t visual) {
        x.xcb_screen_next(&screen)) {
     for (auto depth = x.xcb_screen_allowed_depths_iterator(screen.data); depth.rem != 0; x.xcb_depth_next(&depth)) {
       for (const xcb_visualtype_t& type : std::span(x.xcb_depth_visuals(depth.data), depth.data->visuals_len)) {
-        if (type.visual_id == visual)
-          return type.red_mask == 0xFF0000 && type.green_mask == 0xFF00 && type.blue_mask == 0xFF;
+        if (type.visual_id != visual) continue;
+        return type.red_mask == 0xFF0000 && type.green_mask == 0xFF00 && type.blue_mask == 0xFF;
       }
     }
   }

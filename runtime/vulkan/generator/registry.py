@@ -111,6 +111,8 @@ class Registry:
             self._require(block, "", needs_platform=False)
         known = {name_of(element): element for element in root.iterfind("extensions/extension")}
         for name in extension_names:
+            if name not in known:
+                raise ValueError(f"{name} is not in {path}: declare it in {NEWER_EXTENSIONS}")
             element = known[name]
             missing = set(filter(None, element.get("requires", "").split(","))) - set(extension_names)
             if missing:
