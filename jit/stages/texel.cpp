@@ -12,8 +12,6 @@ using abi::Numeric;
 
 namespace {
 
-constexpr unsigned kAlpha = 3;
-
 uint32_t maskOf(unsigned bits) { return bits >= 32 ? ~0U : (1U << bits) - 1; }
 bool is64Bit(const abi::Format& format) { return format.channels[0].bits == 64; }
 
@@ -76,6 +74,11 @@ UInt encodeChannel(Builder& b, Value value, unsigned bits, Numeric numeric) {
 
 }  // namespace
 
+Texel defaultTexel(Builder& b, Type type) {
+  Value zero = b.constant(type, 0);
+  return {zero, zero, zero, isFloat(type) ? b.real(type, 1) : b.constant(type, 1)};
+}
+
 Type valueTypeOf(const abi::Format& format) {
   return is64Bit(format) ? Type::I64 : format.isInteger() ? Type::I32 : Type::F32;
 }
@@ -101,8 +104,7 @@ void storeTexel(Builder& b, const abi::Format& format, const Memory& memory, Val
 
 Texel decodeTexel(Builder& b, const abi::Format& format, const TexelWords& words, Precision precision) {
   const Type type = valueTypeOf(format);
-  Value zero = b.constant(type, 0);
-  Texel texel{zero, zero, zero, isFloat(type) ? b.real(type, 1) : b.constant(type, 1)};
+  Texel texel = defaultTexel(b, type);
   if (is64Bit(format)) {
     texel[0] = UInt(b, words[0]).resize(type) | UInt(b, words[1]).resize(type) << 32;
   } else if (format.sharedExponent) {

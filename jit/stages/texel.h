@@ -12,6 +12,11 @@ using Texel = std::array<ir::Value, 4>;
 /// The stored bits as i32s, lowest address first. Only the first `wordsIn` are set; a short word is zero-extended.
 using TexelWords = std::array<ir::Value, 4>;
 
+inline constexpr unsigned kAlpha = 3;
+
+/// (0, 0, 0, 1), which stands in for the channels that a format lacks or a shader does not write.
+Texel defaultTexel(ir::Builder& b, ir::Type type);
+
 inline unsigned wordsIn(const abi::Format& format) { return (format.bytes + 3) / 4; }
 /// F32, or I32 for an integer format, or I64 for a 64-bit one.
 ir::Type valueTypeOf(const abi::Format& format);

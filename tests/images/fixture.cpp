@@ -12,11 +12,6 @@ constexpr uint32_t kMaxInvocations = 1024;
 const abi::Layout kLayout{
     {.stride = sizeof(CombinedRecord), .count = 8, .samplerOffset = sizeof(abi::ImageDescriptor)}};
 
-Type typeOf(const ImageOp& op, ImageOperand role) {
-  if (role == ImageOperand::Texel) return op.texelType;
-  return stages::usesSampler(op) && role != ImageOperand::Offset ? Type::F32 : Type::I32;
-}
-
 /// Argument 2 is the columns of operands, 3 those of results, and 4 the number of invocations that are left.
 Function buildShader(const ImageCall& call, unsigned width, size_t& resultCount) {
   Function function({.width = width});
@@ -34,7 +29,7 @@ Function buildShader(const ImageCall& call, unsigned width, size_t& resultCount)
     if (stages::usesSampler(call.op)) instruction.replace(ImageOperand::Sampler, record);
     for (const auto& [role, operand] : call.operands) {
       Values values;
-      while (values.size() < operand.size()) values.push_back(next(typeOf(call.op, role)));
+      while (values.size() < operand.size()) values.push_back(next(stages::operandType(call.op, role)));
       instruction.replace(role, values);
     }
     for (Value result : b.image(instruction.op, instruction.args, instruction.resultTypes())) {

@@ -8,8 +8,6 @@ using abi::BlendOp;
 
 namespace {
 
-constexpr unsigned kAlpha = 3;
-
 class Blender {
  public:
   Blender(const abi::Format& format, const Pixel& pixel, const Texel& source, const Texel& second, const Texel& stored)
@@ -47,6 +45,8 @@ class Blender {
     if (format_.isFloat()) return value;
     return clamp(value, format_.numeric == abi::Numeric::Snorm ? -1.0F : 0.0F, 1.0F);
   }
+
+  /// Any but Zero, whose term `blend` leaves out.
   Float factor(BlendFactor factor, unsigned c) const {
     switch (factor) {
       case BlendFactor::SrcColor: return source_[c];
@@ -95,6 +95,7 @@ Texel blendTexel(Builder& b, const Blender& blender, const abi::Blend& blend, co
 
 UInt applyLogic(abi::LogicOp op, UInt source, UInt destination) {
   if (op == abi::LogicOp::Copy) return source;
+  // Each bit of a VkLogicOp is one row of its truth table.
   const std::array cases{source & destination, source & ~destination, ~source & destination, ~source & ~destination};
   UInt result = source & 0;
   for (unsigned bit = 0; bit < cases.size(); ++bit) {

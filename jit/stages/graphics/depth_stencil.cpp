@@ -1,25 +1,14 @@
 #include "jit/stages/graphics/depth_stencil.h"
 
+#include "jit/stages/comparison.h"
+
 namespace lanewise::stages {
 
 using namespace ir;
-using abi::Comparison;
 using abi::FragmentConstants;
 using abi::StencilOp;
 
 namespace {
-
-Bool compare(Comparison comparison, Int incoming, Int stored) {
-  switch (comparison) {
-    case Comparison::Less: return incoming < stored;
-    case Comparison::Equal: return incoming == stored;
-    case Comparison::LessOrEqual: return incoming <= stored;
-    case Comparison::Greater: return incoming > stored;
-    case Comparison::NotEqual: return incoming != stored;
-    case Comparison::GreaterOrEqual: return incoming >= stored;
-    default: return {stored.builder(), stored.builder().boolean(comparison == Comparison::Always)};
-  }
-}
 
 Int apply(StencilOp op, Int stored, Int reference) {
   switch (op) {

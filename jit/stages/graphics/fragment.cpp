@@ -30,6 +30,7 @@ class FragmentKernel {
       const Pixel pixel(primitive, Int(index % abi::kQuadsPerRow * 2 + corner % 2),
                         Int(index / abi::kQuadsPerRow * 2 + corner / 2), place % abi::kQuadsPerTile * 4 + corner,
                         key_.samples);
+      // The coverage is the upper half of that word.
       shadePixel(pixel, [&](UInt sample) { return (indexAndCoverage & (1 << 16 << corner) << sample * 4) != 0; });
     });
   }
@@ -41,6 +42,7 @@ class FragmentKernel {
     const uint32_t batchesAcross = abi::kBlockSide / columns;
     const UInt laneX = laneIndex(b) / 4 % (columns / 2) * 2 + laneIndex(b) % 2;
     const UInt laneY = laneIndex(b) / (columns * 2) * 2 + laneIndex(b) / 2 % 2;
+    // This is abi::wordInPlane in IR.
     const auto wordAt = [](UInt x, UInt y) { return (y / 2 * abi::kQuadsPerRow + x / 2) * 4 + y % 2 * 2 + x % 2; };
     const UInt primitive = parameter(b, 0);
 
@@ -138,7 +140,7 @@ class FragmentKernel {
       if (usage_.discards) sample.covered &= !shader.isHelper();
       if (mask) sample.covered &= (UInt(b, mask) >> sample.index & 1) != 0;
       if (key_.alphaToCoverage) {
-        const Float alpha(b, shader.color(0, Type::F32)[3]);
+        const Float alpha(b, shader.color(0, Type::F32)[kAlpha]);
         sample.covered &= alpha * static_cast<float>(key_.samples) > toFloat(Int(sample.index)) + 0.5F;
       }
     }
@@ -147,8 +149,8 @@ class FragmentKernel {
   void writeColors(const FragmentShader& shader, const Pixel& pixel, std::span<const Sample> samples) const {
     const auto colorAt = [&](uint32_t location, Type type) {
       Texel color = shader.color(location, type);
-      if (key_.alphaToOne && isFloat(type)) color[3] = b.real(type, 1);
-      if (key_.smoothLines && isFloat(type)) color[3] = Float(b, color[3]) * smoothCoverage(pixel);
+      if (key_.alphaToOne && isFloat(type)) color[kAlpha] = b.real(type, 1);
+      if (key_.smoothLines && isFloat(type)) color[kAlpha] = Float(b, color[kAlpha]) * smoothCoverage(pixel);
       return color;
     };
     for (uint32_t location = 0; location < key_.colors.size(); ++location) {

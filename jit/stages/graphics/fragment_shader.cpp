@@ -38,8 +38,7 @@ void FragmentShader::shade() {
 }
 
 Texel FragmentShader::color(uint32_t location, Type type) const {
-  Texel texel{b.constant(type, 0), b.constant(type, 0), b.constant(type, 0),
-              isFloat(type) ? b.real(type, 1) : b.i32(1)};
+  Texel texel = defaultTexel(b, type);
   for (uint32_t component = 0; component < 4; ++component) {
     const auto found = colors_.find(location * 4 + component);
     if (found != colors_.end()) texel[component] = b.bitcast(type, found->second.get());

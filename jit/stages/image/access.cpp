@@ -7,7 +7,6 @@ using Record = abi::ImageDescriptor;
 
 namespace {
 
-constexpr unsigned kCubeFaces = 6;
 /// An offset past the end of every image and texel buffer.
 constexpr uint32_t kNowhere = abi::kMaxImageBytes;
 

@@ -43,16 +43,11 @@ class Exchange {
   UInt lane_;
 };
 
-std::vector<Type> passedTypes(const ImageInstruction& instruction) {
-  const Type place = usesSampler(instruction.op) ? Type::F32 : Type::I32;
+std::vector<Type> passedTypes(const ImageOp& op) {
   std::vector<Type> types;
   for (auto i = static_cast<size_t>(ImageOperand::Coordinate); i < static_cast<size_t>(ImageOperand::Count); ++i) {
     const auto role = static_cast<ImageOperand>(i);
-    const Type type = role == ImageOperand::Coordinate || role == ImageOperand::Lod  ? place
-                      : role == ImageOperand::Offset || role == ImageOperand::Sample ? Type::I32
-                      : role == ImageOperand::Texel                                  ? instruction.op.texelType
-                                                                                     : Type::F32;
-    types.insert(types.end(), instruction.op.countOf(role), type);
+    types.insert(types.end(), op.countOf(role), operandType(op, role));
   }
   ensure(types.size() <= kOperandRows, "an image instruction has too many operands");
   return types;
@@ -108,7 +103,7 @@ Function buildImageRoutine(const ImageOp& op, const ImageState& state, unsigned 
     const Exchange rows(b.argument(kExchange), first.get() + laneIndex(b));
     ImageInstruction instruction{b, op, {b.argument(kView)}};
     if (instruction.has(ImageOperand::Sampler)) instruction.args.push_back(b.argument(kSampler));
-    for (Value operand : rows.take(kResultRows, passedTypes(instruction))) instruction.args.push_back(operand);
+    for (Value operand : rows.take(kResultRows, passedTypes(op))) instruction.args.push_back(operand);
     rows.put(0, inlineImage(instruction, state, b.argument(kCalls)));
   });
   first.set(first.get() + width);

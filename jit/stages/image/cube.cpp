@@ -7,10 +7,10 @@ using namespace ir;
 namespace {
 
 /// For each face, its s, its t and its outward normal: 1 is x, 2 is y and 3 is z.
-constexpr int kFaceAxes[6][3] = {{-3, -2, 1}, {3, -2, -1}, {1, 3, 2}, {1, -3, -2}, {1, -2, 3}, {-1, -2, -3}};
+constexpr int kFaceAxes[kCubeFaces][3] = {{-3, -2, 1}, {3, -2, -1}, {1, 3, 2}, {1, -3, -2}, {1, -2, 3}, {-1, -2, -3}};
 
 /// How the face beyond one edge lies. Each word has four bits for each face.
-struct Neighbours {
+struct AdjacentFaces {
   static constexpr uint32_t kEdgeIsColumn = 1;
   static constexpr uint32_t kEdgeIsLast = 2;
   static constexpr uint32_t kRunsBackward = 4;
@@ -18,17 +18,17 @@ struct Neighbours {
   uint32_t flags = 0;
 };
 
-Neighbours neighboursAcross(unsigned axis, bool upward) {
-  Neighbours all;
-  for (unsigned face = 0; face < std::size(kFaceAxes); ++face) {
+AdjacentFaces facesAcross(unsigned axis, bool upward) {
+  AdjacentFaces all;
+  for (unsigned face = 0; face < kCubeFaces; ++face) {
     const auto& own = kFaceAxes[face];
     const int way = upward ? own[axis] : -own[axis];
     const unsigned next = 2 * (std::abs(way) - 1) + (way < 0 ? 1 : 0);
     const auto& other = kFaceAxes[next];
     const unsigned across = std::abs(other[0]) == std::abs(own[2]) ? 0 : 1;
-    const uint32_t flags = (across == 0 ? Neighbours::kEdgeIsColumn : 0) |
-                           (other[across] == own[2] ? Neighbours::kEdgeIsLast : 0) |
-                           (other[1 - across] != own[1 - axis] ? Neighbours::kRunsBackward : 0);
+    const uint32_t flags = (across == 0 ? AdjacentFaces::kEdgeIsColumn : 0) |
+                           (other[across] == own[2] ? AdjacentFaces::kEdgeIsLast : 0) |
+                           (other[1 - across] != own[1 - axis] ? AdjacentFaces::kRunsBackward : 0);
     all.faces |= next << 4 * face;
     all.flags |= flags << 4 * face;
   }
@@ -72,19 +72,19 @@ std::array<Float, 2> CubeFace::derivatives(const Vector3& change) const {
 TexelPlace acrossCubeEdge(const TexelPlace& nearest, const std::array<EdgeCrossing, 2>& crossings, UInt size) {
   const auto [x, y, face] = nearest;
   const Bool sideways = crossings[0].happens;
-  const auto entry = [&, shift = face * 4](uint32_t Neighbours::* word) {
-    return select(sideways, UInt(neighboursAcross(0, crossings[0].upward).*word),
-                  neighboursAcross(1, crossings[1].upward).*word) >>
+  const auto entry = [&, shift = face * 4](uint32_t AdjacentFaces::* word) {
+    return select(sideways, UInt(facesAcross(0, crossings[0].upward).*word),
+                  facesAcross(1, crossings[1].upward).*word) >>
            shift;
   };
-  const auto has = [flags = entry(&Neighbours::flags)](uint32_t flag) { return (flags & flag) == flag; };
+  const auto has = [flags = entry(&AdjacentFaces::flags)](uint32_t flag) { return (flags & flag) == flag; };
   const UInt position = select(sideways, y, x);
-  const UInt along = select(has(Neighbours::kRunsBackward), size - 1 - position, position);
-  const UInt edge = select(has(Neighbours::kEdgeIsLast), size - 1, 0);
-  const Bool isColumn = has(Neighbours::kEdgeIsColumn);
+  const UInt along = select(has(AdjacentFaces::kRunsBackward), size - 1 - position, position);
+  const UInt edge = select(has(AdjacentFaces::kEdgeIsLast), size - 1, 0);
+  const Bool isColumn = has(AdjacentFaces::kEdgeIsColumn);
   const Bool leaves = sideways | crossings[1].happens;
   return {select(leaves, select(isColumn, edge, along), x), select(leaves, select(isColumn, along, edge), y),
-          select(leaves, entry(&Neighbours::faces) & 7, face)};
+          select(leaves, entry(&AdjacentFaces::faces) & 7, face)};
 }
 
 }  // namespace lanewise::stages

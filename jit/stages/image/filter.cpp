@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/stages/comparison.h"
+
 namespace lanewise::stages {
 
 using namespace ir;
@@ -58,20 +60,9 @@ Texel TexelFilter::border() const {
   return texel;
 }
 
-Float TexelFilter::compare(Float depth) const {
+Float TexelFilter::compareWithReference(Float depth) const {
   const Float reference = clampToFormat(instruction_.real(ImageOperand::Reference), format_);
-  const auto passes = [&]() -> Bool {
-    switch (sampler_.compare) {
-      case abi::CompareOp::Less: return reference < depth;
-      case abi::CompareOp::Equal: return reference == depth;
-      case abi::CompareOp::LessOrEqual: return reference <= depth;
-      case abi::CompareOp::Greater: return reference > depth;
-      case abi::CompareOp::NotEqual: return reference != depth;
-      case abi::CompareOp::GreaterOrEqual: return reference >= depth;
-      default: return {b, b.boolean(sampler_.compare == abi::CompareOp::Always)};
-    }
-  };
-  return select(passes(), Float(1.0F), 0.0F);
+  return select(compare(static_cast<abi::Comparison>(sampler_.compare), reference, depth), Float(1.0F), 0.0F);
 }
 
 Blend TexelFilter::unpack(const Tap& tap) const {
@@ -84,7 +75,7 @@ Blend TexelFilter::unpack(const Tap& tap) const {
       if (format_.channels[i].bits != 0) texel[i] = b.select(*tap.isBorder, color[i], texel[i]);
     }
   }
-  if (instruction_.has(ImageOperand::Reference) && !format_.isInteger()) texel[0] = compare({b, texel[0]});
+  if (instruction_.has(ImageOperand::Reference) && !format_.isInteger()) texel[0] = compareWithReference({b, texel[0]});
   return {{texel.begin(), texel.end()}};
 }
 

@@ -41,7 +41,7 @@ class TexelFilter {
 
  private:
   Texel border() const;
-  ir::Float compare(ir::Float depth) const;
+  ir::Float compareWithReference(ir::Float depth) const;
   ir::Value mixFloats(ir::Float first, ir::Float second, Weight weight) const;
   ir::Value mixHalves(ir::Value first, ir::Value second, Weight weight, bool hasFraction) const;
   ir::Value pickBytes(ir::Value word, uint64_t choice) const;

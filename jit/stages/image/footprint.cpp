@@ -1,5 +1,7 @@
 #include "jit/stages/image/footprint.h"
 
+#include <algorithm>
+
 #include "jit/stages/image/cube.h"
 
 namespace lanewise::stages {
@@ -12,6 +14,18 @@ namespace {
 constexpr uint32_t kSubTexels = 1U << abi::kSubTexelBits;
 /// In texels: outside every image whatever the offset, and small enough for fixed point.
 constexpr float kFarOutside = 0x1p22F;
+
+/// An `if` that gives the values that its arms return.
+template <typename Then, typename Otherwise>
+Values branch(Bool condition, std::span<const Type> types, Then&& then, Otherwise&& otherwise) {
+  if (condition.value()->isConst()) return condition.value()->imm != 0 ? then() : otherwise();
+  Builder& b = condition.builder();
+  Inst* construct = b.beginIf(condition, types);
+  b.exit(construct, then());
+  b.beginElse();
+  b.exit(construct, otherwise());
+  return b.end();
+}
 
 struct AxisRules {
   AddressMode mode;

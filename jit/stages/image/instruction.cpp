@@ -4,6 +4,17 @@ namespace lanewise::stages {
 
 using namespace ir;
 
+Type operandType(const ImageOp& op, ImageOperand role) {
+  switch (role) {
+    case ImageOperand::Coordinate:
+    case ImageOperand::Lod: return usesSampler(op) ? Type::F32 : Type::I32;
+    case ImageOperand::Offset:
+    case ImageOperand::Sample: return Type::I32;
+    case ImageOperand::Texel: return op.texelType;
+    default: return Type::F32;
+  }
+}
+
 void ImageInstruction::replace(ImageOperand role, std::span<const Value> values) {
   const auto first = args.begin() + op.firstOf(role);
   args.insert(args.erase(first, first + op.countOf(role)), values.begin(), values.end());

@@ -1,4 +1,4 @@
-// An `image` instruction with its operands, and the records that it reads.
+// An `image` instruction with its operands, as the code that lowers it sees it.
 #pragma once
 
 #include "jit/abi/image_descriptor.h"
@@ -7,6 +7,8 @@
 #include "jit/stages/arguments.h"
 
 namespace lanewise::stages {
+
+inline constexpr unsigned kCubeFaces = 6;
 
 inline bool usesSampler(const ir::ImageOp& op) {
   using enum ir::ImageAction;
@@ -18,6 +20,9 @@ inline bool takesDerivatives(const ir::ImageOp& op) {
   const bool needsLod = op.action == ir::ImageAction::Sample || op.action == ir::ImageAction::QueryLod;
   return needsLod && op.countOf(ir::ImageOperand::Lod) + op.countOf(ir::ImageOperand::GradientX) == 0;
 }
+
+/// Of the operands of a role from Coordinate on.
+ir::Type operandType(const ir::ImageOp& op, ir::ImageOperand role);
 
 struct ImageInstruction {
   ir::Builder& b;
@@ -40,17 +45,5 @@ struct ImageInstruction {
   /// The results that a texel gives. A view of another numeric type or width gives its low bits.
   ir::Values resultsOf(std::span<const ir::Value, 4> texel) const;
 };
-
-/// An `if` that gives the values that its arms return.
-template <typename Then, typename Otherwise>
-ir::Values branch(ir::Bool condition, std::span<const ir::Type> types, Then&& then, Otherwise&& otherwise) {
-  if (condition.value()->isConst()) return condition.value()->imm != 0 ? then() : otherwise();
-  ir::Builder& b = condition.builder();
-  ir::Inst* construct = b.beginIf(condition, types);
-  b.exit(construct, then());
-  b.beginElse();
-  b.exit(construct, otherwise());
-  return b.end();
-}
 
 }  // namespace lanewise::stages

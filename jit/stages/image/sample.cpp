@@ -92,7 +92,7 @@ class Sampling {
       point_.face = cube_->index();
     }
     if (instruction_.op.countOf(ImageOperand::Coordinate) > instruction_.directions()) {
-      const unsigned faces = cube_ ? 6 : 1;
+      const unsigned faces = cube_ ? kCubeFaces : 1;
       const Float last = toFloat(Int(view_.firstLevel().size[2] / faces - 1));
       const Float layer = instruction_.real(ImageOperand::Coordinate, instruction_.directions());
       point_.layer = UInt(roundToInt(clamp(layer, 0.0F, last))) * faces;
