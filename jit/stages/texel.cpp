@@ -134,7 +134,7 @@ TexelWords encodeTexel(Builder& b, const abi::Format& format, const Texel& texel
 }
 
 std::array<uint32_t, 4> channelBits(const abi::Format& format, unsigned channelMask) {
-  if (format.sharedExponent || is64Bit(format)) {
+  if (format.sharedExponent || is64Bit(format)) {  // These are written whole or not at all.
     const uint32_t all = (channelMask & (format.sharedExponent ? 7 : 1)) != 0 ? ~0U : 0;
     return {all, is64Bit(format) ? all : 0};
   }

@@ -1,6 +1,8 @@
 // Geometry and tessellation shaders, seen through transform feedback and in pictures.
 #include <doctest/doctest.h>
 
+#include <deque>
+
 #include "jit/ir/error.h"
 #include "tests/raster/scene.h"
 
@@ -261,14 +263,14 @@ TEST_CASE("a subgroup holds only real invocations, in every stage") {
   const std::string ballot =
       "#extension GL_KHR_shader_subgroup_ballot : enable\n"
       "#define LANES subgroupBallotBitCount(subgroupBallot(true))\n";
-  const auto compile = [&](const char* text) { return ballot + text; };
+  const auto withBallot = [&](const char* text) { return ballot + text; };
   StagedScene scene(
-      {compile("layout(location = 0) out uint a; void main() { a = LANES; }"),
-       compile(R"(layout(vertices = 3) out; layout(location = 0) in uint a[]; layout(location = 0) out uvec2 b[];
+      {withBallot("layout(location = 0) out uint a; void main() { a = LANES; }"),
+       withBallot(R"(layout(vertices = 3) out; layout(location = 0) in uint a[]; layout(location = 0) out uvec2 b[];
         void main() { b[gl_InvocationID] = uvec2(a[0], LANES); gl_TessLevelOuter[0] = 1; gl_TessLevelOuter[1] = 3; })"),
-       compile(R"(layout(isolines) in; layout(location = 0) in uvec2 b[]; layout(location = 0) out uvec3 c;
+       withBallot(R"(layout(isolines) in; layout(location = 0) in uvec2 b[]; layout(location = 0) out uvec3 c;
         void main() { c = uvec3(b[0], LANES); })"),
-       compile(R"(layout(lines) in; layout(points, max_vertices = 1) out;
+       withBallot(R"(layout(lines) in; layout(points, max_vertices = 1) out;
         layout(location = 0) in uvec3 c[]; layout(location = 0, xfb_offset = 0) out uvec4 d;
         void main() { d = uvec4(c[0], LANES); EmitVertex(); })")},
       Topology::PatchList);

@@ -1,3 +1,4 @@
+// The image instructions that take no sampler, and the choice between inlined and general code.
 #include <cstring>
 
 #include "jit/compiler/variants.h"
@@ -27,8 +28,7 @@ struct RandomWords : TestImage {
   }
 };
 
-TEST_CASE(
-    "a fetch outside the image, its layers or its levels gives zero, and one for an alpha that the format lacks") {
+TEST_CASE("a fetch outside the image, its layers or its levels gives zero, but one for a missing alpha") {
   const RandomWords image({VK_FORMAT_R32_UINT, {6, 4}, 2, 3});
   const ImageCall call{{.action = ImageAction::Fetch, .arrayed = true, .texelType = Type::I32},
                        {{image.describe()}},

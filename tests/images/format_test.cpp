@@ -1,5 +1,5 @@
 #include <cmath>
-#include <cstring>
+#include <numeric>
 
 #include "jit/stages/texel.h"
 #include "tests/images/fixture.h"

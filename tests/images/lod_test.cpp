@@ -1,3 +1,4 @@
+// Levels of detail, anisotropy and other ways to address texels, on images whose texels tell where a sample fell.
 #include <cmath>
 #include <cstring>
 

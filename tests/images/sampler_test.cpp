@@ -1,3 +1,4 @@
+// Random images, samplers and lookups, against the sampler of reference.h.
 #include <cmath>
 
 #include "jit/stages/texel.h"

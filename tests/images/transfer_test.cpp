@@ -1,6 +1,7 @@
 #include "runtime/exec/transfer.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "runtime/exec/workers.h"
 #include "tests/images/fixture.h"

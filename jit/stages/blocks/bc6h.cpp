@@ -1,3 +1,4 @@
+// BC6H: three half floats for each texel, in fourteen modes that scatter the bits of their ends over the block.
 #include <algorithm>
 #include <cstdlib>
 #include <string_view>
@@ -32,7 +33,7 @@ struct Fields {
 };
 
 struct Mode {
-  int number;
+  int number;  ///< The block's first two bits, or its first five if those are 2 or more.
   unsigned endBits;
   std::array<unsigned, 3> deltaBits;  ///< Zero if every end is stored whole.
   Fields fields;

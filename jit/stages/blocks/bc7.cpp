@@ -1,3 +1,4 @@
+// BC7: four bytes for each texel, in eight modes that trade subsets against precision.
 #include <bit>
 
 #include "jit/stages/blocks/bptc.h"

@@ -32,6 +32,7 @@ DecodedBlock withGreen(DecodedBlock red, const DecodedBlock& green) {
 DecodedBlock decode(const abi::Format& format, BlockBits bits) {
   const bool isSigned = format.isSigned();
   const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(bits);
+  // ETC2 and EAC are big-endian.
   const uint64_t first = __builtin_bswap64(low);
   const uint64_t second = __builtin_bswap64(high);
   switch (format.compression) {
@@ -66,6 +67,11 @@ struct CachedBlock {
 constexpr unsigned kCacheIndexBits = 9;
 thread_local std::array<CachedBlock, 1U << kCacheIndexBits> cachedBlocks;
 
+/// Fibonacci hashing, so that rows of blocks a power of two apart do not collide.
+size_t cacheIndexOf(const std::byte* block) {
+  return reinterpret_cast<uintptr_t>(block) * 0x9E3779B97F4A7C15 >> (64 - kCacheIndexBits);
+}
+
 }  // namespace
 
 DecodedBlock decodeBlock(const abi::Format& format, const std::byte* block) {
@@ -79,7 +85,7 @@ void decodeLanes(uint64_t formatIndex, const std::byte* base, uint32_t* texels, 
     uint32_t* lane = texels + std::countr_zero(lanes);
     const std::byte* block = base + lane[0];
     const BlockBits bits = loadBlock(format, block);
-    CachedBlock& entry = cache[reinterpret_cast<uintptr_t>(block) * 0x9E3779B97F4A7C15 >> (64 - kCacheIndexBits)];
+    CachedBlock& entry = cache[cacheIndexOf(block)];
     if (entry.bits != bits || entry.formatIndex != formatIndex) entry = {bits, formatIndex, decode(format, bits)};
     const uint64_t texel = entry.texels[lane[ir::kMaxWidth]];
     lane[0] = static_cast<uint32_t>(texel);

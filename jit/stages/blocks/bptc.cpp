@@ -3,7 +3,7 @@
 namespace lanewise::stages {
 namespace {
 
-// Two bits for each texel, the first one lowest.
+// By partition, the subset of each texel in two bits, the first texel lowest.
 constexpr uint32_t kTwoSubsets[64] = {
     0x50505050, 0x40404040, 0x54545454, 0x54505040, 0x50404000, 0x55545450, 0x55545040, 0x54504000,
     0x50400000, 0x55555450, 0x55544000, 0x54400000, 0x55555440, 0x55550000, 0x55555500, 0x55000000,

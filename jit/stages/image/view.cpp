@@ -83,6 +83,7 @@ std::vector<TexelWords> View::readRun(const Level& level, const TexelPlace& plac
   return run;
 }
 
+/// The two rows of the exchange are those of `decodeLanes`.
 TexelWords View::readCompressed(UInt blockOffset, UInt texelInBlock) const {
   constexpr uint32_t kRowBytes = kMaxWidth * 4;
   const Memory exchange{b.scratch(2 * kRowBytes), nullptr, kOwnedMemory};
