@@ -38,7 +38,7 @@ std::string reportBranches(const Function& function) {
   unsigned branches = 0;
   unsigned divergent = 0;
   forEachInst(function.root(), [&](const Inst* inst) {
-    if (inst->op == Op::Loop && (shapes.isSplit(inst) || shapes.leaks(inst))) {
+    if (inst->op == Op::Loop && shapes.losesLanes(inst)) {
       remarks.add(inst, "a loop diverges: it runs until its last lane leaves");
     }
     if (inst->op != Op::If) return;

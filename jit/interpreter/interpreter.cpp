@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "jit/ir/error.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/shapes.h"
 
 namespace lanewise::interpreter {

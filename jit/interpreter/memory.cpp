@@ -1,8 +1,10 @@
 // Loads, stores and atomics. The lanes take their turns in order.
+#include <bit>
 #include <cmath>
 
 #include "jit/interpreter/step.h"
 #include "jit/ir/evaluate.h"
+#include "jit/passes/instructions.h"
 
 namespace lanewise::interpreter {
 namespace {
@@ -118,8 +120,7 @@ Step::Choice choose(Op op, unsigned sameLanes, unsigned width) {
 
 Step::Choice chooseAccess(const ir::Inst* inst, unsigned sameLanes, unsigned width) {
   constexpr std::array kBySize{choose<uint8_t>, choose<uint16_t>, choose<uint32_t>, choose<uint64_t>};
-  const ir::Type type = inst->op == Op::Store ? inst->args[ir::kStored]->type : inst->type;
-  return kBySize[std::countr_zero(bytesOf(type))](inst->op, sameLanes, width);
+  return kBySize[std::countr_zero(passes::elementBytesOf(inst))](inst->op, sameLanes, width);
 }
 
 }  // namespace lanewise::interpreter

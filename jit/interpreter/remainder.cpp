@@ -4,6 +4,7 @@
 
 #include "jit/ir/rewriter.h"
 #include "jit/ir/typed.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/shapes.h"
 
 namespace lanewise::interpreter {
@@ -15,17 +16,16 @@ class Remainder : public Rewriter {
  public:
   Remainder(const Program& program, Builder& builder, const Inst* loop)
       : Rewriter(program.function(), builder), program_(program), shapes_(program.function()), loop_(loop) {
-    forEachInst(source().root(), [&](const Inst* inst) {
-      for (const Inst* arg : inst->args) {
-        if (arg->op == Op::Argument) restore(arg);
-      }
+    passes::forEachOperand(source().root(), [&](Value arg) {
+      if (arg->op == Op::Argument) restore(arg);
     });
   }
 
+  /// Finishes a construct that is, or holds, the loop at which the run stopped.
   void resume(Inst* construct) {
     const Nest& nest = *construct->nest;
     Values parameters;
-    for (const Inst* parameter : nest.parameters) parameters.push_back(restore(parameter));
+    for (Value parameter : nest.parameters) parameters.push_back(restore(parameter));
     if (construct == loop_) return copyLoop(construct, parameters);
 
     Inst* scope = b.beginScope(typesOf(nest.results));
@@ -38,7 +38,7 @@ class Remainder : public Rewriter {
 
     const Inst* repeat = passes::repeatOf(construct);
     visitAll({inner + 1, region.end() - (construct->op == Op::Loop && repeat ? 1 : 0)});
-    if (b.reachable()) {
+    if (b.reachable()) {  // Only a loop that is about to go round gets here.
       copyLoop(construct, mapped(repeat->args));
       b.exit(scope, mapped(nest.results));
     }
@@ -57,12 +57,12 @@ class Remainder : public Rewriter {
   void recall(Inst* inst) {
     if (isArithmetic(inst->op)) return copy(inst);
     if (inst->type != Type::Void) restore(inst);
-    for (const Inst* result : inst->nest ? inst->nest->results : Values{}) restore(result);
+    for (Value result : passes::resultsOf(inst)) restore(result);
   }
 
   /// The value comes back with the shape that it had, on which the branches after it depend.
-  Value restore(const Inst* value) {
-    const passes::Shape shape = shapes_[value].isExact() ? shapes_[value] : passes::Shape{};
+  Value restore(Value value) {
+    const passes::Shape shape = shapes_[value].withoutGuess();
     const Type word = isLong(value->type) ? Type::I64 : Type::I32;
     const UInt offset = (laneIndex(b) & -int{shape.run}) * bytesOf(word) + program_.slotOf()[value];
     UInt bits(b, b.load(word, {b.argument(0), nullptr, {Space::Constant, Bounds::Trusted}}, offset));
@@ -70,7 +70,7 @@ class Remainder : public Rewriter {
     if (shape.offsets) bits += UInt(b, b.lanes(word, *shape.offsets));
     map(value, value->type == Type::Bool ? (bits != 0).value()
                                          : b.bitcast(value->type, bits.resize(integerType(bitsOf(value->type)))));
-    return mapped(const_cast<Inst*>(value));
+    return mapped(value);
   }
 
   const Program& program_;

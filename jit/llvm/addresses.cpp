@@ -46,7 +46,7 @@ Addresses::Range Addresses::range(unsigned lane, passes::Window window) {
 
 int64_t Addresses::positionInWindow(unsigned lane) const {
   const unsigned first = lane / group_.run * group_.run;
-  return ir::signExtend(shape_.offset(lane) - shape_.offset(first), ir::Type::I32) - window(first, group_.run).start;
+  return shape_.distance(first, lane) - window(first, group_.run).start;
 }
 
 Code Addresses::shapeHolds() {

@@ -7,6 +7,7 @@
 #include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/emitters.h"
+#include "jit/passes/instructions.h"
 
 namespace lanewise::backend {
 namespace {
@@ -30,9 +31,7 @@ class Walker {
         labels_(batch.function),
         used_(batch.function),
         windows_(batch.function) {
-    ir::forEachInst(batch.function.root(), [&](const Inst* inst) {
-      for (const Inst* arg : inst->args) used_[arg] = true;
-    });
+    passes::forEachOperand(batch.function.root(), [&](const Inst* arg) { used_[arg] = true; });
   }
 
   void construct(const Inst* inst) {
@@ -51,7 +50,7 @@ class Walker {
     } else {
       if (inst->op == Op::Loop) {
         labels.start = receiver(nest.parameters);
-        jump(labels.start, nest.parameters, inst->args);
+        jump(labels.start, inst);
         b.SetInsertPoint(labels.start);
       }
       region(nest.body);
@@ -80,10 +79,12 @@ class Walker {
     return block;
   }
 
-  void jump(llvm::BasicBlock* block, std::span<const ir::Value> receivers, std::span<const ir::Value> values) {
+  /// Hands the operands of a jump or a loop to the block's phis.
+  void jump(llvm::BasicBlock* block, const Inst* inst) {
+    const std::span<const ir::Value> receivers = passes::receiversOf(inst);
     auto phi = block->begin();
-    for (size_t i = 0; i < values.size(); ++i) {
-      for (Code part : batch_.partsLike(values[i], receivers[i])) {
+    for (size_t i = 0; i < receivers.size(); ++i) {
+      for (Code part : batch_.partsLike(inst->args[i], receivers[i])) {
         llvm::cast<llvm::PHINode>(*phi++).addIncoming(part, b.GetInsertBlock());
       }
     }
@@ -133,8 +134,8 @@ class Walker {
       case Op::Scope:
       case Op::If:
       case Op::Loop: return construct(inst);
-      case Op::Exit: return jump(labels_[inst->target].end, inst->target->nest->results, inst->args);
-      case Op::Repeat: return jump(labels_[inst->target].start, inst->target->nest->parameters, inst->args);
+      case Op::Exit: return jump(labels_[inst->target].end, inst);
+      case Op::Repeat: return jump(labels_[inst->target].start, inst);
       case Op::Shuffle: return emitShuffle(batch_, inst);
       case Op::Any: return batch_.define(inst, {batch_.anyOf(inst->args[0])});
       case Op::Ballot: return batch_.define(inst, {batch_.ballot(batch_.chunks(inst->args[0]))});

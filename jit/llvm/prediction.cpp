@@ -113,9 +113,7 @@ void Prediction::requireOrder(CmpInst::Predicate predicate, const Inst* index, c
   const auto widened = [&](Code value) { return b.CreateIntCast(value, b.getInt64Ty(), isSigned); };
   const passes::Shape& shape = batch_.shapes[index];
   for (unsigned first = 0; first < batch_.width; first += run) {
-    const auto distance = [&](unsigned lane) {
-      return ir::signExtend(shape.offset(lane) - shape.offset(first), ir::Type::I32);
-    };
+    const auto distance = [&](unsigned lane) { return shape.distance(first, lane); };
     unsigned low = first;
     unsigned high = first;
     for (unsigned lane = first; lane < first + run; ++lane) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
+
+#include "jit/passes/instructions.h"
 
 namespace lanewise::passes {
 namespace {
@@ -11,17 +14,15 @@ using namespace ir;
 
 constexpr int64_t kMaxGroupBytes = 16;
 constexpr int64_t kMaxUniformGroupBytes = 128;
+/// Positions in a window become the displacements of instructions, which have 32 bits and a sign.
+constexpr uint32_t kMaxWindowBytes = 1 << 29;
 /// A shared bounds test is a branch, and a test of one load only a conditional move.
 constexpr size_t kMinUniformGroup = 3;
-
-uint32_t elementBytes(const Inst* access) {
-  return bytesOf(access->op == Op::Store ? access->args[kStored]->type : access->type);
-}
 
 bool needsCheck(const Inst* access) {
   Value size = access->args[kSize];
   const bool proved =
-      size->isConst() && size->imm <= INT32_MAX && access->args[kOffset]->limit + elementBytes(access) <= size->imm;
+      size->isConst() && size->imm <= INT32_MAX && access->args[kOffset]->limit + elementBytesOf(access) <= size->imm;
   return access->access().bounds == Bounds::Checked && !proved;
 }
 
@@ -39,7 +40,14 @@ std::tuple<Value, Value, uint32_t> decompose(const Function& function, Value off
 }
 
 /// What the accesses of a group share.
-using Key = std::tuple<Op, uint64_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, const Offsets*>;
+struct Key {
+  Op op;
+  uint64_t access;
+  uint32_t elementBytes;
+  uint32_t base, size, predicate, root;  ///< The ids of those values.
+  uintptr_t laneOffsets;                 ///< The address of their table.
+  auto operator<=>(const Key&) const = default;
+};
 
 }  // namespace
 
@@ -47,7 +55,7 @@ Window windowOf(const AccessGroup& group, const Shape& offset, unsigned firstLan
   int64_t low = 0;
   int64_t high = 0;
   for (unsigned lane = firstLane; lane < firstLane + lanes; ++lane) {
-    const int64_t distance = signExtend(offset.offset(lane) - offset.offset(firstLane), Type::I32);
+    const int64_t distance = offset.distance(firstLane, lane);
     low = std::min(low, distance);
     high = std::max(high, distance);
   }
@@ -60,15 +68,15 @@ Accesses::Accesses(const Function& function, const Shapes& shapes)
 }
 
 bool Accesses::mayJoinOthers(const Inst* access) const {
-  if (access->op == Op::Atomic || access->access().isVolatile || elementBytes(access) > 4) return false;
+  if (access->op == Op::Atomic || access->access().isVolatile || elementBytesOf(access) > 4) return false;
   // Narrow elements are read as whole words, which only a bounds test makes safe.
   const bool mayReadMore = access->op == Op::Load && needsCheck(access) && !shapes_[access].isExact() &&
                            shapes_.isUniform(access->args[kBase]) && shapes_.isUniform(access->args[kSize]);
-  if (elementBytes(access) < 4 && !mayReadMore) return false;
+  if (elementBytesOf(access) < 4 && !mayReadMore) return false;
   if (access->op == Op::Load && shapes_.isUniform(access)) return needsCheck(access);
   if (access->op == Op::Load ? shapes_[access].isExact() : shapes_.isUniform(access->args[kOffset])) return false;
   // Neighbouring lanes that are an element apart already fill a vector.
-  return shapes_[access->args[kOffset]].offset(1) != elementBytes(access);
+  return shapes_[access->args[kOffset]].offset(1) != elementBytesOf(access);
 }
 
 /// Loads move up to the first of their group and stores down to the last, but never past an access that may overlap.
@@ -89,16 +97,16 @@ void Accesses::groupRegion(const Region& region) {
     displacement_[inst] = static_cast<int32_t>(displacement);
     const Key key{inst->op,
                   inst->imm,
-                  elementBytes(inst),
+                  elementBytesOf(inst),
                   inst->args[kBase]->id,
                   inst->args[kSize]->id,
                   inst->args.back()->id,
                   root ? root->id : 0,
-                  lanes ? shapes_[lanes].offsets : nullptr};
+                  reinterpret_cast<uintptr_t>(lanes ? shapes_[lanes].offsets : nullptr)};
 
     auto& candidates = open[static_cast<size_t>(inst->access().space)];
     const bool onlyLoads = inst->op == Op::Load && !inst->access().isVolatile && !candidates.empty() &&
-                           std::get<Op>(candidates.begin()->first) == Op::Load;
+                           candidates.begin()->first.op == Op::Load;
     const auto found = candidates.find(key);
     const bool follows =
         found != candidates.end() && displacement_[found->second.back()] + int64_t{4} == displacement_[inst];
@@ -115,7 +123,7 @@ void Accesses::addGroups(std::vector<Inst*> candidates) {
     size_t count = 1;
     for (; count < rest.size(); ++count) {
       const int64_t position = int64_t{displacement_[rest[count]]} - displacement_[rest[0]];
-      if (position >= (uniform ? kMaxUniformGroupBytes : kMaxGroupBytes) || position % elementBytes(rest[0]) != 0)
+      if (position >= (uniform ? kMaxUniformGroupBytes : kMaxGroupBytes) || position % elementBytesOf(rest[0]) != 0)
         break;
     }
     if (uniform && count < kMinUniformGroup) count = 1;
@@ -132,7 +140,7 @@ void Accesses::addGroup(std::span<Inst* const> members) {
     if (member == group.leader) group.leaderPosition = group.members.back().position;
     groupOf_[member] = &group;
   }
-  group.elementBytes = elementBytes(members[0]);
+  group.elementBytes = elementBytesOf(members[0]);
   group.bytes = group.members.back().position + group.elementBytes;
   if (members.size() > 1) group.bytes = (group.bytes + 3) / 4 * 4;
   group.checked = std::ranges::any_of(members, needsCheck);
@@ -158,7 +166,8 @@ Pattern Accesses::classify(const AccessGroup& group) const {
     if (offset.offset(lane) % group.elementBytes != 0) return Pattern::Scattered;
     if (lane % group.run == 0) total += windowOf(group, offset, lane, group.run).bytes;
   }
-  if (total > (group.checked && leader->op == Op::Load ? kMaxWindowCopyBytes : 1 << 29)) return Pattern::Scattered;
+  if (total > (group.checked && leader->op == Op::Load ? kMaxWindowCopyBytes : kMaxWindowBytes))
+    return Pattern::Scattered;
   return offset.guessed ? Pattern::Guessed : Pattern::Window;
 }
 

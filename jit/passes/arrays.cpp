@@ -1,15 +1,16 @@
+// Element e of lane l lies at e * width + l, so a uniform index reads or writes whole vectors. Indices are clamped,
+// which lets every access be trusted.
 #include <algorithm>
 
 #include "jit/ir/rewriter.h"
 #include "jit/ir/typed.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/passes.h"
 
 namespace lanewise::passes {
 namespace {
 
 using namespace ir;
-
-Type storedType(Type type) { return type == Type::Bool ? Type::I32 : type; }
 
 class PlaceArrays : public Rewriter {
  public:

@@ -7,6 +7,7 @@
 
 #include "jit/ir/rewriter.h"
 #include "jit/ir/typed.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/shapes.h"
 
@@ -15,15 +16,9 @@ namespace {
 
 using namespace ir;
 
+/// In scalar operations. A varying one counts several times, since it takes several registers.
 constexpr uint32_t kMaxRecomputedCost = 24;
-
-/// Calls `use` on each operand of the instruction and of all that it contains.
-template <typename Use>
-void forEachOperand(const Inst* inst, Use&& use) {
-  std::ranges::for_each(inst->args, use);
-  if (inst->kind() == kConstruct)
-    forEachInst(inst, [&](const Inst* inner) { std::ranges::for_each(inner->args, use); });
-}
+constexpr uint32_t kVaryingWeight = 6;
 
 class SplitAtBarriers : public Rewriter {
  public:
@@ -32,6 +27,8 @@ class SplitAtBarriers : public Rewriter {
 
  private:
   using Stretch = uint32_t;
+  /// A parameter or result that all batches share stays one. Any other is handed on in each batch's record.
+  enum class Kind : uint8_t { Shared, PerBatch };
   /// Where a value that differs between batches is to be had. Others have the defaults, and are simply in scope.
   struct Home {
     Stretch stretch = 0;    ///< That defines it. Parameters and results have one of their own.
@@ -73,13 +70,12 @@ class SplitAtBarriers : public Rewriter {
   bool endsStretch(const Inst* inst) const { return inst->kind() == kTerminator || shapes_.spansGroup(inst); }
   bool runsOnce(const Inst* inst) const { return inst->type != Type::Void && shapes_.isSameInBatches(inst); }
 
-  static Type storedType(Value value) { return value->type == Type::Bool ? Type::I32 : value->type; }
   /// A strided value is kept as its first lane, so that it is still known to be strided when it is read.
   bool isOneScalar(Value value) const { return shapes_[value].isExact() && shapes_[value].run == source().width; }
 
   void allocate(Value value) {
     if (homes_[value].slot) return;
-    const uint32_t bytes = bytesOf(storedType(value)) * (isOneScalar(value) ? 1 : source().width);
+    const uint32_t bytes = bytesOf(storedType(value->type)) * (isOneScalar(value) ? 1 : source().width);
     const uint32_t alignment = std::min(bytes, 64U);
     homes_[value].slot = (slotBytes_ + alignment - 1) / alignment * alignment;
     slotBytes_ = *homes_[value].slot + bytes;
@@ -87,7 +83,7 @@ class SplitAtBarriers : public Rewriter {
   }
 
   std::optional<uint32_t> costToRecompute(const Inst* inst) const {
-    uint32_t cost = shapes_[inst].isExact() ? 1 : 6 * infoOf(inst->op).cost;
+    uint32_t cost = shapes_[inst].isExact() ? 1 : kVaryingWeight * infoOf(inst->op).cost;
     for (Value arg : inst->args) {
       if (homes_[arg].stretch != 0) cost += homes_[arg].recomputeCost.value_or(kMaxRecomputedCost + 1);
     }
@@ -95,6 +91,7 @@ class SplitAtBarriers : public Rewriter {
     return inst->isPure() && inst->op != Op::Load && cost <= kMaxRecomputedCost ? std::optional(cost) : std::nullopt;
   }
 
+  /// Numbers the stretches, and gives a slot to each value that crosses between them and is not computed again.
   void plan(const Region& region) {
     Stretch stretch = ++stretch_;
     const auto use = [&](Value value) {
@@ -106,13 +103,13 @@ class SplitAtBarriers : public Rewriter {
         if (runsOnce(inst)) continue;
         forEachOperand(inst, use);
         homes_[inst] = {.stretch = stretch, .recomputeCost = costToRecompute(inst)};
-        for (Value result : inst->nest ? inst->nest->results : Values{}) homes_[result].stretch = stretch;
+        for (Value result : resultsOf(inst)) homes_[result].stretch = stretch;
         continue;
       }
       std::ranges::for_each(inst->args, use);
       if (inst->nest) {
         for (const Values* receivers : {&inst->nest->parameters, &inst->nest->results}) {
-          for (Value receiver : differing(*receivers, *receivers, true)) {
+          for (Value receiver : filter(*receivers, *receivers, Kind::PerBatch)) {
             homes_[receiver].stretch = ++stretch_;
             allocate(receiver);
           }
@@ -124,11 +121,11 @@ class SplitAtBarriers : public Rewriter {
     }
   }
 
-  /// Those of `values` whose receiver does, or does not, differ between batches.
-  Values differing(std::span<const Value> values, std::span<const Value> receivers, bool differs) const {
+  /// Those of `values` whose receiver is of that kind.
+  Values filter(std::span<const Value> values, std::span<const Value> receivers, Kind kind) const {
     Values chosen;
     for (size_t i = 0; i < receivers.size(); ++i) {
-      if (shapes_.isSameInBatches(receivers[i]) != differs) chosen.push_back(values[i]);
+      if (shapes_.isSameInBatches(receivers[i]) == (kind == Kind::Shared)) chosen.push_back(values[i]);
     }
     return chosen;
   }
@@ -145,8 +142,8 @@ class SplitAtBarriers : public Rewriter {
   }
 
   Value restore(Value value) {
-    const Shape shape = shapes_[value].isExact() ? shapes_[value] : Shape{};
-    const Type type = storedType(value);
+    const Shape shape = shapes_[value].withoutGuess();
+    const Type type = storedType(value->type);
     Value loaded = b.load(type, records(), slotOf(value) + (laneIndex(b) & -int{shape.run}) * bytesOf(type));
     if (value->type == Type::Bool) return Int(b, loaded) < 0;
     return shape.offsets ? b.emit(Op::Add, {loaded, b.lanes(type, *shape.offsets)}) : loaded;
@@ -167,19 +164,12 @@ class SplitAtBarriers : public Rewriter {
     if (homes_[value].slot) save(value, mapped(value));
   }
 
-  static std::span<const Value> receiversOf(const Inst* inst) {
-    if (inst->op == Op::Exit) return inst->target->nest->results;
-    if (inst->op == Op::Repeat || inst->op == Op::Loop)
-      return (inst->op == Op::Loop ? inst : inst->target)->nest->parameters;
-    return {};
-  }
-
   /// Runs `code` for each batch, and there does what `last` needs from each. Returns the condition that `last` tests.
   Value runStretch(std::span<Inst* const> code, const Inst* last) {
     std::vector<Inst*> perBatch;
     for (Inst* inst : code) runsOnce(inst) ? copy(inst) : perBatch.push_back(inst);
     const std::span<const Value> receivers = receiversOf(last);
-    const Values handed = differing(last->args, receivers, true);
+    const Values handed = filter(last->args, receivers, Kind::PerBatch);
     Value tested = last->op == Op::If || last->op == Op::AnyInGroup ? last->args[0] : nullptr;
     Value vote = tested && !shapes_.isSameInBatches(tested) ? b.variable(Type::Bool) : nullptr;
 
@@ -189,11 +179,11 @@ class SplitAtBarriers : public Rewriter {
         forEachOperand(inst, [&](Value value) { fetch(value); });
         visitAll({&inst, 1});
         define(inst);
-        for (Value result : inst->nest ? inst->nest->results : Values{}) define(result);
+        for (Value result : resultsOf(inst)) define(result);
       }
       // A receiver may be among the values, so all are read before any is written.
       for (Value value : handed) fetch(value);
-      const Values homes = differing(receivers, receivers, true);
+      const Values homes = filter(receivers, receivers, Kind::PerBatch);
       for (size_t i = 0; i < handed.size(); ++i) {
         if (homes[i] != handed[i]) save(homes[i], mapped(handed[i]));
       }
@@ -215,17 +205,18 @@ class SplitAtBarriers : public Rewriter {
     }
   }
 
+  /// Copies the instruction that ends a stretch. `condition` is what `runStretch` gave for it.
   void runOnce(Inst* inst, Value condition) {
-    const Values shared = mapped(differing(inst->args, receiversOf(inst), false));
+    const Values shared = mapped(filter(inst->args, receiversOf(inst), Kind::Shared));
     if (inst->op == Op::AnyInGroup) return map(inst, condition);
     if (inst->op == Op::Exit) return b.exit(mapped(inst->target), shared);
     if (inst->op == Op::Repeat) return b.repeat(shared);
     if (inst->op == Op::Barrier) return;
 
     const Nest& nest = *inst->nest;
-    const Values results = differing(nest.results, nest.results, false);
+    const Values results = filter(nest.results, nest.results, Kind::Shared);
     map(inst, b.begin(inst->op, inst->op == Op::If ? Values{condition} : shared, typesOf(results)));
-    map(differing(nest.parameters, nest.parameters, false), mapped(inst)->nest->parameters);
+    map(filter(nest.parameters, nest.parameters, Kind::Shared), mapped(inst)->nest->parameters);
     split(nest.body);
     if (inst->op == Op::If) b.beginElse();
     split(nest.otherwise);

@@ -1,6 +1,9 @@
+// Marks what the effects need, and copies only that. A parameter or result needs what the jumps hand to it, and a
+// variable its `set`s, so a cycle of values that only feed each other is dropped too.
 #include <utility>
 
 #include "jit/ir/rewriter.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tree.h"
 
@@ -71,9 +74,8 @@ class RemoveDeadCode : public Rewriter {
 
   void visit(Inst* inst) override {
     if (!live_[inst]) return;
-    if (inst->op == Op::Repeat) return b.repeat(mapped(keptOf(inst->args, inst->target->nest->parameters)));
-    if (inst->op == Op::Exit)
-      return b.exit(mapped(inst->target), mapped(keptOf(inst->args, inst->target->nest->results)));
+    if (inst->op == Op::Repeat) return b.repeat(mapped(keptOf(inst->args, receiversOf(inst))));
+    if (inst->op == Op::Exit) return b.exit(mapped(inst->target), mapped(keptOf(inst->args, receiversOf(inst))));
     if (inst->kind() != kConstruct || inst->op == Op::Workgroup) return copy(inst);
 
     const Nest& nest = *inst->nest;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "jit/passes/instructions.h"
 #include "jit/passes/tree.h"
 
 namespace lanewise::passes {

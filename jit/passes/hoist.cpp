@@ -1,3 +1,5 @@
+// Each pure instruction goes to the outermost depth of loops at which all its operands exist. The moves are planned
+// first, since the copy reaches a loop before what is to stand in front of it.
 #include <algorithm>
 
 #include "jit/ir/rewriter.h"

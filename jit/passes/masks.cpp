@@ -143,18 +143,16 @@ class AddMasks : public Rewriter {
     }
   }
 
-  bool losesLanes(const Inst* loop) const { return shapes_.isSplit(loop) || shapes_.leaks(loop); }
-
   /// Parameters need no blending: a lane that has left never reads them again.
   void loop(Inst* inst) {
     Inst* end = b.beginScope();
     map(inst, end);
     skipIfEmpty(end, shapes_.spansGroup(inst));
     Values initial = mapped(inst->args);
-    if (losesLanes(inst)) initial.push_back(lanes_.mask);
+    if (shapes_.losesLanes(inst)) initial.push_back(lanes_.mask);
     const Values& parameters = b.beginLoop(initial)->nest->parameters;
     map(inst->nest->parameters, parameters);
-    if (losesLanes(inst)) lanes_ = {parameters.back(), !shapes_.spansGroup(inst)};
+    if (shapes_.losesLanes(inst)) lanes_ = {parameters.back(), !shapes_.spansGroup(inst)};
     region(inst, inst->nest->body, end);
     b.end();
     b.end();
@@ -162,7 +160,7 @@ class AddMasks : public Rewriter {
 
   void repeat(Inst* inst) {
     Values next = mapped(inst->args);
-    if (losesLanes(inst->target)) {
+    if (shapes_.losesLanes(inst->target)) {
       skipIfEmpty(mapped(inst->target), shapes_.spansGroup(inst->target));
       next.push_back(lanes_.mask);
     }

@@ -1,4 +1,4 @@
-// The passes, each in the file of its name. jit/compiler/compiler.cpp gives their order.
+// The passes. Each has a file here and one in tests/passes/, and jit/compiler/compiler.cpp gives their order.
 #pragma once
 
 #include "jit/ir/function.h"

@@ -8,6 +8,7 @@
 #include "jit/ir/error.h"
 #include "jit/ir/rewriter.h"
 #include "jit/ir/typed.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tree.h"
 
@@ -129,7 +130,7 @@ class Promote : public Rewriter {
   }
 
   Value lookUp(const Inst* variable, UInt index) {
-    const Type type = variable->type == Type::Bool ? Type::I32 : variable->type;
+    const Type type = storedType(variable->type);
     std::vector<uint8_t> bytes(variable->imm * bytesOf(type));
     for (const auto& [element, slot] : uses_[variable].slots) {
       std::memcpy(&bytes[element * bytesOf(type)], &current_[slot]->imm, bytesOf(type));

@@ -1,8 +1,9 @@
-// How a value differs from lane to lane, and how each operation changes that.
+// How a value differs from lane to lane.
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <set>
+#include <bit>
 
 #include "jit/ir/function.h"
 
@@ -30,38 +31,23 @@ struct Shape {
   const Offsets* offsets = nullptr;  ///< Null if all are 0. Equal tables have equal addresses.
 
   uint64_t offset(unsigned lane) const { return offsets ? (*offsets)[lane] : 0; }
+  /// What an i32 gains from one lane to another of the same run.
+  int64_t distance(unsigned from, unsigned to) const {
+    return ir::signExtend(offset(to) - offset(from), ir::Type::I32);
+  }
   /// Whether scalars can stand for the value.
   bool isExact() const { return run > 1 && !guessed; }
+  /// A guess counts as varying.
+  Shape withoutGuess() const { return isExact() ? *this : Shape{}; }
   /// The longest runs within which all lanes are equal.
-  unsigned flatRun() const;
+  unsigned flatRun() const {
+    unsigned flat = run;
+    for (unsigned lane = 1; offsets && lane < ir::kMaxWidth; ++lane) {
+      if (lane % run != 0 && offset(lane) != offset(lane - 1)) flat = std::min(flat, 1U << std::countr_zero(lane));
+    }
+    return flat;
+  }
   bool operator==(const Shape&) const = default;
-};
-
-class ShapeRules {
- public:
-  explicit ShapeRules(const ir::Function& function) : function_(function), width_(function.width) {}
-
-  /// The shape of an instruction that is not a parameter or a result, given those of its operands.
-  Shape of(const ir::Inst* inst, std::span<const Shape> args);
-  /// The shape of a value that the whole batch takes from one of two.
-  Shape join(const Shape& a, const Shape& b, ir::Type type);
-
- private:
-  template <typename Lane>
-  Shape make(ir::Type type, unsigned run, unsigned alignment, bool guessed, Lane offsetOf);
-  Shape shorten(const Shape& shape, unsigned run, ir::Type type);
-  Shape flat(const ir::Inst* inst, std::span<const Shape> args) const;
-  Shape linear(const ir::Inst* inst, const Shape& a, const Shape& b);
-  Shape withoutCarry(const ir::Inst* inst, const Shape& a);
-  Shape withoutLowBits(const ir::Inst* inst, const Shape& a);
-  Shape guess(const ir::Inst* inst, std::span<const Shape> args);
-  Shape select(const ir::Inst* inst, std::span<const Shape> args);
-  Shape load(const ir::Inst* inst, std::span<const Shape> args) const;
-  Shape uniform(const ir::Inst* inst) const { return {static_cast<uint8_t>(width_), inst->alignment}; }
-
-  const ir::Function& function_;
-  unsigned width_;
-  std::set<Offsets> tables_;
 };
 
 }  // namespace lanewise::passes

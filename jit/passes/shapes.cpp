@@ -14,8 +14,7 @@ Shapes::Shapes(const Function& function)
   ensure(function.width != 0, "the function's width is not set");
   forEachInst(function.root(), [&](const Inst* inst) {
     if (inst->op != Op::Barrier && inst->op != Op::AnyInGroup) return;
-    for (; inst && !std::exchange(flow_[inst].hasBarrier, true) && inst->op != Op::Workgroup;)
-      inst = tree_.parent(inst);
+    while (inst && !std::exchange(flow_[inst].hasBarrier, true) && inst->op != Op::Workgroup) inst = tree_.parent(inst);
   });
   while (std::exchange(changed_, false)) walk(function.root()->nest->body);
 }

@@ -1,6 +1,8 @@
+// The Builder folds values as they are copied. This pass does the same for constructs, which it has to see whole.
 #include <algorithm>
 
 #include "jit/ir/rewriter.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tree.h"
 

@@ -45,9 +45,4 @@ class Tree {
   InstMap<Node> nodes_;
 };
 
-/// The `repeat` of a loop, or null if it never goes round.
-inline ir::Inst* repeatOf(const ir::Inst* loop) {
-  return loop->nest->body.back()->op == ir::Op::Repeat ? loop->nest->body.back() : nullptr;
-}
-
 }  // namespace lanewise::passes

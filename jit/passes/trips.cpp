@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "jit/ir/evaluate.h"
-#include "jit/passes/tree.h"
+#include "jit/passes/instructions.h"
 
 namespace lanewise::passes {
 namespace {
@@ -11,7 +11,6 @@ namespace {
 using namespace ir;
 
 constexpr uint32_t kMaxTrips = 64;
-constexpr int kMaxCounterDepth = 8;
 
 /// A constant, plus a value from before the loop if `root` is not null.
 struct Sum {

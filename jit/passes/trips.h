@@ -8,6 +8,9 @@
 
 namespace lanewise::passes {
 
+/// A value is traced back to a counter through at most this many operations.
+inline constexpr int kMaxCounterDepth = 8;
+
 struct Trips {
   uint32_t count = 0;  ///< The most times that the body is started.
   /// A condition that in every lane has the value `leavesWhen` on trip `count`, and on no earlier one. It may be null.

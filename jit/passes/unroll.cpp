@@ -1,7 +1,10 @@
+// Acts on the counts of trips.h. Either way the loop's own test is replaced: by a constant in each copy of the body, or
+// by a test of a new counter.
 #include <algorithm>
 #include <optional>
 
 #include "jit/ir/rewriter.h"
+#include "jit/passes/instructions.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tree.h"
 #include "jit/passes/trips.h"
@@ -15,9 +18,8 @@ using namespace ir;
 // of indices into a variable, which can then live in registers.
 constexpr uint32_t kMaxUnrolledSize = 160;
 constexpr uint32_t kMaxUnrolledSizeWithVariables = 2400;
-constexpr int kMaxCounterDepth = 8;
 
-/// Whether a parameter of the loop goes into the value.
+/// Whether a parameter of the loop that starts as a constant goes into the value.
 bool followsCounter(const Inst* loop, Value value, int depth = kMaxCounterDepth) {
   if (value->op == Op::Parameter) return value->target == loop && loop->args[value->imm]->isConst();
   const auto follows = [&](Value arg) { return followsCounter(loop, arg, depth - 1); };

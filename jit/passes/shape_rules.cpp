@@ -1,4 +1,4 @@
-#include "jit/passes/shape.h"
+#include "jit/passes/shape_rules.h"
 
 #include <algorithm>
 #include <bit>
@@ -21,14 +21,6 @@ Shape asGuess(Shape shape) {
 }
 
 }  // namespace
-
-unsigned Shape::flatRun() const {
-  unsigned flat = run;
-  for (unsigned lane = 1; offsets && lane < kMaxWidth; ++lane) {
-    if (lane % run != 0 && offset(lane) != offset(lane - 1)) flat = std::min(flat, 1U << std::countr_zero(lane));
-  }
-  return flat;
-}
 
 template <typename Lane>
 Shape ShapeRules::make(Type type, unsigned run, unsigned alignment, bool guessed, Lane offsetOf) {
