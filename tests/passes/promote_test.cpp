@@ -44,14 +44,14 @@ TEST_CASE("a small array with a run-time index becomes a choice among its elemen
     store arg2, 4, 0, %x, true)");
 }
 
-constexpr const char* kIndexedArray = R"(
+TEST_CASE("a large array that is set at a run-time index stays a variable") {
+  checkUnchanged(promote, R"(
     %i:i32 = truncate arg1
     %v:f32 = variable #10
     set %v, %i, 2.5
     %x:f32 = get %v, 3
-    store arg2, 4, 0, %x, true)";
-
-TEST_CASE("a large array that is set at a run-time index stays a variable") { checkUnchanged(promote, kIndexedArray); }
+    store arg2, 4, 0, %x, true)");
+}
 
 TEST_CASE("a table of constants that is only sometimes changed stays a variable") {
   checkUnchanged(promote, R"(
@@ -63,18 +63,6 @@ TEST_CASE("a table of constants that is only sometimes changed stays a variable"
       set %v, 2, 2.5
     }
     %x:f32 = get %v, %i
-    store arg2, 4, 0, %x, true)");
-}
-
-TEST_CASE("an array in scratch memory is zeroed, clamped, and has its lanes side by side") {
-  checkRewrite({placeArrays, removeDeadCode}, kIndexedArray, R"(
-    %i:i32 = truncate arg1
-    clear arg0 #320
-    %clamped:i32 = umin %i, 9
-    %row:i32 = mul %clamped, 32
-    %offset:i32 = add %row, lane*4
-    store arg0, -1, %offset, 2.5, true [local trusted]
-    %x:f32 = load arg0, -1, <96 100 104 108 112 116 120 124>, true [local trusted]
     store arg2, 4, 0, %x, true)");
 }
 

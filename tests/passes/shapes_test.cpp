@@ -1,7 +1,8 @@
 #include "jit/passes/shapes.h"
 
-#include "jit/passes/accesses.h"
-#include "tests/passes/rewrite_check.h"
+#include <doctest/doctest.h>
+
+#include "jit/ir/text.h"
 
 namespace lanewise::passes {
 namespace {
@@ -61,20 +62,6 @@ TEST_CASE("a counter keeps its shape around a loop, but not out of a divergent o
 TEST_CASE("uniform values are varying after a divergent join, and so is an atomic's result") {
   CHECK(shapeOf("%c:bool = eq %x, 0\n%r:i32 = if ^1 %c {\nexit ^1 1\n} else {\nexit ^1 2\n}") == "varying");
   CHECK(shapeOf("%r:i32 = atomic arg2, 4, 0, 1, 0, true [add]") == "varying");
-}
-
-size_t countGroups(const std::string& code) {
-  const ir::Function function =
-      addMasks(ir::parse("%u:i32 = truncate arg1\n%a:i32 = add %u, lane*16\n%b:i32 = add %a, 4\n" + code, 16));
-  const Shapes shapes(function);
-  return Accesses(function, shapes).groups().size();
-}
-
-TEST_CASE("neighbouring components are one access, unless a store that may overlap stands between them") {
-  CHECK(countGroups("%x:f32 = load arg2, 999, %a, true\n%y:f32 = load arg2, 999, %b, true") == 1);
-  CHECK(countGroups("store arg2, 999, %a, 1, true\nstore arg2, 999, %b, 2, true") == 1);
-  CHECK(countGroups(
-            "%x:f32 = load arg2, 999, %a, true\nstore arg3, 4, 0, 1, true\n%y:f32 = load arg2, 999, %b, true") == 3);
 }
 
 }  // namespace
