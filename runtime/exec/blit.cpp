@@ -1,5 +1,6 @@
 // The transfers that convert or combine texels, which run kernels: blits and resolves.
 #include "jit/compiler/image_routines.h"
+#include "runtime/exec/rounding.h"
 #include "runtime/exec/transfer.h"
 #include "runtime/exec/workers.h"
 
@@ -26,6 +27,7 @@ abi::ImageDescriptor describe(const Subresource& subresource) {
 }
 
 void runBlit(Workers& workers, compiler::ImageRoutines& routines, Blit blit, abi::Reduction reduction) {
+  // Layers are blitted as the slices of one box.
   blit.sourceCorners[1].z += static_cast<int32_t>(blit.layers - 1);
   blit.targetCorners[1].z += static_cast<int32_t>(blit.layers - 1);
   constexpr auto kClamp = abi::AddressMode::ClampToEdge;
@@ -56,7 +58,7 @@ void runBlit(Workers& workers, compiler::ImageRoutines& routines, Blit blit, abi
                                                   arguments.target.texels.state,
                                                   static_cast<uint8_t>(arguments.source.samples)});
   const uint32_t rowsPerJob = kTexelsPerJob / count[0] + 1;
-  const uint32_t jobsPerSlice = (count[1] + rowsPerJob - 1) / rowsPerJob;
+  const uint32_t jobsPerSlice = divideUp(count[1], rowsPerJob);
   workers.forEach(jobsPerSlice * count[2], [&](uint32_t job, Worker& worker) {
     const uint32_t row = job % jobsPerSlice * rowsPerJob;
     kernel.run(worker.scratch(kernel.scratchBytes), &arguments, first[1] + row,

@@ -4,6 +4,7 @@
 #include "jit/abi/float_mode.h"
 #include "jit/stages/blocks/blocks.h"
 #include "jit/stages/texel.h"
+#include "runtime/exec/rounding.h"
 #include "runtime/exec/transfer.h"
 #include "runtime/exec/workers.h"
 
@@ -57,7 +58,7 @@ Rows rowsOf(const BufferTexels& buffer, const ImageBox& box) {
 /// Calls `visit(first, end)` on runs of about `step` that cover the numbers below `count`.
 template <typename Visit>
 void forEachRun(Workers& workers, uint64_t count, uint64_t step, const Visit& visit) {
-  workers.forEach((count + step - 1) / step,
+  workers.forEach(divideUp(count, step),
                   [&](uint32_t job, Worker&) { visit(job * step, std::min(count, (job + 1) * step)); });
 }
 
@@ -105,6 +106,7 @@ void decodeBlocks(Workers& workers, const Subresource& subresource, Offset offse
                                        : storeTexels<uint64_t>;
   const Rows blocks = rowsOf(subresource, offset);
   const Rows texels = rowsOf(decoded, offset);
+  // Jobs are sized by the texels that a row of blocks becomes.
   counts.rowBytes = uint64_t{columns} * side * side * texelBytes;
   forEachRow(workers, counts, [&](uint32_t row, uint32_t slice) {
     const uint32_t rows = std::min(side, extent.height - offset.y - row * side);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "runtime/exec/rounding.h"
+
 namespace lanewise::exec {
 namespace {
 
@@ -16,8 +18,6 @@ constexpr uint64_t kProbeFraction = 16;
 constexpr double kInstructionsPerRun = 20'000;
 constexpr double kFewestRunsPerWorker = 8;
 constexpr double kMostRunsPerWorker = 64;
-
-uint64_t divideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 
 /// Workgroups are numbered in the order that they start in.
 class Dispatch {

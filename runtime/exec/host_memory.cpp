@@ -7,15 +7,16 @@
 #include <cstring>
 #include <new>
 
+#include "jit/abi/align.h"
+
 namespace lanewise::exec {
 namespace {
 
 constexpr size_t kHugePageBytes = size_t{2} << 20;
 constexpr size_t kSmallestMapping = size_t{256} << 10;
+/// Far more than can be mapped, and small enough that padding cannot wrap it.
 constexpr size_t kLargestSize = size_t{1} << 46;
 constexpr std::align_val_t kHeapAlignment{HostMemory::kAlignment};
-
-constexpr size_t roundUp(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 /// Blocks that all began on a huge page would fall in the same cache sets when a kernel walks them in step.
 size_t nextStagger() {
@@ -41,7 +42,7 @@ HostMemory::HostMemory(size_t size) : size_(size) {
   auto* start = static_cast<std::byte*>(mapping);
   if (huge) {
     const auto address = reinterpret_cast<uintptr_t>(mapping);
-    start += roundUp(address, kHugePageBytes) - address;
+    start += abi::roundUp(address, kHugePageBytes) - address;
     madvise(start, padded + stagger, MADV_HUGEPAGE);
   }
   data_ = {start + stagger, Release{mapping, mappingBytes}};

@@ -48,7 +48,7 @@ void Queue::runNext(std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   bool failed = false;
   try {
-    std::exchange(task, nullptr)();
+    std::exchange(task, nullptr)();  // What it holds is freed here: outside the lock, and before it counts as finished.
   } catch (...) {
     failed = true;
     onFailure_();

@@ -40,13 +40,14 @@ class Queue {
 
  private:
   void serve();
+  /// Lets go of the lock while the task runs.
   void runNext(std::unique_lock<std::mutex>& lock);
   bool canStart() const { return !running_ && !lost_ && !tasks_.empty(); }
 
   std::function<void()> onFailure_;
   std::mutex mutex_;
-  std::condition_variable startable_;
-  std::condition_variable changed_;
+  std::condition_variable startable_;  ///< Wakes the queue's thread.
+  std::condition_variable changed_;    ///< Wakes those in `finish` and `waitUntil`.
   std::deque<Task> tasks_;
   Ticket submitted_ = 0;
   Ticket finished_ = 0;

@@ -13,6 +13,7 @@ namespace {
 constexpr std::chrono::microseconds kSpinTime{100};
 constexpr int kPausesPerClockRead = 32;
 
+/// Faults and the profiler's tick are left open, since they concern the thread that they arrive on.
 class SignalsBlocked {
  public:
   SignalsBlocked() {

@@ -12,7 +12,7 @@ namespace lanewise::exec {
 
 class Workers;
 
-/// In texels. Only a blit has negative sizes, so only there do corners matter.
+/// In texels.
 struct Offset {
   int32_t x = 0;
   int32_t y = 0;
@@ -42,6 +42,7 @@ struct BufferTexels {
   uint32_t imageHeight = 0;
 };
 
+/// Each box is given by opposite corners, whose order can mirror it.
 struct Blit {
   Subresource source;
   Subresource target;

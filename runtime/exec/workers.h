@@ -72,6 +72,7 @@ class Workers {
   void run(const Batch& batch);
   void claimJobs(Worker& worker);
   void help(Worker& worker);
+  /// False if the door has closed.
   bool enter();
   void stop();
 
@@ -81,10 +82,10 @@ class Workers {
 
   alignas(kCacheLineBytes) std::atomic<uint64_t> nextJob_ = 0;
   alignas(kCacheLineBytes) std::atomic<uint32_t> door_ = 0;
-  std::atomic<uint32_t> batchNumber_ = 0;
+  std::atomic<uint32_t> batchNumber_ = 0;  ///< Idle helpers sleep on it.
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> failed_ = false;
-  Batch batch_;
+  Batch batch_;  ///< Written only while the door is closed and nobody is inside.
   std::exception_ptr failure_;
   Shares shares_;
   std::vector<Worker> workers_;
