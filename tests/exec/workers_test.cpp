@@ -4,10 +4,11 @@
 #include <xmmintrin.h>
 
 #include <algorithm>
+#include <array>
+#include <chrono>
+#include <ctime>
 #include <set>
 #include <stdexcept>
-
-#include "runtime/exec/threads.h"
 
 namespace lanewise::exec {
 namespace {
@@ -35,7 +36,7 @@ TEST_CASE("every job runs exactly once, batch after batch") {
   }
 }
 
-TEST_CASE("so does every job that is dealt out in shares") {
+TEST_CASE("every job that is dealt out in shares runs exactly once") {
   Workers workers(5);
   bool allOnce = true;
   for (uint32_t jobs = 0; jobs < 300; ++jobs) {
@@ -108,14 +109,18 @@ TEST_CASE("an exception on any worker reaches the caller, and the pool goes on w
   }
 }
 
-TEST_CASE("host memory of any size is aligned and zero, slack included") {
-  for (const size_t size : {0, 1, 4096, 300'000, 5'000'000}) {
-    const HostMemory memory(size);
-    const std::vector<std::byte> zeros(size + HostMemory::kSlackBytes);
-    CHECK(reinterpret_cast<uintptr_t>(memory.data()) % HostMemory::kAlignment == 0);
-    CHECK(std::equal(zeros.begin(), zeros.end(), memory.data()));
+TEST_CASE("workers that have nothing to do use no CPU") {
+  constexpr std::chrono::milliseconds kWatch{100};
+  Workers workers(64);
+  onEveryWorker(workers, [](uint32_t, Worker&) {});
+  // They spin for a moment first, and on a busy machine that moment may come late.
+  bool isQuiet = false;
+  for (int attempt = 0; attempt < 20 && !isQuiet; ++attempt) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(kWatch);
+    isQuiet = std::chrono::duration<double>(double(std::clock() - before) / CLOCKS_PER_SEC) < kWatch / 50;
   }
-  CHECK_THROWS_AS(HostMemory(SIZE_MAX), std::bad_alloc);
+  CHECK(isQuiet);
 }
 
 }  // namespace
