@@ -16,10 +16,11 @@ class Arena {
   /// Past this at the latest, workers start no further chunk.
   static constexpr size_t kSegmentBytes = size_t{64} << 20;
 
-  /// A chunk that has begun is finished, so each worker needs room for the largest one beyond the limit.
+  /// A chunk that has begun is finished, so each worker needs room for the largest one beyond the limit. Offsets bound
+  /// the size, and the reserve of many workers must not take all of it, or every full segment would cut chunks short.
   explicit Arena(unsigned workers)
       : memory_(std::min(kSegmentBytes * (workers + 1), size_t{2047} << 20)),
-        reserveBytes_(workers * kSegmentBytes / 2),
+        reserveBytes_(std::min(workers * kSegmentBytes / 2, memory_.size() / 4 * 3)),
         firstLimit_(kCachedBytes * workers) {}
 
   std::byte* base() const { return memory_.data(); }

@@ -1,0 +1,30 @@
+#include "runtime/raster/arena.h"
+
+#include <doctest/doctest.h>
+
+namespace lanewise::raster {
+namespace {
+
+TEST_CASE("a full arena has room for the chunks that have begun, however many workers there are") {
+  for (const unsigned workers : {1, 2, 32, 64, 256}) {
+    CAPTURE(workers);
+    Arena arena(workers);
+    CHECK_FALSE(arena.isFull());
+    arena.take(Arena::kSegmentBytes);
+    CHECK(arena.isFull());
+    arena.take(size_t{workers} << 20);
+    CHECK_FALSE(arena.isExhausted());
+  }
+}
+
+TEST_CASE("an arena is exhausted while it still has 20 MiB for each worker's last piece") {
+  for (const unsigned workers : {1, 2, 32, 64}) {
+    CAPTURE(workers);
+    Arena arena(workers);
+    while (!arena.isExhausted()) arena.take(1 << 20);
+    CHECK_NOTHROW(arena.take(size_t{20} * workers << 20));
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::raster
