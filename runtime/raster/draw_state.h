@@ -1,9 +1,8 @@
 // All that a draw depends on, whether a pipeline or a dynamic-state command set it. Enumerators have Vulkan's values.
 #pragma once
 
-#include <atomic>
-
 #include "runtime/raster/pass.h"
+#include "runtime/raster/queries.h"
 
 namespace lanewise::compiler {
 class GraphicsProgram;
@@ -15,6 +14,7 @@ inline constexpr uint32_t kMaxViewports = 16;
 inline constexpr float kMaxPointSize = 1024;
 inline constexpr float kMaxLineWidth = 1024;
 
+/// Of a point or a line. A NaN gives 1.
 inline float limitedSize(float size, float greatest) { return size > 1 ? std::min(size, greatest) : 1; }
 
 enum class Topology : uint8_t {
@@ -57,6 +57,7 @@ struct Viewport {
   bool operator==(const Viewport&) const = default;
 };
 
+/// As VkDepthBiasRepresentationEXT.
 enum class BiasUnit : uint8_t { OfFormat, Normalized, One };
 
 struct DepthBias {
@@ -119,44 +120,6 @@ struct ColorState {
   abi::LogicOp logicOp = abi::LogicOp::Copy;
   std::array<float, 4> blendConstants{};
 };
-
-/// The positions of VkQueryPipelineStatisticFlagBits.
-enum Statistic : uint8_t {
-  kInputVertices = 0,
-  kInputPrimitives = 1,
-  kVertexInvocations = 2,
-  kGeometryInvocations = 3,
-  kGeometryPrimitives = 4,
-  kClippingInvocations = 5,
-  kClippingPrimitives = 6,
-  kFragmentInvocations = 7,
-  kControlPatches = 8,
-  kEvaluationInvocations = 9,
-  kStatisticCount = 11,
-};
-
-/// A transform feedback buffer. Draws append to it, and move `offset` on.
-struct FeedbackBuffer {
-  std::byte* data = nullptr;
-  uint32_t size = 0;
-  uint32_t offset = 0;
-};
-inline constexpr uint32_t kMaxStreams = 4;
-inline constexpr uint32_t kMaxFeedbackBuffers = 4;
-
-/// Where the active queries count; null if there is none. Draws add to the counters at any time until the next barrier
-/// or the end of the pass has returned.
-struct Queries {
-  uint64_t* samplesPassed = nullptr;
-  uint64_t* statistics = nullptr;                  ///< kStatisticCount of them.
-  std::array<uint64_t*, kMaxStreams> generated{};  ///< The primitives of each stream.
-  std::array<uint64_t*, kMaxStreams> captured{};   ///< Two each: the primitives written, and those that were to be.
-  FeedbackBuffer* feedback = nullptr;              ///< All of the buffers, while transform feedback is active.
-};
-
-inline void addTo(uint64_t& counter, uint64_t amount) {
-  std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
-}
 
 struct DrawState {
   compiler::GraphicsProgram* program = nullptr;

@@ -11,7 +11,7 @@ namespace {
 bool isAverageOfBytes(const Attachment& attachment, const abi::Format& format) {
   return attachment.resolveMode == exec::ResolveMode::Average && format.numeric == abi::Numeric::Unorm &&
          std::ranges::all_of(format.channels,
-                             [](abi::Channel channel) { return channel.bits % 8 == 0 && channel.bits <= 8; });
+                             [](abi::Channel channel) { return channel.bits == 0 || channel.bits == 8; });
 }
 
 }  // namespace

@@ -8,6 +8,8 @@ namespace lanewise::raster {
 /// A bit for each of Pass::attachments.
 using AttachmentSet = uint16_t;
 
+inline bool contains(AttachmentSet set, uint32_t attachment) { return (set >> attachment & 1) != 0; }
+
 /// One level of one aspect of an image, from a layer on.
 struct Surface {
   Surface() = default;
@@ -40,18 +42,19 @@ struct Framebuffer {
   Framebuffer() = default;
   explicit Framebuffer(const Pass& pass);
 
-  bool has(uint32_t attachment) const { return (attachments >> attachment & 1) != 0; }
+  bool has(uint32_t attachment) const { return contains(attachments, attachment); }
   /// With a view mask, the layers of the other views are not part of the pass.
   bool hasLayer(uint32_t layer) const { return viewMask == 0 || (viewMask >> layer & 1) != 0; }
   /// What a normalized depth of 1 is stored as; 0 for floats.
   uint32_t depthSteps() const;
+  /// The words that a tile holds for a clear value.
   ClearValue pack(uint32_t attachment, ClearValue value) const;
 
   std::array<Target, kAttachmentCount> targets;
   AttachmentSet attachments = 0;
   AttachmentSet cleared = 0;
-  uint32_t samples = 0;  ///< 0 without attachments.
-  uint32_t words = abi::kFirstColorWord;
+  uint32_t samples = 0;                   ///< 0 without attachments.
+  uint32_t words = abi::kFirstColorWord;  ///< Of a tile's pixel.
   uint32_t viewMask = 0;
   Box area{};
   TileGrid grid;

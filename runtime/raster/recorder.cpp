@@ -49,9 +49,18 @@ void Recorder::draw(const Draw& draw, const abi::Bindings& bindings) {
   }
 }
 
-void Recorder::clear(const Clear& clear) {
-  batch_.used |= 1 << clear.attachment;
-  batch_.written |= 1 << clear.attachment;
+void Recorder::clear(uint32_t attachment, const ClearValue& value, const Rect& rect, uint32_t firstLayer,
+                     uint32_t layers) {
+  const Box box = intersect(boxOf(rect), framebuffer_.area);
+  if (attachment >= kAttachmentCount || !framebuffer_.has(attachment) || isEmpty(box)) return;
+  const abi::FloatMode mode;
+  Clear clear{attachment, framebuffer_.pack(attachment, value), box, 0, framebuffer_.grid.layers};
+  if (framebuffer_.viewMask == 0) {
+    clear.firstLayer = firstLayer;
+    clear.endLayer = std::min<uint64_t>(uint64_t{firstLayer} + layers, clear.endLayer);
+  }
+  batch_.used |= 1 << attachment;
+  batch_.written |= 1 << attachment;
   batch_.fragmentStates.push_back({.clear = clear});
   append({.fragmentState = static_cast<uint32_t>(batch_.fragmentStates.size() - 1)}, 1);
 }

@@ -17,7 +17,7 @@ class Recorder {
 
   void setState(const DrawState& state);
   void draw(const Draw& draw, const abi::Bindings& bindings);
-  void clear(const Clear& clear);
+  void clear(uint32_t attachment, const ClearValue& value, const Rect& rect, uint32_t firstLayer, uint32_t layers);
 
  private:
   static constexpr size_t kMaxCommands = 16384;
@@ -27,13 +27,14 @@ class Recorder {
   void prepareBindings(const abi::Bindings& bindings);
   void prepareFragmentStates(const abi::Bindings& bindings);
   bool fragmentShaderSeesSame(const abi::Bindings& a, const abi::Bindings& b) const;
+  /// Lists a kernel, so that the workers can compile all of a batch's at once.
   void willNeed(compiler::LazyKernel& kernel);
   void append(Command command, uint64_t slots);
 
   const Framebuffer& framebuffer_;
   Batch batch_;
   DrawState state_;
-  bool isPrepared_ = false;
+  bool isPrepared_ = false;  ///< Whether the batch, and the members below, have caught up with the state.
   stages::VertexKey vertexKey_;
   FragmentPlan plan_;
   compiler::GeometryKernels geometryKernels_;  ///< Null until the kernels have been chosen for the state.

@@ -11,25 +11,26 @@ namespace {
 
 struct Pattern {
   uint8_t corners;
-  uint8_t first;
-  uint8_t step;
-  std::array<uint8_t, 3> offsets;
-  bool alternates = false;
+  uint8_t first;                   ///< The vertices that the first primitive takes,
+  uint8_t step;                    ///< and those that each further one adds.
+  std::array<uint8_t, 3> offsets;  ///< Of the corners, from the primitive's first vertex.
+  bool alternates = false;         ///< Whether every other triangle is turned over.
 };
 
-/// By Topology. The corners leave out adjacent vertices. A fan's third corner is its centre.
+/// By Topology. The corners leave out adjacent vertices. A fan's third corner is its centre, and a patch's size is
+/// state.
 constexpr std::array<Pattern, 11> kPatterns{{
-    {1, 1, 1, {0}},
-    {2, 2, 2, {0, 1}},
-    {2, 2, 1, {0, 1}},
-    {3, 3, 3, {0, 1, 2}},
-    {3, 3, 1, {0, 1, 2}, true},
-    {3, 3, 1, {1, 2, 0}},
-    {2, 4, 4, {1, 2}},
-    {2, 4, 1, {1, 2}},
-    {3, 6, 6, {0, 2, 4}},
-    {3, 6, 2, {0, 2, 4}, true},
-    {1, 1, 1, {0}},
+    {1, 1, 1, {0}},              // PointList
+    {2, 2, 2, {0, 1}},           // LineList
+    {2, 2, 1, {0, 1}},           // LineStrip
+    {3, 3, 3, {0, 1, 2}},        // TriangleList
+    {3, 3, 1, {0, 1, 2}, true},  // TriangleStrip
+    {3, 3, 1, {1, 2, 0}},        // TriangleFan
+    {2, 4, 4, {1, 2}},           // LineListWithAdjacency
+    {2, 4, 1, {1, 2}},           // LineStripWithAdjacency
+    {3, 6, 6, {0, 2, 4}},        // TriangleListWithAdjacency
+    {3, 6, 2, {0, 2, 4}, true},  // TriangleStripWithAdjacency
+    {1, 1, 1, {0}},              // PatchList
 }};
 
 const Pattern& patternOf(Topology topology) { return kPatterns.at(static_cast<size_t>(topology)); }
@@ -43,6 +44,8 @@ auto withIndices(const IndexBuffer& buffer, const Visit& visit) {
 }
 
 }  // namespace
+
+uint32_t cornersOf(Topology topology) { return patternOf(topology).corners; }
 
 Assembly::Assembly(const Draw& draw, const InputState& input, bool lastVertexProvokes, bool keepsWhole)
     : draw_(draw),

@@ -7,6 +7,9 @@
 
 namespace lanewise::raster {
 
+/// Of each primitive that assembly gives the rasterizer.
+uint32_t cornersOf(Topology topology);
+
 /// An instance of a draw is a row of slots, each of which yields at most one primitive: with primitive restart a slot
 /// is an index, and otherwise it is a primitive.
 class Assembly {
@@ -38,8 +41,8 @@ class Assembly {
   };
   static constexpr uint32_t kCheckpointSpacing = 256;
 
-  /// Positions count indices from the draw's first.
   uint32_t primitivesIn(uint32_t vertices) const;
+  /// Positions count indices from the draw's first.
   uint32_t indexAt(uint32_t position) const;
   void copyIndices(uint32_t position, uint32_t count, uint32_t* target) const;
   /// Gives `end` if there is none.
@@ -47,6 +50,7 @@ class Assembly {
   /// For each strip, calls `visit(first, count)` with those of its primitives that the positions complete.
   template <typename Visit>
   void walkOver(uint32_t position, uint32_t end, Checkpoint& walk, const Visit& visit) const;
+  /// Writes the indices of some primitives of the strip that starts at a position.
   void pick(uint32_t stripStart, uint32_t first, uint32_t count, uint32_t* indices) const;
   void pickWhole(uint32_t stripStart, uint32_t primitive, uint32_t* indices) const;
 

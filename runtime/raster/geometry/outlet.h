@@ -5,7 +5,7 @@
 #include "runtime/exec/workers.h"
 #include "runtime/raster/batch.h"
 #include "runtime/raster/geometry/feedback.h"
-#include "runtime/raster/simd/routines.h"
+#include "runtime/raster/geometry/piece.h"
 
 namespace lanewise::raster {
 
@@ -77,6 +77,7 @@ class Outlet {
   Piece piece;
 
  private:
+  /// Numbers the chunk's next piece, and says whether this segment bins it.
   bool admitPiece();
   void setUp(uint32_t cornerCount);
 

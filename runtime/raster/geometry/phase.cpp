@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "runtime/exec/rounding.h"
 #include "runtime/raster/geometry/worker.h"
 
 namespace lanewise::raster {
@@ -13,6 +14,59 @@ uint32_t chunkSlotsFor(uint64_t slots, const TileGrid& grid) {
   return std::min<uint64_t>(wanted, mostPrimitivesOver(grid));
 }
 
+/// Hands one segment's chunks out, in order, to any number of workers.
+class Chunks {
+ public:
+  Chunks(const Batch& batch, Progress& progress, const TileGrid& grid)
+      : progress_(progress),
+        slots_(batch.slots()),
+        chunkSlots_(chunkSlotsFor(slots_, grid)),
+        captures_(batch.captures),
+        next_(progress.slot) {}
+
+  /// To the end of the batch, which the segment may not reach.
+  uint64_t count() const { return exec::divideUp(slots_ - progress_.slot, chunkSlots_); }
+
+  std::optional<Chunk> take() {
+    const uint64_t first = next_.fetch_add(chunkSlots_, std::memory_order_relaxed);
+    if (first >= slots_) return std::nullopt;
+    const bool isRepeated = first < progress_.countedSlots;
+    return Chunk{.firstSlot = first,
+                 .endSlot = std::min(first + chunkSlots_, slots_),
+                 .piecesDrawn = first == progress_.slot ? progress_.piecesDrawn : 0,
+                 .isRepeated = isRepeated,
+                 .turn = captures_ && !isRepeated ? &progress_.turn : nullptr};
+  }
+
+  void cutShort(const Chunk& chunk, uint64_t piecesBinned) {
+    const std::lock_guard lock(mutex_);
+    if (!firstCut_ || chunk.firstSlot < firstCut_->slot) firstCut_ = Cut{chunk.firstSlot, piecesBinned};
+  }
+
+  /// Moves the progress on, once the workers are done. What was binned after a cut cannot be drawn yet.
+  void finish(Bins& bins) {
+    const uint64_t end = std::min(next_.load(), slots_);
+    progress_.countedSlots = std::max(progress_.countedSlots, end);
+    progress_.slot = firstCut_ ? firstCut_->slot : end;
+    progress_.piecesDrawn = firstCut_ ? firstCut_->piecesBinned : 0;
+    if (firstCut_) bins.dropAfter(firstCut_->slot);
+  }
+
+ private:
+  struct Cut {
+    uint64_t slot;
+    uint64_t piecesBinned;
+  };
+
+  Progress& progress_;
+  uint64_t slots_;
+  uint32_t chunkSlots_;
+  bool captures_;
+  std::atomic<uint64_t> next_;
+  std::mutex mutex_;
+  std::optional<Cut> firstCut_;
+};
+
 }  // namespace
 
 GeometryPhase::GeometryPhase(exec::Workers& workers, Bins& bins, const Routines& routines)
@@ -21,44 +75,25 @@ GeometryPhase::GeometryPhase(exec::Workers& workers, Bins& bins, const Routines&
 GeometryPhase::~GeometryPhase() = default;
 
 void GeometryPhase::run(const Batch& batch, Progress& progress) {
-  const uint64_t slots = batch.slots();
-  const uint32_t chunkSlots = chunkSlotsFor(slots, bins_.grid());
-  std::atomic<uint64_t> next = progress.slot;
-  std::mutex mutex;
-  std::optional<std::pair<uint64_t, uint64_t>> cut;  // The first chunk that was cut short, and its pieces binned.
-
-  const auto takeChunks = [&](exec::Worker& worker) {
-    std::unique_ptr<GeometryWorker>& own = own_[worker.index()];
-    if (!own) own = std::make_unique<GeometryWorker>(bins_, routines_);
-    own->beginSegment();
-    while (!bins_.arena().isFull()) {
-      const uint64_t first = next.fetch_add(chunkSlots, std::memory_order_relaxed);
-      if (first >= slots) return;
-      const bool isRepeated = first < progress.countedSlots;
-      const Chunk chunk{first, std::min(first + chunkSlots, slots), first == progress.slot ? progress.piecesDrawn : 0,
-                        isRepeated, batch.captures && !isRepeated ? &progress.turn : nullptr};
-      const std::optional<uint64_t> pieces = own->runChunk(batch, chunk, worker);
-      if (!pieces) continue;
-      const std::lock_guard lock(mutex);
-      if (!cut || first < cut->first) cut = {first, *pieces};
-    }
-  };
   bins_.arena().reset();
-  const uint64_t chunks = (slots - progress.slot + chunkSlots - 1) / chunkSlots;
-  workers_.forEach(std::min<uint64_t>(chunks, batch.stipplesStrips ? 1 : workers_.count()),
-                   [&](uint32_t, exec::Worker& worker) {
-                     try {
-                       takeChunks(worker);
-                     } catch (...) {
-                       progress.turn.abandon();
-                       throw;
-                     }
-                   });
-
-  const uint64_t end = std::min(next.load(), slots);
-  progress.countedSlots = std::max(progress.countedSlots, end);
-  std::tie(progress.slot, progress.piecesDrawn) = cut.value_or(std::pair(end, 0));
-  if (cut) bins_.dropAfter(cut->first);
+  Chunks chunks(batch, progress, bins_.grid());
+  const uint32_t jobs = std::min<uint64_t>(chunks.count(), batch.stipplesStrips ? 1 : workers_.count());
+  workers_.forEach(jobs, [&](uint32_t, exec::Worker& worker) {
+    try {
+      std::unique_ptr<GeometryWorker>& own = own_[worker.index()];
+      if (!own) own = std::make_unique<GeometryWorker>(bins_, routines_);
+      own->beginSegment();
+      while (!bins_.arena().isFull()) {
+        const std::optional<Chunk> chunk = chunks.take();
+        if (!chunk) break;
+        if (const auto piecesBinned = own->runChunk(batch, *chunk, worker)) chunks.cutShort(*chunk, *piecesBinned);
+      }
+    } catch (...) {
+      progress.turn.abandon();  // Later chunks may be waiting for this one.
+      throw;
+    }
+  });
+  chunks.finish(bins_);
 }
 
 }  // namespace lanewise::raster

@@ -3,12 +3,11 @@
 
 #include "runtime/raster/bins.h"
 #include "runtime/raster/geometry/window.h"
+#include "runtime/raster/simd/routines.h"
 
 namespace lanewise::raster {
 
 inline constexpr uint32_t kMaxChunkPrimitives = 2048;
-/// Vector loops run this many elements past the end of a list.
-inline constexpr uint32_t kListOverrun = 16;
 static_assert(3 * kMaxChunkPrimitives + ir::kMaxWidth + kListOverrun <= abi::kMaxShadedVertices);
 
 /// Where the last stippled line ended. It carries over to the next piece, in which its strip may go on.

@@ -82,7 +82,7 @@ class Setup {
 
   void polygon(std::span<Corner> corners) {
     int64_t area = 0;
-    size_t largest = 1;
+    size_t largest = 1;  // Of the fan's triangles, the one whose slope rounding disturbs least.
     const auto areaOf = [&](size_t i) { return doubleArea(corners[0].at, corners[i].at, corners[i + 1].at); };
     for (size_t i = 1; i + 1 < corners.size(); ++i) {
       area += areaOf(i);
@@ -183,8 +183,11 @@ class Setup {
 float biasUnitOf(const GeometryState& state, float greatestDepth) {
   const DepthBias& bias = state.raster.depthBias;
   if (bias.unit == BiasUnit::One) return 1;
-  if (bias.unit == BiasUnit::OfFormat && state.depthSteps == 0)
-    return std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & 0x7F800000) * 0x1p-23F;
+  if (bias.unit == BiasUnit::OfFormat && state.depthSteps == 0) {
+    // The last place of the greatest depth.
+    constexpr uint32_t kExponent = 0x7F800000;
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & kExponent) * 0x1p-23F;
+  }
   const float step = state.depthSteps != 0 ? 1.0F / (state.depthSteps + 1) : 0x1p-24F;
   // A bare step could be lost in the rounding of floats, and the specification allows up to two.
   return bias.isExact ? step : step + std::min(step, 0x1p-23F);

@@ -92,7 +92,7 @@ bool rasterizesLines(const DrawState& state) {
   const stages::Linkage& linkage = state.program->linkage();
   const uint32_t corners = linkage.geometry       ? linkage.geometry->corners
                            : linkage.tessellation ? cornersOf(linkage.tessellation->modes)
-                                                  : Assembly({}, state.input, false, false).corners();
+                                                  : cornersOf(state.input.topology);
   return corners == 2 || (corners == 3 && state.raster.polygonMode == PolygonMode::Line);
 }
 

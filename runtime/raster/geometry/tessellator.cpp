@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 namespace lanewise::raster {
 namespace {
@@ -16,11 +17,13 @@ constexpr int32_t kOne = 1 << 24;
 /// The least that a fractional level is taken to exceed a whole one by, which keeps all points distinct.
 constexpr float kEpsilon = 1.0F / 4096;
 
+bool isFractional(Spacing spacing) { return spacing == Spacing::FractionalEven || spacing == Spacing::FractionalOdd; }
+
 float clampLevel(float level, Spacing spacing) {
   const float least = spacing == Spacing::FractionalEven ? 2 : 1;
   const float most = abi::kMaxTessellationLevel - (spacing == Spacing::FractionalOdd ? 1 : 0);
   const float clamped = level > least ? std::min(level, most) : least;
-  return spacing == Spacing::FractionalEven || spacing == Spacing::FractionalOdd ? clamped : std::ceil(clamped);
+  return isFractional(spacing) ? clamped : std::ceil(clamped);
 }
 
 /// The range from 0 to kOne, in segments. The two short ones of fractional spacing lie beside the middle.
@@ -29,7 +32,7 @@ struct Division {
   Division(float level, Spacing spacing) : segments(std::ceil(level)) {
     const bool isOdd = segments % 2 != 0;
     if (spacing == (isOdd ? Spacing::FractionalEven : Spacing::FractionalOdd)) ++segments;
-    if (spacing != Spacing::FractionalEven && spacing != Spacing::FractionalOdd) level = segments;
+    if (!isFractional(spacing)) level = segments;
     const double length = kOne / double{std::max(level, segments - 2.0F + kEpsilon)};
     const uint32_t middle = segments / 2;
     for (uint32_t i = 0; i <= middle; ++i) {

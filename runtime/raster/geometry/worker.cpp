@@ -81,10 +81,11 @@ uint32_t GeometryWorker::listVertices(uint32_t indexCount, bool allowsUnused) {
 
 /// An index that a collision has pushed out is listed again, which only costs time.
 uint32_t GeometryWorker::listDistinctVertices(uint32_t indexCount) {
+  constexpr uint32_t kGoldenRatio = 0x9E3779B1;
   auto& listed = piece_.vertices.vertexIndices;
   uint32_t count = 0;
   for (uint32_t& index : std::span(piece_.corners).first(indexCount)) {
-    uint16_t& place = recent_[index * 0x9E3779B1U >> 20];
+    uint16_t& place = recent_[index * kGoldenRatio >> (32 - kHashBits)];
     listed[count] = index;
     const bool isNew = (place >= count) | (listed[place] != index);
     place = isNew ? count : place;

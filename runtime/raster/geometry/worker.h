@@ -15,6 +15,8 @@ class GeometryWorker {
   std::optional<uint64_t> runChunk(const Batch& batch, const Chunk& chunk, exec::Worker& worker);
 
  private:
+  static constexpr int kHashBits = 12;
+
   /// The same slots of one or more instances.
   struct Range {
     uint32_t firstSlot;
@@ -36,7 +38,8 @@ class GeometryWorker {
   const Routines& routines_;
   Outlet outlet_;
   Piece& piece_ = outlet_.piece;
-  std::array<uint16_t, 4096> recent_{};  ///< By a hash of an index, the place where it may already be listed.
+  /// By a hash of an index, the place where it may already be listed.
+  std::array<uint16_t, 1 << kHashBits> recent_{};
 
   /// Large, so it is made when a draw first needs it.
   struct Amplifiers {

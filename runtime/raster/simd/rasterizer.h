@@ -22,6 +22,8 @@ class Rasterizer {
   /// A narrower box seldom holds a whole block.
   static constexpr int32_t kLeastSideForBlocks = 3 * abi::kBlockSide;
   static constexpr int32_t kCellsPerTile = abi::kTileSide * abi::kTileSide / kLanes;
+  static constexpr int kCellWidthBits = std::countr_zero(uint32_t{kCellWidth});
+  /// Vectors cannot divide integers, so a cell's row is found with an inverse that has this many bits of fraction.
   static constexpr int kInverseBits = 16;
 
   struct Cell {
@@ -47,6 +49,7 @@ class Rasterizer {
     const auto pointAt = [&](Float x, Float y) {
       return Points{asInt(x) - target.corner.x, asInt(y) - target.corner.y};
     };
+    // The first eight words are the three corners, the state and the flags.
     static_assert(offsetof(abi::Primitive, flags) == 28);
     const Rows head = fields(0);
     const Rows tail = fields(16);
@@ -64,6 +67,7 @@ class Rasterizer {
       samples[sample] = {bySign(isCenterSampled, center, Int(at.x)), bySign(isCenterSampled, center, Int(at.y))};
     }
     const Points d = kEdges == 4 ? Points{b.x + c.x - a.x, b.y + c.y - a.y} : c;
+    // A sample that the mask leaves out is put outside one edge.
     edges_[0].set(a, b, samples, target.sampleMask);
     edges_[1].set(b, d, samples, ~0U);
     edges_[2].set(c, a, samples, ~0U);
@@ -79,7 +83,7 @@ class Rasterizer {
     const BoxOf<Int> box{packed & 0xFF, packed >> 8 & 0xFF, packed >> 16 & 0xFF, packed >> 24};
     const Int left = box.left & -kCellWidth;
     const Int top = box.top & -2;
-    const Int columns = ((box.right - left) >> std::countr_zero(kLanes / 2)) + 1;
+    const Int columns = ((box.right - left) >> kCellWidthBits) + 1;
     cellsLeft_.set(left);
     cellsTop_.set(top);
     columns_.set(columns);
@@ -107,7 +111,7 @@ class Rasterizer {
     for (int32_t first = 0; first < cells.count; first += kLanes) {
       const Int index = laneIndex() + first;
       const Int row = index * cells.inverseColumns >> kInverseBits;
-      const Int x = cells.left + ((index - row * cells.columns) << std::countr_zero(kLanes / 2));
+      const Int x = cells.left + ((index - row * cells.columns) << kCellWidthBits);
       const Int y = cells.top + row + row;
       Int outside = (cells.count - 1) - index;
 #pragma GCC unroll 4
@@ -117,6 +121,8 @@ class Rasterizer {
     return end;
   }
 
+  /// Takes the blocks that the primitive covers whole, and lists the cells of the others. The cells of earlier
+  /// primitives are covered before those blocks, to keep the order.
   [[gnu::noinline]] Cell* rasterizeLarge(size_t lane, Cell* end, Fragments& fragments) {
     const auto [touched, whole] = classifyBlocks(lane);
     if (whole != 0) {
@@ -225,6 +231,7 @@ class Rasterizer {
     return signsByQuad(lost);
   }
 
+  /// Both `outside` and the result are negative for a sample that is lost.
   [[gnu::always_inline]] static Int testDepth(const RasterTarget& target, Float exact, uint32_t* words, Int outside) {
     const Float depth = atMost(atLeast(exact, target.depthRange[0]), target.depthRange[1]);
     const Int incoming =

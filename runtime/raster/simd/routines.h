@@ -1,10 +1,17 @@
 // The rasterizer's vector loops, which are built for each instruction set and chosen at run time.
 #pragma once
 
+#include <span>
+
 #include "jit/abi/isa.h"
-#include "runtime/raster/geometry/piece.h"
+#include "runtime/raster/bins.h"
 
 namespace lanewise::raster {
+
+struct Piece;
+
+/// Vector loops run this many elements past the end of a list.
+inline constexpr uint32_t kListOverrun = 16;
 
 /// The tile and the state that a primitive is rasterized with.
 struct RasterTarget {

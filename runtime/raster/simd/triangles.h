@@ -79,7 +79,7 @@ struct Triangles {
   Int isLarge;
 };
 
-/// Finds the triangles whose box is at most 2x2 pixels and which hold none of their centres.
+/// Negative for the triangles whose box is at most 2x2 pixels and which hold none of their centres.
 [[gnu::always_inline]] inline Int missesEveryCenter(const Triangles& triangles) {
   const auto& box = triangles.box;
   const Int x = (box.left << abi::kSubPixelBits) + abi::kSubPixels / 2;
@@ -115,8 +115,8 @@ inline uint32_t cullTriangles(const Piece& piece, uint32_t* survivors) {
     const Int isOffScreen = (triangles.box.right - triangles.box.left) | (triangles.box.bottom - triangles.box.top);
     const Int isUnsure = triangles.needsClipping | triangles.isLarge;
     Int culled = (maskOf(area == 0) | (area & cullsOthers) | (-area & cullsClockwise)) & ~isUnsure;
-    culled |= (isOffScreen & ~triangles.needsClipping) | triangles.isOutside |
-              (Int(piece.primitiveCount - first - 1) - laneIndex());
+    const Int isPastEnd = Int(piece.primitiveCount - first - 1) - laneIndex();
+    culled |= (isOffScreen & ~triangles.needsClipping) | triangles.isOutside | isPastEnd;
     if (signsOf(~culled) == 0) continue;
     if (state.samples == 1) culled |= missesEveryCenter(triangles) & ~isUnsure;
     kept += storeCompressed(&survivors[kept], laneIndex() + Int(first), signsOf(~culled));
@@ -156,6 +156,7 @@ inline uint32_t cullTriangles(const Piece& piece, uint32_t* survivors) {
   };
   const auto depth = gradients.planeThrough(a.depth, b.depth, c.depth);
   const Float zero(0.0F);
+  static_assert(offsetof(abi::Primitive, state) == 24 && offsetof(abi::Primitive, flags) == 28);
   storeAt(0, {asFloat(a.x), asFloat(a.y), asFloat(b.x), asFloat(b.y)});
   storeAt(16, {asFloat(c.x), asFloat(c.y), asFloat(Int(piece.fragmentState)), asFloat(flags)});
   storeAt(offsetof(abi::Primitive, depth), {depth.origin, depth.perX, depth.perY,

@@ -24,6 +24,7 @@ class FragmentQueue {
     if (size_ > kCapacity || spans_.size() > kMaxSpans) flush();
     return Fragments(&quads_[size_]);
   }
+  /// Keeps what the rasterizer wrote into the last `reserve`.
   void add(const Fragments& fragments) {
     for (const auto& [next, primitive, blocks] : std::span(fragments.whole).first(fragments.wholeCount)) {
       size_ = next - quads_.data();
@@ -31,6 +32,7 @@ class FragmentQueue {
     }
     size_ = fragments.end - quads_.data();
   }
+  /// Shades all that waits. The state stays set.
   void flush();
 
  private:

@@ -33,9 +33,9 @@ struct FragmentState {
   uint32_t samples = 1;
   uint32_t sampleMask = 0;
   EarlyDepth earlyDepth;
-  bool kernelTests = false;  ///< The kernel reads or writes depth or stencil.
-  bool rejectsByKernelsDepth =
-      false;                  ///< The rasterizer tests against what the kernel writes, so that should not wait.
+  /// The rasterizer tests against the depth that the kernel writes, so the kernel should not wait long.
+  bool rejectsByKernelsDepth = false;
+  bool kernelTests = false;   ///< The kernel reads or writes depth or stencil.
   bool kernelCounts = false;  ///< The kernel, and not the rasterizer, counts the samples that pass.
   bool perSample = false;
   bool isOpaque = false;    ///< A sample that reaches the kernel replaces every colour under it.

@@ -25,8 +25,12 @@ void moveRow(uint32_t* row, uint32_t wordStride, std::byte* texel, uint32_t left
     for (uint32_t word = 0; word < kBytes / kWordBytes; ++word, texel += kWordBytes) {
       uint32_t& inTile = row[word * wordStride + abi::wordInPlane(x, 0)];
       uint32_t value = kStores ? inTile : 0;
-      kStores ? std::memcpy(texel, &value, kWordBytes) : std::memcpy(&value, texel, kWordBytes);
-      if (!kStores) inTile = value;
+      if constexpr (kStores) {
+        std::memcpy(texel, &value, kWordBytes);
+      } else {
+        std::memcpy(&value, texel, kWordBytes);
+        inTile = value;
+      }
     }
   }
 }
@@ -47,6 +51,7 @@ void Tile::move(const Target& target, const Surface& surface, uint32_t sample, b
   const auto memoryAt = [&](uint32_t y) {
     return surface.at(place_.x + area_.left, place_.y + y, place_.layer, sample);
   };
+  // Whole rows of quads move as vectors, and what is left a texel at a time.
   uint32_t y = area_.top;
   if (area_.left == 0 && area_.right == kTileSide - 1 && y % 2 == 0) {
     const uint32_t quadRows = (area_.bottom + 1 - y) / 2;
@@ -80,11 +85,12 @@ void Tile::store(const Target& target, bool isFinal) {
 }
 
 void Tile::fill(const Target& target, const ClearValue& value, const TileBox& box) {
-  const bool isAll = box == area_ && (box.right - box.left) * (box.bottom - box.top) > kTileSide * 4;
+  // What is outside the area is never stored, so the fast loop may fill it too, unless the area is tiny.
+  const bool fillsPlanes = box == area_ && (box.right - box.left) * (box.bottom - box.top) > kTileSide * 4;
   for (uint32_t index = 0; index < target.words * samples_; ++index) {
     uint32_t* plane = planeOf(target.firstWord, index);
     const uint32_t word = value[index / samples_];
-    if (isAll) {
+    if (fillsPlanes) {
       routines_.count(word, 0, kTileSide * kTileSide, plane);
       continue;
     }

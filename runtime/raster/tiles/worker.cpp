@@ -1,5 +1,6 @@
 #include "runtime/raster/tiles/worker.h"
 
+#include <limits>
 #include <utility>
 
 namespace lanewise::raster {
@@ -10,14 +11,23 @@ void setComparison(RasterTarget& target, abi::Comparison comparison) {
   constexpr int32_t kLeast = std::numeric_limits<int32_t>::min();
   constexpr int32_t kGreatest = std::numeric_limits<int32_t>::max();
   // The differences that pass, from the first upwards and round to the last. Never is left to the sample mask.
-  constexpr std::array<std::pair<int32_t, int32_t>, 8> kPassing{
-      {{0, 0}, {kLeast, -1}, {0, 0}, {kLeast, 0}, {1, kGreatest}, {1, -1}, {0, kGreatest}, {kLeast, kGreatest}}};
+  constexpr std::array<std::pair<int32_t, int32_t>, 8> kPassing{{
+      {0, 0},               // Never
+      {kLeast, -1},         // Less
+      {0, 0},               // Equal
+      {kLeast, 0},          // LessOrEqual
+      {1, kGreatest},       // Greater
+      {1, -1},              // NotEqual
+      {0, kGreatest},       // GreaterOrEqual
+      {kLeast, kGreatest},  // Always
+  }};
   const auto [first, last] = kPassing[static_cast<size_t>(comparison)];
   target.depthBias = static_cast<int32_t>(uint32_t(kLeast) - uint32_t(first));
   target.depthLimit = static_cast<int32_t>(uint32_t(last) + uint32_t(target.depthBias));
   if (comparison == abi::Comparison::Never) target.sampleMask = 0;
 }
 
+/// Whether a primitive may hide so much that its depth is worth writing before the next one is rasterized.
 bool isLarge(const TileBox& box) { return (box.right - box.left) * (box.bottom - box.top) >= 256; }
 
 }  // namespace
@@ -31,21 +41,22 @@ void TileWorker::render(const Segment& segment, uint32_t bin, exec::Worker& work
 
   const AttachmentSet held = runs_.empty() ? 0 : segment.batch.used;
   const AttachmentSet owed = segment.owedClears[bin];
-  const auto has = [](AttachmentSet set, uint32_t index) { return (set >> index & 1) != 0; };
   for (uint32_t index = 0; index < kAttachmentCount; ++index) {
     const Target& target = framebuffer.targets[index];
-    if (has(held & owed, index)) tile_.fill(target, target.clearWords, tile_.area());
-    if (has(held & ~owed, index)) tile_.load(target);
+    if (contains(held & owed, index)) tile_.fill(target, target.clearWords, tile_.area());
+    if (contains(held & ~owed, index)) tile_.load(target);
   }
   if (!runs_.empty()) draw(segment, place, worker);
   for (uint32_t index = 0; index < kAttachmentCount; ++index) {
-    if (!has(segment.end == SegmentEnd::Full ? held : framebuffer.attachments, index)) continue;
-    finish(segment, framebuffer.targets[index], has(held, index), has(segment.batch.written, index), has(owed, index));
+    if (!contains(segment.end == SegmentEnd::Full ? held : framebuffer.attachments, index)) continue;
+    finish(segment, index, contains(held, index), contains(owed, index));
   }
   if (owed != 0) segment.owedClears[bin] = segment.end == SegmentEnd::Full ? owed & ~held : 0;
 }
 
-void TileWorker::finish(const Segment& segment, const Target& target, bool isHeld, bool isWritten, bool owesClear) {
+void TileWorker::finish(const Segment& segment, uint32_t attachment, bool isHeld, bool owesClear) {
+  const Target& target = segment.framebuffer.targets[attachment];
+  const bool isWritten = contains(segment.batch.written, attachment);
   const bool isLast = segment.end == SegmentEnd::Pass;
   if (!isLast || target.isKept) {
     if (isHeld && (isWritten || owesClear)) tile_.store(target, isLast && owesClear);
@@ -120,11 +131,11 @@ void TileWorker::rasterizeWaiting() {
   Fragments fragments = queue_.reserve();
   rasterize_[areParallelograms_ ? 1 : 0](target_, {waiting_.data(), std::exchange(waitingCount_, 0)}, fragments);
   if (state_->kernels) queue_.add(fragments);
-  if (state_->samplesPassed && !state_->kernelCounts) count(fragments);
+  if (state_->samplesPassed && !state_->kernelCounts) countSamples(fragments);
   if (state_->rejectsByKernelsDepth && queue_.fillsSeveralBatches()) queue_.flush();
 }
 
-void TileWorker::count(const Fragments& fragments) {
+void TileWorker::countSamples(const Fragments& fragments) {
   samplesPassed_ += countCovered({fragments.begin, fragments.end}, 0, state_->samples, true);
   for (const Fragments::Whole& whole : std::span(fragments.whole).first(fragments.wholeCount))
     samplesPassed_ += countCovered({}, whole.blocks, state_->samples, true);

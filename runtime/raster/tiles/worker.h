@@ -31,10 +31,11 @@ class TileWorker {
   void draw(const Segment& segment, const TilePlace& place, exec::Worker& worker);
   void drawRun(const Segment& segment, const BinRun& run);
   void rasterizeWaiting();
-  void count(const Fragments& fragments);
+  void countSamples(const Fragments& fragments);
   void setState(const FragmentState& state);
   void reportSamples();
-  void finish(const Segment& segment, const Target& target, bool isHeld, bool isWritten, bool owesClear);
+  /// Leaves in memory what the segment's end asks of an attachment. One that is held is in the tile.
+  void finish(const Segment& segment, uint32_t attachment, bool isHeld, bool owesClear);
 
   const Routines& routines_;
   Tile tile_;
