@@ -10,6 +10,11 @@ namespace {
 using raster::Topology;
 using Indices = std::vector<uint32_t>;
 
+const char* const kFlatWords = R"(
+  layout(location = 0) flat in uvec4 values;
+  layout(location = 0) out uvec4 result;
+  void main() { result = values; })";
+
 Indices assembled(const raster::Draw& draw, Topology topology, bool lastProvokes = false, uint32_t slotsAtOnce = 1000) {
   const raster::Assembly assembly(draw, {.topology = topology, .primitiveRestart = true}, lastProvokes, false);
   Indices all;
@@ -76,8 +81,7 @@ TEST_CASE("attributes follow the vertex offset, the instance and its divisor, an
       gl_PointSize = 1;
       values = uvec4(perVertex, perInstance, gl_BaseVertex, gl_BaseInstance * 10 + gl_DrawID);
     })",
-                   "layout(location = 0) flat in uvec4 values; layout(location = 0) out uvec4 result; void main() { "
-                   "result = values; }");
+                   kFlatWords);
   const std::array<uint16_t, 6> data{10, 11, 12, 13, 14, 15};
   const auto* bytes = reinterpret_cast<const std::byte*>(data.data());
   scene.state.input.attributes[2] = {VK_FORMAT_R16_UINT, 1, 0};
@@ -111,8 +115,7 @@ TEST_CASE("an attribute that is partly outside its buffer is wholly zero") {
       gl_PointSize = 1;
       values = uvec4(pair, 7, 7);
     })",
-                   "layout(location = 0) flat in uvec4 values; layout(location = 0) out uvec4 result; void main() { "
-                   "result = values; }");
+                   kFlatWords);
   const std::array<uint32_t, 5> data{1, 2, 3, 4, 5};
   scene.state.input.attributes[2] = {VK_FORMAT_R32G32_UINT, 1, 0};
   scene.state.input.bindings[1] = {reinterpret_cast<const std::byte*>(data.data()), sizeof(data), 8};

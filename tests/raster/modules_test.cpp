@@ -17,8 +17,6 @@ Spirv sharedModule(const std::string& name) {
 }
 const doctest::skip kNeedsShared(access(LANEWISE_SHARED_SHADERS, R_OK) != 0);
 
-Spirv glsl(shader::Stage stage, const std::string& text) { return shader::compileGlsl(stage, "#version 460\n" + text); }
-
 /// `body` may use x and y, which are the window coordinates.
 Spirv vertexShader(const std::string& outputs, const std::string& body) {
   return glsl(shader::Stage::Vertex,

@@ -170,7 +170,8 @@ TEST_CASE("a pixel that is shaded without its quad has the same derivatives and 
   const compiler::Options options{.verify = true, .trace = [&](auto, const auto&) { ++kernels; }, .traced = "stage"};
   Scene scene({.width = 200, .height = 200, .compiler = options});
   const Picture& picture = scene.attach(0, VK_FORMAT_R32G32B32A32_SFLOAT);
-  scene.bindImage(Picture({VK_FORMAT_R8_UNORM, {16, 16}}, abi::Aspect::Color));
+  const Picture texture({VK_FORMAT_R8_UNORM, {16, 16}}, abi::Aspect::Color);
+  scene.bindImage(texture);
   scene.useShaders(kPlainVertex, R"(
     layout(location = 0) in vec4 color;
     layout(location = 0) out vec4 result;

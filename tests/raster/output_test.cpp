@@ -289,6 +289,10 @@ TEST_CASE("texels of every size pass through a tile, and only the channel that i
 }
 
 TEST_CASE("a clear in the middle of a pass falls between the draws around it") {
+  static constexpr uint64_t kRed = 0xFFFF;
+  static constexpr uint64_t kGreen = kRed << 16;
+  static constexpr uint64_t kBlue = kRed << 32;
+  static constexpr uint64_t kAlpha = kRed << 48;
   Scene scene({.width = 100, .height = 100, .layers = 2});
   const Picture& picture = scene.attach(0, VK_FORMAT_R16G16B16A16_UNORM, clearTo({0, 0, 0, 1}));
   scene.drawAll({1, 0, 0, 0});
@@ -298,10 +302,9 @@ TEST_CASE("a clear in the middle of a pass falls between the draws around it") {
   scene.finish();
   CHECK(scene.exceptionsTo([&](int x, int y) {
     const bool isCleared = x >= 10 && x < 80 && y >= 20 && y < 80;
-    return picture.at<uint64_t>(x, y, 0) == uint64_t{0xFFFF} << (x >= 50     ? 32
-                                                                 : isCleared ? 16
-                                                                             : 0) &&
-           picture.at<uint64_t>(x, y, 1) == uint64_t{0xFFFF} << (isCleared ? 16 : 48);
+    const uint64_t left = isCleared ? kGreen : kRed;
+    return picture.at<uint64_t>(x, y, 0) == (x >= 50 ? kBlue : left) &&
+           picture.at<uint64_t>(x, y, 1) == (isCleared ? kGreen : kAlpha);
   }) == 0);
 }
 

@@ -15,6 +15,10 @@ const char* const kPlainFragment = R"(
   layout(location = 0) out vec4 result;
   void main() { result = color; })";
 
+shader::Spirv glsl(shader::Stage stage, std::string_view text) {
+  return shader::compileGlsl(stage, "#version 460\n" + std::string(text));
+}
+
 Picture::Picture(const abi::ImageShape& shape, abi::Aspect aspect)
     : shape_(shape), aspect_(aspect), layout_(abi::layoutOf(shape, aspect, 0)), memory_(abi::sizeOf(shape)) {}
 
@@ -52,11 +56,8 @@ Picture& Scene::attachResolve(uint32_t attachment) {
 }
 
 void Scene::useShaders(std::string_view vertex, std::string_view fragment) {
-  const auto compile = [](shader::Stage stage, std::string_view text) {
-    return shader::compileGlsl(stage, "#version 460\n" + std::string(text));
-  };
-  const shader::Spirv vertexWords = compile(shader::Stage::Vertex, vertex);
-  const shader::Spirv fragmentWords = fragment.empty() ? shader::Spirv() : compile(shader::Stage::Fragment, fragment);
+  const shader::Spirv vertexWords = glsl(shader::Stage::Vertex, vertex);
+  const shader::Spirv fragmentWords = fragment.empty() ? shader::Spirv() : glsl(shader::Stage::Fragment, fragment);
   const std::array<frontend::Source, 2> sources{
       {{vertexWords, "", ir::Stage::Vertex}, {fragmentWords, "", ir::Stage::Fragment}}};
   useShaders(std::span(sources).first(fragment.empty() ? 1 : 2));

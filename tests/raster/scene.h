@@ -32,6 +32,9 @@ extern const char* const kPlainFragment;
 inline constexpr abi::Blend kAdd{
     true, {abi::BlendFactor::One, abi::BlendFactor::One}, {abi::BlendFactor::One, abi::BlendFactor::One}};
 
+/// Compiles GLSL that lacks its #version line.
+shader::Spirv glsl(shader::Stage stage, std::string_view text);
+
 inline raster::ClearValue clearTo(const Vec4& value) { return std::bit_cast<raster::ClearValue>(value); }
 
 class Picture {
