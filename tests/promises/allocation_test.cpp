@@ -5,8 +5,6 @@
 namespace lanewise::test {
 namespace {
 
-constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-
 /// The validation layer is not made to survive this.
 struct Starved : Gpu {
   Starved() : Gpu({{"LANEWISE_CACHE_SIZE", "0"}}, false) {}
@@ -17,7 +15,7 @@ struct Starved : Gpu {
     undo();
     int refusals = 0;
     bool hasFailed = true;
- for (int number = 0; hasFailed; ++number) {
+    for (int number = 0; hasFailed; ++number) {
       const int64_t before = liveBlocks();
       VkResult result = VK_SUCCESS;
       {
@@ -54,7 +52,7 @@ TEST_CASE_FIXTURE(Starved, "each allocation for an object may fail") {
   const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, "#version 450\nvoid main() {}");
   const VkDescriptorPoolSize sizes{kStorage, 4};
   const VkAttachmentDescription attachment{.format = VK_FORMAT_R8G8B8A8_UNORM, .samples = VK_SAMPLE_COUNT_1_BIT};
-  const VkAttachmentReference reference{0, VK_IMAGE_LAYOUT_GENERAL};
+  const VkAttachmentReference reference{0, kGeneral};
   const VkSubpassDescription subpass{.colorAttachmentCount = 1, .pColorAttachments = &reference};
   const VkRenderPassCreateInfo pass{VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 1, &attachment, 1, &subpass};
 
@@ -89,12 +87,8 @@ TEST_CASE_FIXTURE(Starved, "each allocation for an object may fail") {
 }
 
 TEST_CASE_FIXTURE(Starved, "each allocation for a device or a pipeline may fail") {
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-  const VkDeviceCreateInfo deviceInfo{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queues};
   VkDevice second = VK_NULL_HANDLE;
-  failEach([&] { return vkCreateDevice(physicalDevice, &deviceInfo, nullptr, &second); },
-           [&] { vkDestroyDevice(second, nullptr); });
+  failEach([&] { return createPlainDevice(second); }, [&] { vkDestroyDevice(second, nullptr); });
 
   const VkComputePipelineCreateInfo info{
       VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,

@@ -13,7 +13,6 @@
 namespace lanewise::test {
 namespace {
 
-constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 constexpr uint32_t kPipelinesPerCycle = 20;
 
 const char* const kAddConstant = R"(
@@ -58,38 +57,33 @@ void checkFlat(uint32_t count, const std::function<void(uint32_t)>& cycle) {
 #endif
 }
 
-/// Makes a pipeline that adds `amount`, runs it, and destroys it. Threads that share a queue take turns at it.
-void addOnce(const Gpu& gpu, VkPipelineShaderStageCreateInfo stage, VkPipelineLayout layout, VkDescriptorSet set,
-             VkPipelineCache cache, uint32_t amount, std::mutex& queueMutex) {
-  const VkSpecializationMapEntry entry{0, 0, sizeof amount};
-  const VkSpecializationInfo constants{1, &entry, sizeof amount, &amount};
-  stage.pSpecializationInfo = &constants;
-  const VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0, stage, layout};
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  CHECK(vkCreateComputePipelines(gpu.device, cache, 1, &info, nullptr, &pipeline) == VK_SUCCESS);
-  const VkFenceCreateInfo unsignaled{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-  VkFence done = VK_NULL_HANDLE;
-  vkCreateFence(gpu.device, &unsignaled, nullptr, &done);
-
-  std::unique_lock lock(queueMutex);
-  VkCommandBuffer recorded = gpu.record([&](VkCommandBuffer commands) {
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, nullptr);
-    vkCmdDispatch(commands, 64, 1, 1);
-  });
-  gpu.submit(recorded, done);
-  lock.unlock();
-  CHECK(vkWaitForFences(gpu.device, 1, &done, VK_TRUE, UINT64_MAX) == VK_SUCCESS);
-  vkDestroyFence(gpu.device, done, nullptr);
-  vkDestroyPipeline(gpu.device, pipeline, nullptr);
-  lock.lock();
-  vkFreeCommandBuffers(gpu.device, gpu.commandPool, 1, &recorded);
-}
-
 struct Adder {
   explicit Adder(Gpu& device) : gpu(device) {}
+
+  /// Makes a pipeline that adds `amount`, runs it, and destroys it. Threads that share a queue take turns at it.
   void add(uint32_t amount, std::mutex& queueMutex, VkPipelineCache cache = VK_NULL_HANDLE) const {
-    addOnce(gpu, stage, layout.handle, set, cache, amount, queueMutex);
+    const VkSpecializationMapEntry entry{0, 0, sizeof amount};
+    const VkSpecializationInfo constants{1, &entry, sizeof amount, &amount};
+    VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0, stage, layout.handle};
+    info.stage.pSpecializationInfo = &constants;
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    CHECK(vkCreateComputePipelines(gpu.device, cache, 1, &info, nullptr, &pipeline) == VK_SUCCESS);
+    const VkFenceCreateInfo unsignaled{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence done = VK_NULL_HANDLE;
+    vkCreateFence(gpu.device, &unsignaled, nullptr, &done);
+
+    std::unique_lock lock(queueMutex);
+    VkCommandBuffer recorded = gpu.record([&](VkCommandBuffer commands) {
+      bindWithSet(commands, kCompute, pipeline, layout, set);
+      vkCmdDispatch(commands, 64, 1, 1);
+    });
+    gpu.submit(recorded, done);
+    lock.unlock();
+    CHECK(vkWaitForFences(gpu.device, 1, &done, VK_TRUE, UINT64_MAX) == VK_SUCCESS);
+    vkDestroyFence(gpu.device, done, nullptr);
+    vkDestroyPipeline(gpu.device, pipeline, nullptr);
+    lock.lock();
+    vkFreeCommandBuffers(gpu.device, gpu.commandPool, 1, &recorded);
   }
 
   Gpu& gpu;

@@ -21,23 +21,18 @@ struct Impatient : Gpu {
     return computePipeline(one, shader);
   }
 
-  void bind(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) const {
-    vkCmdBindPipeline(commands, point, pipeline);
-    vkCmdBindDescriptorSets(commands, point, one.handle, 0, 1, &set, 0, nullptr);
-  }
-
   /// Returns the driver's one message.
   std::string loseDevice(const Recorder& recorder) {
-    VkFence fence = make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
-    submit(record(recorder), fence);
-    CHECK(vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX) == VK_ERROR_DEVICE_LOST);
+    VkFence done = fence();
+    submit(record(recorder), done);
+    CHECK(vkWaitForFences(device, 1, &done, VK_TRUE, UINT64_MAX) == VK_ERROR_DEVICE_LOST);
     CHECK(vkDeviceWaitIdle(device) == VK_ERROR_DEVICE_LOST);
     const std::vector<std::string> messages = takeMessages();
     REQUIRE(messages.size() == 1);
     return messages[0];
   }
 
-  Layout one = layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+  Layout one = layout({kStorage});
   Buffer word = buffer({0});
   VkDescriptorSet set = setOf(one, {word});
 };
@@ -56,7 +51,7 @@ TEST_CASE("an endless compute shader is stopped and named, in every tier") {
       Impatient gpu(tier);
       VkPipeline pipeline = gpu.named("100% {busy}", kWord + "\n" + glsl);
       CHECK(gpu.loseDevice([&](VkCommandBuffer commands) {
-        gpu.bind(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+        bindWithSet(commands, kCompute, pipeline, gpu.one, gpu.set);
         vkCmdDispatch(commands, 1000, 1, 1);
       }) == "compute shader \"100% {busy}\" was stopped, since it had not ended after 0.05 s");
     }
@@ -72,7 +67,7 @@ TEST_CASE("so is an endless vertex or fragment shader") {
     VkPipeline pipeline = graphicsPipeline(gpu, gpu.one, targets, state);
     const std::string message = gpu.loseDevice([&](VkCommandBuffer commands) {
       targets.begin(commands);
-      gpu.bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+      bindWithSet(commands, kGraphics, pipeline, gpu.one, gpu.set);
       vkCmdDraw(commands, 3, 5000, 0, 0);
       vkCmdEndRendering(commands);
     });
@@ -88,10 +83,7 @@ TEST_CASE("a long loop runs to its end, with no timeout and within one") {
     Impatient gpu("auto", timeout);
     VkPipeline pipeline = gpu.named(
         "long", kWord + "void main() { uint x = word; for (uint i = 0; i < 20000000; ++i) x = x * 3 + i; word = x; }");
-    gpu.run([&](VkCommandBuffer commands) {
-      gpu.bind(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-      vkCmdDispatch(commands, 1, 1, 1);
-    });
+    gpu.runCompute(pipeline, gpu.one, gpu.set);
     CHECK(gpu.word.values() == Words{expected});
   }
 }

@@ -25,7 +25,7 @@ TEST_CASE("a storage buffer of 4 GiB - 1 can be used to its last byte, and no fu
     const uint32_t middle = (1U << 29) - 32;
     for (uint32_t i = 0; i < 64; ++i) words[middle + i] = words[kWords - 63 + i] = i + 1;
 
-    const Layout layout = gpu.layout(std::vector(3, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER));
+    const Layout layout = gpu.layout(std::vector(3, kStorage));
     const Buffer results = gpu.buffer(Words(64));
     const Buffer large{handle, {static_cast<std::byte*>(mapped), kSize}};
     VkDescriptorSet set = gpu.setOf(layout, {large, large, results});
@@ -43,11 +43,7 @@ TEST_CASE("a storage buffer of 4 GiB - 1 can be used to its last byte, and no fu
         atomicAdd(words[(1 << 29) - 32 + scattered], 1000);
         bytes[0xFFFFFFFEu + i % 2] = uint8_t(9);
       })");
-    gpu.run([&](VkCommandBuffer commands) {
-      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout.handle, 0, 1, &set, 0, nullptr);
-      vkCmdDispatch(commands, 1, 1, 1);
-    });
+    gpu.runCompute(pipeline, layout, set);
 
     // The last of the 64 words lacks one byte, so it reads as 0 and keeps what it held.
     const auto atEnd = [](uint32_t i) { return i < 63 ? i + 1 : 0; };

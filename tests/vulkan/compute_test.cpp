@@ -5,8 +5,6 @@
 namespace lanewise::test {
 namespace {
 
-constexpr VkPipelineBindPoint kCompute = VK_PIPELINE_BIND_POINT_COMPUTE;
-
 /// A pipeline whose shader has one buffer, `uint data[]`.
 struct OneBuffer : Gpu {
   void prepare(const std::string& body, const Words& initial, const VkSpecializationInfo* constants = nullptr,
@@ -23,10 +21,7 @@ struct OneBuffer : Gpu {
     set = setOf(one, {data});
   }
 
-  void bind(VkCommandBuffer commands) const {
-    vkCmdBindPipeline(commands, kCompute, pipeline);
-    vkCmdBindDescriptorSets(commands, kCompute, one.handle, 0, 1, &set, 0, nullptr);
-  }
+  void bind(VkCommandBuffer commands) const { bindWithSet(commands, kCompute, pipeline, one, set); }
 
   Words after(const Recorder& dispatches) const {
     run([&](VkCommandBuffer commands) {
@@ -36,7 +31,7 @@ struct OneBuffer : Gpu {
     return data.values();
   }
 
-  Layout one = layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+  Layout one = layout({kStorage});
   Buffer data;
   VkPipeline pipeline = VK_NULL_HANDLE;
   VkDescriptorSet set = VK_NULL_HANDLE;
@@ -117,8 +112,7 @@ TEST_CASE_FIXTURE(OneBuffer, "a shader reaches a buffer through its device addre
              layout(push_constant) uniform Push { Far far; };
              void main() { data[0] = far.words[2]; })",
           {0});
-  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer({5, 6, 7}).handle};
-  const VkDeviceAddress address = vkGetBufferDeviceAddress(device, &info);
+  const VkDeviceAddress address = addressOf(buffer({5, 6, 7}).handle);
   const Words result = after([&](VkCommandBuffer commands) {
     vkCmdPushConstants(commands, one.handle, VK_SHADER_STAGE_ALL, 0, sizeof address, &address);
     vkCmdDispatch(commands, 1, 1, 1);
@@ -140,10 +134,8 @@ TEST_CASE_FIXTURE(OneBuffer, "a secondary buffer runs each time that it is execu
 
 TEST_CASE_FIXTURE(OneBuffer, "a statistics query counts compute invocations") {
   prepare(kCountGroups, Words(8));
-  VkQueryPool pool = make(vkCreateQueryPool, vkDestroyQueryPool,
-                          {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1,
-                           VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT});
-  vkResetQueryPool(device, pool, 0, 1);
+  VkQueryPool pool =
+      queryPool(VK_QUERY_TYPE_PIPELINE_STATISTICS, 1, VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT);
   after([&](VkCommandBuffer commands) {
     vkCmdBeginQuery(commands, pool, 0, 0);
     vkCmdDispatch(commands, 3, 2, 1);

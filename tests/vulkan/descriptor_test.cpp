@@ -3,9 +3,6 @@
 namespace lanewise::test {
 namespace {
 
-constexpr VkPipelineBindPoint kCompute = VK_PIPELINE_BIND_POINT_COMPUTE;
-constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-
 VkDescriptorSetLayoutBinding bindingOf(uint32_t number, VkDescriptorType type, uint32_t count = 1) {
   return {number, type, count, VK_SHADER_STAGE_COMPUTE_BIT};
 }
@@ -171,7 +168,7 @@ TEST_CASE_FIXTURE(Reader, "a mutable descriptor is whatever was last written or 
   VkSampler sampler =
       make(vkCreateSampler, vkDestroySampler,
            {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE});
-  const VkDescriptorImageInfo both{sampler, picture.view, VK_IMAGE_LAYOUT_GENERAL};
+  const VkDescriptorImageInfo both{sampler, picture.view, kGeneral};
   VkDescriptorSet set = makeSet();
   write(set, 1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, both);
   write(set, 1, kStorage, whole(buffer({7})));
@@ -188,18 +185,14 @@ TEST_CASE_FIXTURE(Reader, "a shader finds its descriptors in a descriptor buffer
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
   vkGetPhysicalDeviceProperties2(physicalDevice, &properties);
-  const auto addressOf = [&](const Buffer& buffer) {
-    const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer.handle};
-    return vkGetBufferDeviceAddress(device, &info);
-  };
   constexpr VkBufferUsageFlags kUsage = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT;
   const Buffer table = bufferOfBytes(std::vector<std::byte>(1024), kUsage);
   const VkDeviceSize start = 256;
   for (uint32_t binding = 0; const Buffer& described : {results, buffer({42})}) {
     VkDeviceSize offset = 0;
     EXTENSION_FUNCTION(*this, vkGetDescriptorSetLayoutBindingOffsetEXT)(device, sets.setLayout, binding++, &offset);
-    const VkDescriptorAddressInfoEXT range{VK_STRUCTURE_TYPE_DESCRIPTOR_ADDRESS_INFO_EXT, nullptr, addressOf(described),
-                                           4};
+    const VkDescriptorAddressInfoEXT range{VK_STRUCTURE_TYPE_DESCRIPTOR_ADDRESS_INFO_EXT, nullptr,
+                                           addressOf(described.handle), 4};
     const VkDescriptorGetInfoEXT info{
         VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT, nullptr, kStorage, {.pStorageBuffer = &range}};
     EXTENSION_FUNCTION(*this, vkGetDescriptorEXT)(device, &info, sizes.robustStorageBufferDescriptorSize,
@@ -207,7 +200,7 @@ TEST_CASE_FIXTURE(Reader, "a shader finds its descriptors in a descriptor buffer
   }
   CHECK(resultsOf(dispatchAfter([&](VkCommandBuffer commands) {
           const VkDescriptorBufferBindingInfoEXT info{VK_STRUCTURE_TYPE_DESCRIPTOR_BUFFER_BINDING_INFO_EXT, nullptr,
-                                                      addressOf(table), kUsage};
+                                                      addressOf(table.handle), kUsage};
           const uint32_t first = 0;
           EXTENSION_FUNCTION(*this, vkCmdBindDescriptorBuffersEXT)(commands, 1, &info);
           EXTENSION_FUNCTION(*this, vkCmdSetDescriptorBufferOffsetsEXT)(commands, kCompute, sets.handle, 0, 1, &first,

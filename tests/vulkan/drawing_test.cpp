@@ -4,9 +4,6 @@
 namespace lanewise::test {
 namespace {
 
-constexpr VkPipelineBindPoint kGraphics = VK_PIPELINE_BIND_POINT_GRAPHICS;
-constexpr VkImageLayout kGeneral = VK_IMAGE_LAYOUT_GENERAL;
-
 const std::string kPaintPushed = R"(
   layout(push_constant) uniform Push { uint value; };
   layout(location = 0) out uint color;
@@ -177,7 +174,7 @@ TEST_CASE_FIXTURE(Row, "a pipeline linked from libraries has the state of each, 
 }
 
 TEST_CASE_FIXTURE(Row, "libraries whose layouts each have only their own set read both sets once linked") {
-  const Layout one = layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+  const Layout one = layout({kStorage});
   const auto independent = [&](const std::vector<VkDescriptorSetLayout>& sets) {
     return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
                 {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr,
@@ -221,10 +218,7 @@ TEST_CASE_FIXTURE(Row, "transform feedback resumes from its counter, is counted 
   const Buffer captured = bufferOfBytes(std::vector<std::byte>(16), VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
   const Buffer counter = bufferOfBytes(std::as_bytes(std::span<const uint32_t>(Words{4})),
                                        VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT);
-  VkQueryPool pool =
-      make(vkCreateQueryPool, vkDestroyQueryPool,
-           {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, 1});
-  vkResetQueryPool(device, pool, 0, 1);
+  VkQueryPool pool = queryPool(VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, 1);
   const PipelineState state = points(
       pointAt("gl_VertexIndex", "kept = 5 + gl_VertexIndex", "layout(location = 1, xfb_offset = 0) out uint kept;"));
   const VkDeviceSize offset = 0;
@@ -247,10 +241,7 @@ TEST_CASE_FIXTURE(Row, "transform feedback resumes from its counter, is counted 
 }
 
 TEST_CASE_FIXTURE(Row, "a primitives-generated query counts what is drawn while it is active, visible or not") {
-  VkQueryPool pool =
-      make(vkCreateQueryPool, vkDestroyQueryPool,
-           {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT, 1});
-  vkResetQueryPool(device, pool, 0, 1);
+  VkQueryPool pool = queryPool(VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT, 1);
   after(points(pointAt("gl_VertexIndex", "1")), [&](VkCommandBuffer commands) {
     vkCmdDraw(commands, 1, 1, 0, 0);
     vkCmdBeginQuery(commands, pool, 0, 0);
@@ -267,9 +258,7 @@ TEST_CASE_FIXTURE(Row, "an occlusion query counts what passes the depth test, an
   PipelineState state{.fragmentShader = kPaintPushed};
   state.depthStencil.depthTestEnable = state.depthStencil.depthWriteEnable = VK_TRUE;
   state.depthStencil.depthCompareOp = VK_COMPARE_OP_LESS;
-  VkQueryPool pool = make(vkCreateQueryPool, vkDestroyQueryPool,
-                          {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_OCCLUSION, 2});
-  vkResetQueryPool(device, pool, 0, 2);
+  VkQueryPool pool = queryPool(VK_QUERY_TYPE_OCCLUSION, 2);
   CHECK(after(state, [&](VkCommandBuffer commands) {
           paint(commands, 1, 0, 1);
           vkCmdBeginQuery(commands, pool, 0, VK_QUERY_CONTROL_PRECISE_BIT);
@@ -386,8 +375,7 @@ TEST_CASE_FIXTURE(Row, "a subpass reads what the one before it cleared and drew,
     vkCmdBindPipeline(commands, kGraphics, painter);
     paint(commands, 10, 0, 1);
     vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
-    vkCmdBindPipeline(commands, kGraphics, doubler);
-    vkCmdBindDescriptorSets(commands, kGraphics, reading.handle, 0, 1, &set, 0, nullptr);
+    bindWithSet(commands, kGraphics, doubler, reading, set);
     paint(commands, 0, 0, 2);
     vkCmdEndRenderPass(commands);
   });

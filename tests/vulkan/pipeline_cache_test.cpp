@@ -22,7 +22,7 @@ struct Caches : Gpu {
   }
 
   void checkPipelineWith(VkPipelineCache cache) {
-    const Layout one = layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+    const Layout one = layout({kStorage});
     const VkComputePipelineCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = stage(shader::Stage::Compute, "layout(binding = 0) buffer B { uint x; }; void main() { x *= 6; }"),
@@ -32,11 +32,7 @@ struct Caches : Gpu {
     own(vkDestroyPipeline, pipeline);
     const Buffer data = buffer(Words{7});
     VkDescriptorSet set = setOf(one, {data});
-    run([&](VkCommandBuffer commands) {
-      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, one.handle, 0, 1, &set, 0, nullptr);
-      vkCmdDispatch(commands, 1, 1, 1);
-    });
+    runCompute(pipeline, one, set);
     CHECK(data.values() == Words{42});
   }
 };

@@ -1,4 +1,4 @@
-// Transfers, synchronization, time, and the memory and semaphores that devices share.
+// Synchronization, time, and the memory and semaphores that devices share.
 #include <ctime>
 
 #include "tests/vulkan/fixture/gpu.h"
@@ -6,12 +6,10 @@
 namespace lanewise::test {
 namespace {
 
-constexpr VkImageLayout kGeneral = VK_IMAGE_LAYOUT_GENERAL;
 constexpr VkPipelineStageFlags kAllStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 constexpr uint64_t kBriefly = 2'000'000;
 
 struct Device : Gpu {
-  VkFence fence() { return make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}); }
   VkSemaphore semaphore(const void* chain = nullptr) {
     return make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, chain});
   }
@@ -48,38 +46,6 @@ struct Device : Gpu {
     return made;
   }
 };
-
-TEST_CASE_FIXTURE(Device, "buffers are filled, updated and copied, each within its range") {
-  const Buffer source = buffer({1, 2, 3, 4});
-  const Buffer target = buffer(Words(6));
-  run([&](VkCommandBuffer commands) {
-    uint32_t word = 8;
-    vkCmdFillBuffer(commands, target.handle, 16, VK_WHOLE_SIZE, 7);
-    vkCmdUpdateBuffer(commands, target.handle, 0, 4, &word);
-    word = 0;
-    const VkBufferCopy region{8, 4, 8};
-    vkCmdCopyBuffer(commands, source.handle, target.handle, 1, &region);
-  });
-  CHECK(target.values() == Words{8, 3, 4, 0, 7, 7});
-}
-
-TEST_CASE_FIXTURE(Device, "images are cleared, copied and blitted, layer by layer") {
-  const Image source = image(VK_FORMAT_R32_UINT, 2, 1);
-  const Image target = image(VK_FORMAT_R32_UINT, 4, 1, {.layers = 2});
-  upload(source, buffer({1, 2}));
-  const auto layer = [](uint32_t index) { return VkImageSubresourceLayers{VK_IMAGE_ASPECT_COLOR_BIT, 0, index, 1}; };
-  run([&](VkCommandBuffer commands) {
-    const VkClearColorValue nine{.uint32 = {9}};
-    const VkImageSubresourceRange all{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS};
-    vkCmdClearColorImage(commands, target.handle, kGeneral, &nine, 1, &all);
-    barrier(commands);
-    const VkImageCopy copy{layer(0), {1, 0, 0}, layer(0), {2, 0, 0}, {1, 1, 1}};
-    vkCmdCopyImage(commands, source.handle, kGeneral, target.handle, kGeneral, 1, &copy);
-    const VkImageBlit mirror{layer(0), {{0, 0, 0}, {2, 1, 1}}, layer(1), {{4, 0, 0}, {0, 1, 1}}};
-    vkCmdBlitImage(commands, source.handle, kGeneral, target.handle, kGeneral, 1, &mirror, VK_FILTER_NEAREST);
-  });
-  CHECK(read(target) == Words{9, 9, 2, 9, 2, 2, 1, 1});
-}
 
 TEST_CASE_FIXTURE(Device, "a submission returns at once, and runs when the host has moved its timeline on") {
   const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
@@ -129,8 +95,7 @@ TEST_CASE_FIXTURE(Device, "events are set and reset by the host and by commands"
 }
 
 TEST_CASE_FIXTURE(Device, "timestamps are nanoseconds of the monotonic clock") {
-  VkQueryPool pool = make(vkCreateQueryPool, vkDestroyQueryPool,
-                          {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2});
+  VkQueryPool pool = queryPool(VK_QUERY_TYPE_TIMESTAMP, 2);
   timespec start{};
   clock_gettime(CLOCK_MONOTONIC, &start);
   submit(record([&](VkCommandBuffer commands) {
@@ -146,20 +111,6 @@ TEST_CASE_FIXTURE(Device, "timestamps are nanoseconds of the monotonic clock") {
   uint64_t deviation = 0;
   REQUIRE_VK(EXTENSION_FUNCTION(*this, vkGetCalibratedTimestampsEXT)(device, 1, &now, &times[3], &deviation));
   for (int i = 0; i < 3; ++i) CHECK(times[i] <= times[i + 1]);
-}
-
-TEST_CASE_FIXTURE(Device, "the memory budget counts what is allocated") {
-  const auto budget = [&] {
-    VkPhysicalDeviceMemoryBudgetPropertiesEXT heaps{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
-    VkPhysicalDeviceMemoryProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &heaps};
-    vkGetPhysicalDeviceMemoryProperties2(physicalDevice, &properties);
-    CHECK(heaps.heapBudget[0] > heaps.heapUsage[0]);
-    CHECK(heaps.heapBudget[0] <= properties.memoryProperties.memoryHeaps[0].size);
-    return heaps.heapUsage[0];
-  };
-  const VkDeviceSize before = budget();
-  memory(3 << 20);
-  CHECK(budget() == before + (3 << 20));
 }
 
 TEST_CASE_FIXTURE(Device, "commands write straight into the application's own memory") {

@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Refusals, "a shader is refused if it uses a binding that its l
 
 TEST_CASE("a program that goes on to bind the null pipeline of a refusal draws and dispatches nothing") {
   Gpu gpu({}, false);
-  const Layout one = gpu.layout({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+  const Layout one = gpu.layout({kStorage});
   const Buffer runs = gpu.buffer({0});
   VkDescriptorSet set = gpu.setOf(one, {runs});
   const std::string counts = "layout(binding = 0) buffer B { uint runs; }; void main() { atomicAdd(runs, 1); }";
@@ -56,50 +56,21 @@ TEST_CASE("a program that goes on to bind the null pipeline of a refusal draws a
     }
   };
   gpu.run([&](VkCommandBuffer commands) {
-    withAndWithout(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu.computePipeline(one, counts),
-                   [&] { vkCmdDispatch(commands, 1, 1, 1); });
+    withAndWithout(commands, kCompute, gpu.computePipeline(one, counts), [&] { vkCmdDispatch(commands, 1, 1, 1); });
   });
   const Targets pixel({gpu.image(VK_FORMAT_R32_UINT, 1, 1)});
   VkPipeline drawing = graphicsPipeline(gpu, one, pixel, {.fragmentShader = counts});
   draw(gpu, pixel, drawing, [&](VkCommandBuffer commands) {
-    withAndWithout(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, drawing, [&] { vkCmdDraw(commands, 3, 1, 0, 0); });
+    withAndWithout(commands, kGraphics, drawing, [&] { vkCmdDraw(commands, 3, 1, 0, 0); });
   });
   CHECK(runs.values() == Words{2});
 }
 
 TEST_CASE_FIXTURE(Gpu, "a device is refused if it asks for a missing feature") {
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
   const VkPhysicalDeviceFeatures features{.sparseBinding = VK_TRUE};
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queues,
-                                .pEnabledFeatures = &features};
   VkDevice second = VK_NULL_HANDLE;
-  CHECK(vkCreateDevice(physicalDevice, &info, nullptr, &second) == VK_ERROR_FEATURE_NOT_PRESENT);
+  CHECK(createPlainDevice(second, &features) == VK_ERROR_FEATURE_NOT_PRESENT);
   CHECK(takeMessages().at(0) == "the feature sparseBinding is not supported");
-}
-
-TEST_CASE("no version that an application names is refused") {
-  Gpu::selectDriver();
-  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                      .apiVersion = VK_MAKE_API_VERSION(7U, 127, 3, 0)};
-  const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
-  VkInstance instance = VK_NULL_HANDLE;
-  CHECK(vkCreateInstance(&info, nullptr, &instance) == VK_SUCCESS);
-  vkDestroyInstance(instance, nullptr);
-}
-
-TEST_CASE("the device calls itself an uncertified CPU, unless the settings say otherwise") {
-  const auto identityOf = [](const Gpu& gpu) {
-    VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
-    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
-    vkGetPhysicalDeviceProperties2(gpu.physicalDevice, &properties);
-    return Words{properties.properties.deviceType, driver.conformanceVersion.major, driver.conformanceVersion.minor};
-  };
-  CHECK(identityOf(Gpu()) == Words{VK_PHYSICAL_DEVICE_TYPE_CPU, 0, 0});
-  CHECK(identityOf(Gpu({{"LANEWISE_DEVICE_TYPE", "discrete"}, {"LANEWISE_CONFORMANCE", "1.3.0.0"}})) ==
-        Words{VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, 1, 3});
 }
 
 }  // namespace

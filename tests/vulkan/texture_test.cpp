@@ -4,7 +4,6 @@ namespace lanewise::test {
 namespace {
 
 constexpr VkDescriptorType kCombined = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 
 /// The 8-bit colours at the texel centres of a 4 by 4 view, row by row.
 Words colorsOf(Gpu& gpu, VkImageView view, const void* samplerChain = nullptr) {
@@ -26,12 +25,8 @@ Words colorsOf(Gpu& gpu, VkImageView view, const void* samplerChain = nullptr) {
     })");
   const Buffer colors = gpu.buffer(Words(16));
   VkDescriptorSet set = gpu.setOf(layout, {colors});
-  gpu.write(set, 1, kCombined, VkDescriptorImageInfo{VK_NULL_HANDLE, view, VK_IMAGE_LAYOUT_GENERAL});
-  gpu.run([&](VkCommandBuffer commands) {
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout.handle, 0, 1, &set, 0, nullptr);
-    vkCmdDispatch(commands, 1, 1, 1);
-  });
+  gpu.write(set, 1, kCombined, VkDescriptorImageInfo{VK_NULL_HANDLE, view, kGeneral});
+  gpu.runCompute(pipeline, layout, set);
   return colors.values();
 }
 
@@ -72,8 +67,7 @@ TEST_CASE_FIXTURE(
   const std::vector<VkBufferImageCopy> planes{{0, 0, 0, {VK_IMAGE_ASPECT_PLANE_0_BIT, 0, 0, 1}, {}, {4, 4, 1}},
                                               {16, 0, 0, {VK_IMAGE_ASPECT_PLANE_1_BIT, 0, 0, 1}, {}, {2, 2, 1}}};
   run([&](VkCommandBuffer commands) {
-    vkCmdCopyBufferToImage(commands, bytes.handle, video.handle, VK_IMAGE_LAYOUT_GENERAL, countOf(planes),
-                           planes.data());
+    vkCmdCopyBufferToImage(commands, bytes.handle, video.handle, kGeneral, countOf(planes), planes.data());
   });
   const Words colors = colorsOf(*this, video.view, &conversion);
   for (uint32_t i = 0; i < colors.size(); ++i) {

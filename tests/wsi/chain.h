@@ -14,6 +14,13 @@ inline Words picture(VkExtent2D extent, uint32_t first) {
   return pixels;
 }
 
+inline VkSurfaceKHR headlessSurface(const Gpu& gpu) {
+  const VkHeadlessSurfaceCreateInfoEXT info{VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
+  VkSurfaceKHR surface = VK_NULL_HANDLE;
+  REQUIRE_VK(EXTENSION_FUNCTION(gpu, vkCreateHeadlessSurfaceEXT)(gpu.instance, &info, nullptr, &surface));
+  return surface;
+}
+
 class Chain {
  public:
   /// Takes over the surface.
@@ -55,9 +62,9 @@ class Chain {
     images_ = listOf<VkImage>(vkGetSwapchainImagesKHR, gpu_.device, handle_);
   }
 
-  /// Returns once the picture has been shown.
-  VkResult show(uint32_t firstColor) {
-    VkFence fence = gpu_.make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+  /// Acquires an image, and fills it with a picture.
+  VkResult prepare(uint32_t firstColor) {
+    VkFence fence = gpu_.fence();
     const VkResult acquired = vkAcquireNextImageKHR(gpu_.device, handle_, UINT64_MAX, VK_NULL_HANDLE, fence, &index);
     if (acquired < VK_SUCCESS) return acquired;
     REQUIRE_VK(vkWaitForFences(gpu_.device, 1, &fence, VK_TRUE, UINT64_MAX));
@@ -69,8 +76,18 @@ class Chain {
       vkCmdCopyBufferToImage(commands, pixels.handle, images_.at(index), VK_IMAGE_LAYOUT_GENERAL, 1, &all);
       changeLayout(commands, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
     });
+    return acquired;
+  }
+
+  VkResult present() const {
     const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, nullptr, 0, nullptr, 1, &handle_, &index};
-    const VkResult result = vkQueuePresentKHR(gpu_.queue, &info);
+    return vkQueuePresentKHR(gpu_.queue, &info);
+  }
+
+  /// Returns once the picture has been shown.
+  VkResult show(uint32_t firstColor) {
+    if (const VkResult acquired = prepare(firstColor); acquired < VK_SUCCESS) return acquired;
+    const VkResult result = present();
     REQUIRE_VK(vkQueueWaitIdle(gpu_.queue));
     return result;
   }
@@ -79,7 +96,7 @@ class Chain {
   VkCompositeAlphaFlagBitsKHR alpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR;
   VkPresentModeKHR mode = VK_PRESENT_MODE_FIFO_KHR;
 
-  uint32_t index = 0;  ///< Of the image that was shown last.
+  uint32_t index = 0;  ///< Of the image that was acquired last.
 
  private:
   void changeLayout(VkCommandBuffer commands, VkImageLayout from, VkImageLayout to) const {

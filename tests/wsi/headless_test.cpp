@@ -4,10 +4,7 @@ namespace lanewise::test {
 namespace {
 
 TEST_CASE_FIXTURE(Gpu, "a headless surface takes any size, and its images go round in turn") {
-  const VkHeadlessSurfaceCreateInfoEXT info{VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
-  VkSurfaceKHR surface = VK_NULL_HANDLE;
-  REQUIRE_VK(EXTENSION_FUNCTION(*this, vkCreateHeadlessSurfaceEXT)(instance, &info, nullptr, &surface));
-  Chain chain(*this, surface);
+  Chain chain(*this, headlessSurface(*this));
   CHECK(chain.surfaceExtent() == Words{UINT32_MAX, UINT32_MAX});
   for (const VkExtent2D extent : {VkExtent2D{5, 3}, VkExtent2D{70, 90}}) {
     chain.resize(extent);
