@@ -67,7 +67,7 @@ struct CommandBuffer : PooledObject {
   };
 
   Device& device;
-  VkResult result = VK_SUCCESS;
+  VkResult result = VK_SUCCESS;  ///< After a failure, the entry points record nothing more.
   Recording recording;
 
  private:

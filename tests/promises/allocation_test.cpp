@@ -44,6 +44,19 @@ struct Starved : Gpu {
     Handle handle = VK_NULL_HANDLE;
     failEach([&] { return create(device, &info, nullptr, &handle); }, [&] { destroy(device, handle, nullptr); });
   }
+
+  void failEachWhileRecording(const Recorder& recorder) {
+    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    VkCommandBuffer commands = record([](VkCommandBuffer) {});
+    const auto attempt = [&] {
+      vkBeginCommandBuffer(commands, &begin);
+      recorder(commands);
+      const VkResult result = vkEndCommandBuffer(commands);
+      vkResetCommandBuffer(commands, VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT);
+      return result;
+    };
+    failEach(attempt, [] {});
+  }
 };
 
 TEST_CASE_FIXTURE(Starved, "each allocation for an object may fail") {
@@ -102,16 +115,33 @@ TEST_CASE_FIXTURE(Starved, "each allocation for a device or a pipeline may fail"
 TEST_CASE_FIXTURE(Starved, "a command that cannot be recorded fails the end of its buffer") {
   const Buffer target = buffer(Words(4096));
   const Words update(4096);
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  VkCommandBuffer commands = record([](VkCommandBuffer) {});
-  const auto attempt = [&] {
-    vkBeginCommandBuffer(commands, &begin);
+  failEachWhileRecording([&](VkCommandBuffer commands) {
     for (int i = 0; i < 8; ++i) vkCmdUpdateBuffer(commands, target.handle, 0, target.bytes.size(), update.data());
-    const VkResult result = vkEndCommandBuffer(commands);
-    vkResetCommandBuffer(commands, VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT);
-    return result;
-  };
-  failEach(attempt, [] {});
+  });
+}
+
+TEST_CASE_FIXTURE(Starved, "the commands that follow it do not rely on it") {
+  const Image picture = image(VK_FORMAT_R8G8B8A8_UNORM, 4, 4);
+  const VkAttachmentDescription cleared{.format = picture.info.format,
+                                        .samples = VK_SAMPLE_COUNT_1_BIT,
+                                        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                        .finalLayout = kGeneral};
+  const VkAttachmentReference reference{0, kGeneral};
+  // The second subpass needs the clear value that the beginning of the pass keeps.
+  const VkSubpassDescription subpasses[] = {{}, {.colorAttachmentCount = 1, .pColorAttachments = &reference}};
+  VkRenderPass pass = make(vkCreateRenderPass, vkDestroyRenderPass,
+                           {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 1, &cleared, 2, subpasses});
+  VkFramebuffer framebuffer =
+      make(vkCreateFramebuffer, vkDestroyFramebuffer,
+           {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass, 1, &picture.view, 4, 4, 1});
+  const VkClearValue black{};
+  const VkRenderPassBeginInfo begin{
+      VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, nullptr, pass, framebuffer, {{0, 0}, {4, 4}}, 1, &black};
+  failEachWhileRecording([&](VkCommandBuffer commands) {
+    vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
+    vkCmdEndRenderPass(commands);
+  });
 }
 
 TEST_CASE_FIXTURE(Starved, "an allocator of the application that gives nothing fails the object") {

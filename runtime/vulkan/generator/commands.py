@@ -120,8 +120,10 @@ def entry_point(command: Command, handles: set[str]) -> str:
     failure = f"reportFailure({f'from({first.name})' if first.type in LEVELS else ''});"
     recovery = {"VkResult": f"return {failure}", "void": failure}.get(command.result, f"{failure} return {{}};")
     parameters = ", ".join(parameter.declaration for parameter in command.parameters)
+    # A command may rely on what an earlier one left in the recording, so none follows one that has failed.
+    guard = f"  if (from({first.name})->result != VK_SUCCESS) return;\n" if command.name.startswith("vkCmd") else ""
     return (f"VKAPI_ATTR {command.result} VKAPI_CALL {command.name}({parameters}) noexcept try {{\n"
-            f"  {body(command, handles).strip()}\n}} catch (...) {{\n  {recovery}\n}}")
+            f"{guard}  {body(command, handles).strip()}\n}} catch (...) {{\n  {recovery}\n}}")
 
 
 def entry_points(registry: Registry) -> str:
