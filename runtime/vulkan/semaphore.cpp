@@ -42,7 +42,8 @@ Semaphore::Semaphore(Device&, const VkSemaphoreCreateInfo& info) {
   // It counts, since one queue may signal a second time before another queue's wait has run.
   exec::File counter(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE));
   if (counter.get() < 0) throw Error(VK_ERROR_OUT_OF_HOST_MEMORY, "no file descriptor is left for a semaphore");
-  permanent = std::make_shared<SharedPayload>(SharedPayload{std::move(counter)});
+  permanent = std::make_shared<SharedPayload>(counter.get(), false);
+  counter.release();
 }
 
 void SemaphoreOperations::addWait(Semaphore& semaphore, uint64_t value) {
@@ -112,7 +113,7 @@ void api::importSemaphoreFd(Device&, const VkImportSemaphoreFdInfoKHR& info) {
   const bool isSyncFile = info.handleType == kSyncFile;
   if (!isSyncFile && (info.handleType != kOpaqueFile || info.fd < 0)) throw Error(VK_ERROR_INVALID_EXTERNAL_HANDLE);
   Semaphore& semaphore = *from(info.semaphore);
-  auto payload = std::make_shared<SharedPayload>(SharedPayload{exec::File(info.fd), isSyncFile});
+  auto payload = std::make_shared<SharedPayload>(info.fd, isSyncFile);
   semaphore.temporary = nullptr;
   ((info.flags & VK_SEMAPHORE_IMPORT_TEMPORARY_BIT) != 0 ? semaphore.temporary : semaphore.permanent) = payload;
 }

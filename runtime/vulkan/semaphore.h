@@ -11,8 +11,11 @@ namespace lanewise::vulkan {
 
 /// The state of a binary semaphore that is shared. It is signalled when its file is readable.
 struct SharedPayload {
+  /// Takes a bare descriptor, so that it is still the caller's if the allocation for this fails.
+  SharedPayload(int descriptor, bool isSync) : file(descriptor), isSyncFile(isSync) {}
+
   exec::File file;  ///< An eventfd, or a sync file. If there is none, it is signalled.
-  bool isSyncFile = false;
+  bool isSyncFile;
 };
 
 /// A binary semaphore that is not shared has no state: its signal is submitted before its wait, to a queue that runs in

@@ -36,7 +36,7 @@ struct Batch {
     }
   }
 
-  void operator()() const {
+  void run() const {
     semaphores.wait(device.queue.tasks);
     Execution execution(device);
     for (const CommandBuffer* commands : buffers) commands->run(execution);
@@ -49,13 +49,19 @@ struct Batch {
   std::vector<const CommandBuffer*> buffers;
 };
 
+/// It is all one task, since a submission that fails must not have run in part.
 template <typename Info>
 void submit(Queue& queue, std::span<const Info> infos, Fence* fence) {
   exec::Queue& tasks = queue.tasks;
   throwIfLost(tasks);
-  for (const Info& info : infos) tasks.submit(Batch(queue.device, info));
-  if (fence != nullptr)
-    fence->ticket = tasks.submit([&tasks, fence] { tasks.signal([=] { fence->signaled = true; }); });
+  std::vector<Batch> batches;
+  batches.reserve(infos.size());
+  for (const Info& info : infos) batches.emplace_back(queue.device, info);
+  const exec::Queue::Ticket ticket = tasks.submit([&tasks, fence, batches = std::move(batches)] {
+    for (const Batch& batch : batches) batch.run();
+    if (fence != nullptr) tasks.signal([fence] { fence->signaled = true; });
+  });
+  if (fence != nullptr) fence->ticket = ticket;
 }
 
 }  // namespace

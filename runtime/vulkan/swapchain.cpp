@@ -18,14 +18,37 @@ void show(Swapchain& swapchain, uint32_t index) {
   swapchain.device.queue.tasks.signal([&] { swapchain.freeSlots.push_back(index); });
 }
 
+/// It is all one task, since a presentation that cannot be queued must not have happened in part.
+struct Presentation {
+  Presentation(exec::Queue& queue, const VkPresentInfoKHR& info) : tasks(queue) {
+    for (uint32_t i = 0; i < info.swapchainCount; ++i) {
+      images.emplace_back(from(info.pSwapchains[i]), info.pImageIndices[i]);
+    }
+    for (VkSemaphore semaphore : items(info.pWaitSemaphores, info.waitSemaphoreCount)) {
+      semaphores.addWait(*from(semaphore));
+    }
+  }
+
+  void operator()() const {
+    semaphores.wait(tasks);
+    for (const auto& [swapchain, index] : images) show(*swapchain, index);
+  }
+
+  exec::Queue& tasks;
+  SemaphoreOperations semaphores;
+  std::vector<std::pair<Swapchain*, uint32_t>> images;
+};
+
 /// A window that has changed size still shows the pictures, in its top left corner.
-VkResult present(Swapchain& swapchain, uint32_t index) try {
+VkResult resultOfLastPresent(Swapchain& swapchain) try {
   exec::Queue& tasks = swapchain.device.queue.tasks;
-  swapchain.lastPresent = tasks.submit([&swapchain, index] { show(swapchain, index); });
-  if (swapchain.output.showsInCall()) resultOf(tasks.finish(swapchain.lastPresent));
-  if (swapchain.status < VK_SUCCESS) return swapchain.status;
+  if (swapchain.output.showsInCall()) tasks.finish(swapchain.lastPresent);
+  throwIfLost(tasks);
+  VkResult before = swapchain.status;
+  if (before < VK_SUCCESS) return before;
   const bool fits = swapchain.output.extent().value_or(swapchain.extent) == swapchain.extent;
-  if (swapchain.status >= VK_SUCCESS) swapchain.status = fits ? VK_SUCCESS : VK_SUBOPTIMAL_KHR;
+  // The queue may have stored an error meanwhile.
+  swapchain.status.compare_exchange_strong(before, fits ? VK_SUCCESS : VK_SUBOPTIMAL_KHR);
   return swapchain.status;
 } catch (...) {
   // The queue, which is showing the picture, meets the same fault and reports it.
@@ -75,13 +98,13 @@ VkResult api::acquireNextImage(Device& device, Swapchain& swapchain, uint64_t ti
   const VkResult waited = resultOf(tasks.waitUntil([&] { return !swapchain.freeSlots.empty(); }, timeout),
                                    timeout == 0 ? VK_NOT_READY : VK_TIMEOUT);
   if (waited != VK_SUCCESS) return waited;
+  SemaphoreOperations semaphores;
+  if (semaphore != nullptr) semaphores.addSignal(*semaphore);
   tasks.signal([&] {
     index = swapchain.freeSlots.front();
     swapchain.freeSlots.erase(swapchain.freeSlots.begin());
     if (fence != nullptr) fence->signaled = true;
   });
-  SemaphoreOperations semaphores;
-  if (semaphore != nullptr) semaphores.addSignal(*semaphore);
   semaphores.signal(tasks);
   return status;
 }
@@ -91,13 +114,12 @@ VkResult api::acquireNextImage2(Device& device, const VkAcquireNextImageInfoKHR&
 }
 
 VkResult api::queuePresent(Queue& queue, const VkPresentInfoKHR& info) {
-  SemaphoreOperations semaphores;
-  for (VkSemaphore semaphore : items(info.pWaitSemaphores, info.waitSemaphoreCount))
-    semaphores.addWait(*from(semaphore));
-  queue.tasks.submit([&queue, semaphores] { semaphores.wait(queue.tasks); });
+  const exec::Queue::Ticket ticket = queue.tasks.submit(Presentation(queue.tasks, info));
   VkResult overall = VK_SUCCESS;
   for (uint32_t i = 0; i < info.swapchainCount; ++i) {
-    const VkResult result = present(*from(info.pSwapchains[i]), info.pImageIndices[i]);
+    Swapchain& swapchain = *from(info.pSwapchains[i]);
+    swapchain.lastPresent = ticket;
+    const VkResult result = resultOfLastPresent(swapchain);
     if (info.pResults != nullptr) info.pResults[i] = result;
     if (result != VK_SUCCESS && overall >= VK_SUCCESS) overall = result;
   }

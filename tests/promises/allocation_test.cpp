@@ -1,9 +1,27 @@
 // A failed allocation gives Vulkan's error and leaks nothing.
+#include <fcntl.h>
+
 #include "tests/promises/heap.h"
-#include "tests/vulkan/fixture/gpu.h"
+#include "tests/vulkan/fixture/drawing.h"
+#include "tests/wsi/chain.h"
 
 namespace lanewise::test {
 namespace {
+
+/// Fails each allocation of `attempt` in turn, until it succeeds. For calls that cannot be undone.
+void failUntilDone(const std::function<VkResult()>& attempt, const std::function<void()>& checkUnchanged) {
+  const auto attemptFailing = [&](int number) {
+    const FailingAllocation failing(number);
+    return attempt();
+  };
+  int number = 0;
+  for (VkResult result = attemptFailing(0); result != VK_SUCCESS; result = attemptFailing(++number)) {
+    CAPTURE(number);
+    REQUIRE(result == VK_ERROR_OUT_OF_HOST_MEMORY);
+    checkUnchanged();
+  }
+  CHECK(number > 0);
+}
 
 /// The validation layer is not made to survive this.
 struct Starved : Gpu {
@@ -112,6 +130,41 @@ TEST_CASE_FIXTURE(Starved, "each allocation for a device or a pipeline may fail"
            [&] { vkDestroyPipeline(device, pipeline, nullptr); });
 }
 
+TEST_CASE_FIXTURE(Starved, "each allocation for a graphics pipeline may fail") {
+  PipelineState state;
+  state.raster.rasterizerDiscardEnable = VK_TRUE;
+  const VkPipelineShaderStageCreateInfo vertex = stage(shader::Stage::Vertex, state.vertexShader);
+  const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                          .stageCount = 1,
+                                          .pStages = &vertex,
+                                          .pVertexInputState = &input,
+                                          .pInputAssemblyState = &state.assembly,
+                                          .pRasterizationState = &state.raster,
+                                          .layout = layout({kStorage}).handle};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  failEach([&] { return vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline); },
+           [&] { vkDestroyPipeline(device, pipeline, nullptr); });
+}
+
+TEST_CASE_FIXTURE(Starved, "each allocation for command buffers or descriptor sets may fail") {
+  const VkCommandBufferAllocateInfo buffersInfo{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, commandPool,
+                                                VK_COMMAND_BUFFER_LEVEL_PRIMARY, 2};
+  VkCommandBuffer buffers[2];
+  failEach([&] { return vkAllocateCommandBuffers(device, &buffersInfo, buffers); },
+           [&] { vkFreeCommandBuffers(device, commandPool, 2, buffers); });
+
+  const VkDescriptorPoolSize size{kStorage, 2};
+  VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                               {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 2, 1, &size});
+  const std::vector layouts(2, layout({kStorage}).setLayout);
+  const VkDescriptorSetAllocateInfo setsInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 2,
+                                             layouts.data()};
+  VkDescriptorSet sets[2];
+  failEach([&] { return vkAllocateDescriptorSets(device, &setsInfo, sets); },
+           [&] { vkResetDescriptorPool(device, pool, 0); });
+}
+
 TEST_CASE_FIXTURE(Starved, "a command that cannot be recorded fails the end of its buffer") {
   const Buffer target = buffer(Words(4096));
   const Words update(4096);
@@ -142,6 +195,49 @@ TEST_CASE_FIXTURE(Starved, "the commands that follow it do not rely on it") {
     vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
     vkCmdEndRenderPass(commands);
   });
+}
+
+TEST_CASE_FIXTURE(Starved, "a submission that fails has not run in part") {
+  const Buffer words = buffer({0, 0});
+  const auto fill = [&](VkDeviceSize offset) {
+    return record([&](VkCommandBuffer commands) { vkCmdFillBuffer(commands, words.handle, offset, 4, 7); });
+  };
+  const VkCommandBuffer fills[] = {fill(0), fill(4)};
+  const VkSubmitInfo batches[] = {
+      {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &fills[0]},
+      {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &fills[1]}};
+  VkFence done = fence();
+  failUntilDone([&] { return vkQueueSubmit(queue, 2, batches, done); },
+                [&] {
+                  REQUIRE_VK(vkQueueWaitIdle(queue));
+                  CHECK(words.values() == Words{0, 0});
+                  CHECK(vkGetFenceStatus(device, done) == VK_NOT_READY);
+                });
+  REQUIRE_VK(vkWaitForFences(device, 1, &done, VK_TRUE, UINT64_MAX));
+  CHECK(words.values() == Words{7, 7});
+}
+
+TEST_CASE_FIXTURE(Starved, "a presentation that fails can be tried again") {
+  Chain chain(*this, headlessSurface(*this));
+  chain.resize({4, 4});
+  REQUIRE_VK(chain.prepare(0));
+  failUntilDone([&] { return chain.present(); }, [] {});
+  for (const uint32_t index : {1, 0, 1}) {
+    CHECK(chain.show(0) == VK_SUCCESS);
+    CHECK(chain.index == index);
+  }
+}
+
+TEST_CASE_FIXTURE(Starved, "an import that fails leaves the file with the application") {
+  constexpr auto kType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
+  const VkExportSemaphoreCreateInfo exported{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, nullptr, kType};
+  VkSemaphore semaphore =
+      make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exported});
+  const VkSemaphoreGetFdInfoKHR out{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr, semaphore, kType};
+  VkImportSemaphoreFdInfoKHR in{VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR, nullptr, semaphore, 0, kType};
+  REQUIRE_VK(EXTENSION_FUNCTION(*this, vkGetSemaphoreFdKHR)(device, &out, &in.fd));
+  const auto importFile = EXTENSION_FUNCTION(*this, vkImportSemaphoreFdKHR);
+  failUntilDone([&] { return importFile(device, &in); }, [&] { REQUIRE(fcntl(in.fd, F_GETFD) != -1); });
 }
 
 TEST_CASE_FIXTURE(Starved, "an allocator of the application that gives nothing fails the object") {

@@ -1,5 +1,6 @@
 // With a timeout, a shader that never ends loses the device, which can then be taken apart.
 #include "tests/vulkan/fixture/drawing.h"
+#include "tests/wsi/chain.h"
 
 namespace lanewise::test {
 namespace {
@@ -73,6 +74,36 @@ TEST_CASE("so is an endless vertex or fragment shader") {
     });
     CHECK_MESSAGE(message.starts_with(stage), message);
   }
+}
+
+TEST_CASE("once the device is lost, every wait, submission and presentation says so") {
+  constexpr VkResult kLost = VK_ERROR_DEVICE_LOST;
+  Impatient gpu("auto");
+  Chain chain(gpu, headlessSurface(gpu));
+  chain.resize({4, 4});
+  REQUIRE_VK(chain.prepare(0));
+  VkPipeline pipeline = gpu.named("endless", kWord + "void main() {" + kSpin + "}");
+  VkQueryPool pool = gpu.queryPool(VK_QUERY_TYPE_TIMESTAMP, 1);
+  gpu.loseDevice([&](VkCommandBuffer commands) {
+    bindWithSet(commands, kCompute, pipeline, gpu.one, gpu.set);
+    vkCmdDispatch(commands, 1, 1, 1);
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 0);
+  });
+
+  const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
+                                       VK_SEMAPHORE_TYPE_TIMELINE};
+  VkSemaphore timeline =
+      gpu.make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type});
+  const uint64_t never = 1;
+  const VkSemaphoreWaitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &timeline, &never};
+  uint32_t time = 0;
+  CHECK(vkWaitSemaphores(gpu.device, &wait, UINT64_MAX) == kLost);
+  CHECK(vkGetQueryPoolResults(gpu.device, pool, 0, 1, 4, &time, 4, VK_QUERY_RESULT_WAIT_BIT) == kLost);
+  CHECK(vkGetFenceStatus(gpu.device, gpu.fence()) == kLost);
+  CHECK(vkQueueWaitIdle(gpu.queue) == kLost);
+  CHECK(vkQueueSubmit(gpu.queue, 0, nullptr, VK_NULL_HANDLE) == kLost);
+  CHECK(chain.prepare(0) == kLost);
+  CHECK(chain.present() == kLost);
 }
 
 TEST_CASE("a long loop runs to its end, with no timeout and within one") {
