@@ -5,6 +5,7 @@
 #include "runtime/vulkan/buffer.h"
 #include "runtime/vulkan/command_buffer.h"
 #include "runtime/vulkan/device.h"
+#include "runtime/vulkan/limits.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -91,6 +92,12 @@ struct WriteTimestamp {
   void run(Execution& execution) const { execution.finishQuery(query, true); }
 };
 
+uint32_t reportedCounters(const VkQueryPoolCreateInfo& info) {
+  if (info.queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS) return info.pipelineStatistics;
+  // Transform feedback counts the primitives that were written, and those that would have been.
+  return info.queryType == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 0b11 : 0b1;
+}
+
 std::span<Query> range(QueryPool& pool, uint32_t first, uint32_t count) {
   return std::span(pool.queries).subspan(first, count);
 }
@@ -98,11 +105,11 @@ std::span<Query> range(QueryPool& pool, uint32_t first, uint32_t count) {
 }  // namespace
 
 QueryPool::QueryPool(Device&, const VkQueryPoolCreateInfo& info)
-    : type(info.queryType),
-      reported(type == VK_QUERY_TYPE_PIPELINE_STATISTICS             ? info.pipelineStatistics
-               : type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 0b11
-                                                                     : 1),
-      queries(info.queryCount) {}
+    : type(info.queryType), reported(reportedCounters(info)) {
+  // The kernel may grant more than there is, and then end the process when the queries are zeroed.
+  if (info.queryCount > heapBytes() / sizeof(Query)) throw std::bad_alloc();
+  queries.resize(info.queryCount);
+}
 
 void api::resetQueryPool(Device& device, QueryPool& pool, uint32_t first, uint32_t count) {
   ResetQueries{range(pool, first, count)}.resetOn(device);
