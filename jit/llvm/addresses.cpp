@@ -80,22 +80,4 @@ Code Addresses::OfLane::operator()(Code lane, uint32_t position, Code otherwise)
                        : pointer;
 }
 
-std::array<Code, 4> transpose(Batch& batch, const std::array<Code, 4>& rows) {
-  const unsigned lanes = batch.chunkLanes;
-  // Interleaves the low or the high halves of each 128 bits, in units of one or two elements.
-  const auto interleave = [&](Code x, Code y, unsigned unit, unsigned half) {
-    return batch.shuffle(x, y, lanes, [&](unsigned i) {
-      const unsigned within = unit == 1 ? i % 4 / 2 : i % 2;
-      return i / unit % 2 * lanes + i / 4 * 4 + 2 * half + within;
-    });
-  };
-  std::array<Code, 4> columns{};
-  for (unsigned half = 0; half < 2; ++half) {
-    Code first = interleave(rows[0], rows[1], 1, half);
-    Code second = interleave(rows[2], rows[3], 1, half);
-    for (unsigned pair = 0; pair < 2; ++pair) columns[2 * half + pair] = interleave(first, second, 2, pair);
-  }
-  return columns;
-}
-
 }  // namespace lanewise::backend

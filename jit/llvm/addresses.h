@@ -54,7 +54,4 @@ class Addresses {
   std::optional<Prediction> prediction_;  ///< Made by `shapeHolds`.
 };
 
-/// Within each 128 bits, turns four vectors of four 32-bit elements about their diagonal.
-std::array<Code, 4> transpose(Batch& batch, const std::array<Code, 4>& rows);
-
 }  // namespace lanewise::backend

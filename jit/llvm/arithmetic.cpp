@@ -36,7 +36,6 @@ struct Site {
 
 Code integerLike(Code model, int64_t value) { return llvm::ConstantInt::getSigned(model->getType(), value); }
 Code realLike(Code model, double value) { return llvm::ConstantFP::get(model->getType(), value); }
-unsigned lanesOf(Code vector) { return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements(); }
 
 /// Runs code that only exists for vectors on a scalar, too.
 template <typename Body>

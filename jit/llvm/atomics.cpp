@@ -13,6 +13,7 @@ using Rmw = llvm::AtomicRMWInst;
 /// By AtomicOp.
 constexpr Rmw::BinOp kOperations[] = {Rmw::Add, Rmw::And,  Rmw::Or,        Rmw::Xor,  Rmw::UMin, Rmw::UMax, Rmw::Min,
                                       Rmw::Max, Rmw::Xchg, Rmw::BAD_BINOP, Rmw::FAdd, Rmw::FMin, Rmw::FMax};
+static_assert(std::size(kOperations) == static_cast<size_t>(AtomicOp::FMax) + 1);
 
 class Atomic {
  public:
@@ -27,12 +28,12 @@ class Atomic {
         addresses_(batch, group),
         value_(batch, inst_->args[ir::kStored]),
         nowhere_(batch.temporary(group.bytes)),
-        results_(resultIsUsed ? batch.spill(Parts(batch.chunkCount, llvm::Constant::getNullValue(batch.chunkOf(type_))))
-                              : nullptr) {}
+        results_(resultIsUsed ? batch.spill(batch.zeroChunks(type_)) : nullptr) {}
 
   void emit() {
     const bool associative = op_ < AtomicOp::Exchange;
-    group_.pattern == passes::Pattern::Scalar&& associative ? combined() : laneByLane();
+    if (associative && group_.pattern == passes::Pattern::Scalar) return combined();
+    laneByLane();
   }
 
  private:
@@ -93,9 +94,7 @@ class Atomic {
       for (Code& chunk : chunks) chunk = combine(batch_.splat(old), chunk);
       return chunks;
     };
-    const auto skip = [&] {
-      return Parts(results_ ? batch_.chunkCount : 0, llvm::Constant::getNullValue(batch_.chunkOf(type_)));
-    };
+    const auto skip = [&] { return results_ ? batch_.zeroChunks(type_) : Parts(); };
     Code happens = batch_.both(range.inBounds, batch_.anyOf(addresses_.predicate()));
     batch_.define(inst_, batch_.either(happens, Batch::Odds::Even, run, skip));
   }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string>
+#include <string_view>
 
 #include "jit/abi/isa.h"
 #include "jit/abi/kernel.h"

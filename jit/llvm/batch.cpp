@@ -149,8 +149,7 @@ Code Batch::both(Code first, Code second) {
 Code Batch::shuffle(Code first, Code second, unsigned count, llvm::function_ref<unsigned(unsigned)> index) {
   llvm::SmallVector<int, ir::kMaxWidth> indices;
   for (unsigned i = 0; i < count; ++i) indices.push_back(static_cast<int>(index(i)));
-  const int size = llvm::cast<llvm::FixedVectorType>(first->getType())->getNumElements();
-  if (!second && llvm::ShuffleVectorInst::isIdentityMask(indices, size)) return first;
+  if (!second && llvm::ShuffleVectorInst::isIdentityMask(indices, static_cast<int>(lanesOf(first)))) return first;
   return second ? b.CreateShuffleVector(first, second, indices) : b.CreateShuffleVector(first, indices);
 }
 
@@ -169,7 +168,30 @@ Code Batch::concatenate(llvm::ArrayRef<Code> vectors) {
   if (vectors.size() == 1) return vectors[0];
   Code low = concatenate(vectors.take_front(vectors.size() / 2));
   Code high = concatenate(vectors.drop_front(vectors.size() / 2));
-  return shuffle(low, high, 2 * llvm::cast<llvm::FixedVectorType>(low->getType())->getNumElements(), std::identity());
+  return shuffle(low, high, 2 * lanesOf(low), std::identity());
+}
+
+std::array<Code, 4> Batch::transpose(const std::array<Code, 4>& rows) {
+  // Interleaves the low or the high halves of each 128 bits, in units of one or two elements.
+  const auto interleave = [&](Code x, Code y, unsigned unit, unsigned half) {
+    return shuffle(x, y, chunkLanes, [&](unsigned i) {
+      const unsigned within = unit == 1 ? i % 4 / 2 : i % 2;
+      return i / unit % 2 * chunkLanes + i / 4 * 4 + 2 * half + within;
+    });
+  };
+  std::array<Code, 4> columns{};
+  for (unsigned half = 0; half < 2; ++half) {
+    Code first = interleave(rows[0], rows[1], 1, half);
+    Code second = interleave(rows[2], rows[3], 1, half);
+    for (unsigned pair = 0; pair < 2; ++pair) columns[2 * half + pair] = interleave(first, second, 2, pair);
+  }
+  return columns;
+}
+
+Code Batch::largest(llvm::ArrayRef<Code> chunks) {
+  Code result = chunks[0];
+  for (Code chunk : llvm::drop_begin(chunks)) result = b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, result, chunk);
+  return result;
 }
 
 Code Batch::constantBytes(llvm::ArrayRef<uint8_t> bytes) {

@@ -16,6 +16,8 @@ using Code = llvm::Value*;
 /// A value's scalars or its chunks.
 using Parts = llvm::SmallVector<Code, 8>;
 
+inline unsigned lanesOf(Code vector) { return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements(); }
+
 class Batch {
  public:
   Batch(const ir::Function& source, abi::Isa targetIsa, llvm::Function& target);
@@ -41,6 +43,9 @@ class Batch {
   /// The chunks of a value that has one scalar for each run, and the shape's offsets.
   Parts spread(llvm::ArrayRef<Code> scalars, const passes::Shape& shape);
   Code splat(Code scalar);
+  Parts zeroChunks(llvm::Type* element) const {
+    return Parts(chunkCount, llvm::Constant::getNullValue(chunkOf(element)));
+  }
 
   /// Between a mask and a vector of i1.
   Code toPredicate(Code mask);
@@ -55,6 +60,7 @@ class Batch {
   Code allOf(const ir::Inst* condition) {
     return shapes.isUniform(condition) ? scalar(condition) : all(chunks(condition));
   }
+  /// An `and` that leaves out a constant `true`, so that `either` can see it.
   Code both(Code first, Code second);
 
   Code concatenate(llvm::ArrayRef<Code> vectors);
@@ -63,6 +69,10 @@ class Batch {
   Code slice(Code vector, unsigned first, unsigned count);
   /// A vector whose element i is element `index(i)` of the two sources, taken as one.
   Code shuffle(Code first, Code second, unsigned count, llvm::function_ref<unsigned(unsigned)> index);
+  /// Within each 128 bits, turns four vectors of four 32-bit elements about their diagonal.
+  std::array<Code, 4> transpose(const std::array<Code, 4>& rows);
+  /// One chunk, with the unsigned maximum of these in each element.
+  Code largest(llvm::ArrayRef<Code> chunks);
 
   Code at(Code pointer, int64_t bytes) { return bytes == 0 ? pointer : b.CreatePtrAdd(pointer, b.getInt64(bytes)); }
   llvm::LoadInst* load(llvm::Type* type, Code pointer) { return b.CreateAlignedLoad(type, pointer, llvm::Align(1)); }

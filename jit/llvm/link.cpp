@@ -35,8 +35,9 @@ uint64_t codeBytesOf(std::string_view object) {
   return bytes;
 }
 
-struct Code {
-  Code(std::shared_ptr<orc::JITDylib> owner, uint64_t address, uint64_t bytes, std::string_view name)
+/// What LoadedKernel::memory keeps alive.
+struct LinkedCode {
+  LinkedCode(std::shared_ptr<orc::JITDylib> owner, uint64_t address, uint64_t bytes, std::string_view name)
       : library(std::move(owner)), symbol(address, bytes, name) {}
 
   std::shared_ptr<orc::JITDylib> library;
@@ -59,7 +60,7 @@ class Linker {
     check(layer_.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
     const orc::ExecutorAddr entry = check(session_.lookup({&library}, kEntryName)).getAddress();
     const uint64_t bytes = codeBytesOf(object);
-    return {entry.toPtr<abi::KernelEntry>(), bytes, std::make_shared<Code>(owner, entry.getValue(), bytes, name)};
+    return {entry.toPtr<abi::KernelEntry>(), bytes, std::make_shared<LinkedCode>(owner, entry.getValue(), bytes, name)};
   }
 
  private:

@@ -23,13 +23,13 @@ RowWindows::RowWindows(Batch& batch, const passes::AccessGroup& group, Addresses
   for (Code offsets : offsets_) {
     Code starts = batch.shuffle(offsets, nullptr, kLanes, [&](unsigned lane) { return rowOf(lane) * secondRow_; });
     Code bytes = b.CreateSub(offsets, starts);
+    // A rotation divides by 4, and moves any remainder to the top.
     words_.push_back(b.CreateIntrinsic(bytes->getType(), Intrinsic::fshr, {bytes, bytes, batch.splat(b.getInt32(2))}));
   }
 }
 
 Code RowWindows::hold() const {
-  Code farthest = words_[0];
-  for (Code words : llvm::drop_begin(words_)) farthest = b.CreateBinaryIntrinsic(Intrinsic::umax, farthest, words);
+  Code farthest = batch_.largest(words_);
   return batch_.all(b.CreateICmpULE(farthest, batch_.splat(b.getInt32(vectors_ * kLanes - group_.bytes / 4))));
 }
 

@@ -1,3 +1,4 @@
+// `shuffle`, which reads other lanes: by vector shuffles where the pattern is a constant, and otherwise through memory.
 #include <algorithm>
 
 #include "jit/llvm/emitters.h"

@@ -32,7 +32,7 @@ class Stores {
           addresses_.isRaw() ? b.CreateICmpULE(range.offset, b.getInt32(0U - uint32_t(window.bytes))) : range.inBounds;
       regular = batch_.both(regular, valid);
     }
-    piece_ = densePiece();
+    slice_ = denseSlice();
     if (!canMask()) regular = batch_.both(regular, batch_.allOf(predicate_));
     branch(regular, Odds::Likely, [&] { canMask() ? masked() : whole(); }, [&] { byLoop(); });
   }
@@ -62,28 +62,28 @@ class Stores {
   }
 
   /// The most lanes of a chunk at a time that follow each other in memory without a gap, or 0.
-  unsigned densePiece() const {
-    unsigned piece = std::min(lanes_, group_.run);
+  unsigned denseSlice() const {
+    unsigned slice = std::min(lanes_, group_.run);
     for (unsigned lane = 1; lane < batch_.width; ++lane) {
       const bool follows = addresses_.positionInWindow(lane) == addresses_.positionInWindow(lane - 1) + group_.bytes;
-      if (!follows) piece = std::min(piece, 1U << std::countr_zero(lane));
+      if (!follows) slice = std::min(slice, 1U << std::countr_zero(lane));
     }
-    return piece >= passes::kMinRun ? piece : 0;
+    return slice >= passes::kMinRun ? slice : 0;
   }
 
   bool canMask() const {
     const bool hasInstruction =
         batch_.isa == abi::Isa::Avx512 || (batch_.isa == abi::Isa::Avx2 && group_.elementBytes >= 4);
-    return !predicate_->isConst() && piece_ != 0 && group_.members.size() == 1 && (canBlend() || hasInstruction);
+    return !predicate_->isConst() && slice_ != 0 && group_.members.size() == 1 && (canBlend() || hasInstruction);
   }
 
   void masked() {
     const auto withMasks = [&] {
       const Parts values = batch_.chunks(valueOf(0));
       const Parts masks = batch_.chunks(predicate_);
-      for (unsigned lane = 0; lane < batch_.width; lane += piece_) {
-        Code value = batch_.slice(values[lane / lanes_], lane % lanes_, piece_);
-        Code active = batch_.toPredicate(batch_.slice(masks[lane / lanes_], lane % lanes_, piece_));
+      for (unsigned lane = 0; lane < batch_.width; lane += slice_) {
+        Code value = batch_.slice(values[lane / lanes_], lane % lanes_, slice_);
+        Code active = batch_.toPredicate(batch_.slice(masks[lane / lanes_], lane % lanes_, slice_));
         Code pointer = pointerOf(lane);
         if (canBlend() && batch_.isa != abi::Isa::Avx512) {
           // Were the load not volatile, LLVM could turn this back into a masked store.
@@ -110,7 +110,7 @@ class Stores {
         llvm::Type* type = values[0][chunk]->getType();
         members[i] = i < count ? b.CreateBitCast(values[i][chunk], type) : llvm::PoisonValue::get(type);
       }
-      const bool interleaves = piece_ != 0 && (count <= 2 || batch_.isa == abi::Isa::Avx512);
+      const bool interleaves = slice_ != 0 && (count <= 2 || batch_.isa == abi::Isa::Avx512);
       interleaves ? interleaved(chunk * lanes_, members) : laneByLane(chunk * lanes_, members);
     }
   }
@@ -118,8 +118,8 @@ class Stores {
   void interleaved(unsigned first, const std::array<Code, 4>& members) {
     const unsigned count = group_.members.size();
     Code all = batch_.concatenate(llvm::ArrayRef(members).take_front(std::bit_ceil(count)));
-    for (unsigned lane = 0; lane < lanes_; lane += piece_) {
-      store(batch_.shuffle(all, nullptr, piece_ * count,
+    for (unsigned lane = 0; lane < lanes_; lane += slice_) {
+      store(batch_.shuffle(all, nullptr, slice_ * count,
                            [&](unsigned i) { return i % count * lanes_ + lane + i / count; }),
             pointerOf(first + lane));
     }
@@ -127,7 +127,7 @@ class Stores {
 
   void laneByLane(unsigned first, const std::array<Code, 4>& members) {
     const unsigned count = group_.members.size();
-    const std::array<Code, 4> rows = count > 1 ? transpose(batch_, members) : members;
+    const std::array<Code, 4> rows = count > 1 ? batch_.transpose(members) : members;
     for (unsigned lane = 0; lane < lanes_; ++lane) {
       store(count > 1 ? batch_.slice(rows[lane % 4], lane / 4 * 4, count) : b.CreateExtractElement(members[0], lane),
             pointerOf(first + lane));
@@ -152,8 +152,8 @@ class Stores {
   Addresses addresses_;
   const ir::Inst* predicate_;
   unsigned lanes_;
-  unsigned piece_ = 0;
-  Parts windows_;  ///< By run.
+  unsigned slice_ = 0;  ///< What `denseSlice` gave.
+  Parts windows_;       ///< By run.
 };
 
 }  // namespace

@@ -1,0 +1,166 @@
+// Loads with an offset for each lane. `unrelated` picks the cheapest way that the group and the CPU allow.
+#include <llvm/IR/IntrinsicsX86.h>
+
+#include "jit/llvm/loads.h"
+#include "jit/llvm/row_windows.h"
+#include "jit/llvm/support.h"
+
+namespace lanewise::backend {
+namespace {
+
+using Odds = Batch::Odds;
+
+/// Whether the loads are of single words, proved to lie in a table of which two registers hold all.
+bool readsSmallTable(const LoadSite& s) {
+  const ir::Inst* size = s.group.leader->args[ir::kSize];
+  return s.group.leader->access().bounds == ir::Bounds::Checked && !s.group.checked && !s.addresses.isVolatile() &&
+         (size->imm == 32 || size->imm == 64) && s.group.bytes == 4 &&
+         s.group.leader->args[ir::kOffset]->alignment >= 2;
+}
+
+/// Such a table is loaded whole, and permuted. A chunk has 8 or 16 lanes here.
+Parts permuted(LoadSite& s) {
+  constexpr unsigned kWords = 8;
+  const unsigned halves = s.group.leader->args[ir::kSize]->imm / (4 * kWords);
+  Parts results;
+  if (s.lanes == 2 * kWords) {
+    Code table = s.load(llvm::FixedVectorType::get(s.b.getInt32Ty(), halves * kWords), s.addresses.base());
+    table = s.batch.shuffle(table, nullptr, s.lanes, [&](unsigned i) { return i % (halves * kWords); });
+    for (Code offsets : s.addresses.offsets()) {
+      Code words = s.b.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_si_512, {table, s.b.CreateLShr(offsets, 2)});
+      results.append(s.group.members.size(), s.b.CreateBitCast(words, s.batch.chunkOf(s.element)));
+    }
+    return results;
+  }
+  for (Code offsets : s.addresses.offsets()) {
+    Code index = s.b.CreateLShr(offsets, 2);
+    Parts picked;
+    for (unsigned half = 0; half < halves; ++half) {
+      Code table = s.load(index->getType(), s.batch.at(s.addresses.base(), int64_t{half} * 4 * kWords));
+      picked.push_back(s.b.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {table, index}));
+    }
+    // The index's fourth bit chooses the half, and a blend looks at the sign.
+    Code words =
+        halves == 1 ? picked[0] : s.b.CreateSelect(s.b.CreateIsNeg(s.b.CreateShl(index, 28)), picked[1], picked[0]);
+    results.append(s.group.members.size(), s.b.CreateBitCast(words, s.batch.chunkOf(s.element)));
+  }
+  return results;
+}
+
+/// For each chunk, the mask of the offsets from which `bytes` are in bounds.
+Parts inBounds(LoadSite& s, const Parts& offsets, uint32_t bytes) {
+  Code end =
+      s.batch.splat(s.b.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, s.addresses.size(), s.b.getInt32(bytes - 1)));
+  Parts masks;
+  for (Code offset : offsets) masks.push_back(s.batch.toMask(s.b.CreateICmpULT(offset, end)));
+  return masks;
+}
+
+Code gather(LoadSite& s, Code base, Code offsets, Code mask) {
+  llvm::Type* words = s.batch.chunkType(ir::Type::I32);
+  const bool hasMaskRegisters = s.batch.isa == abi::Isa::Avx512;
+  const llvm::Intrinsic::ID id = !hasMaskRegisters ? llvm::Intrinsic::x86_avx2_gather_d_d_256
+                                 : s.lanes == 16   ? llvm::Intrinsic::x86_avx512_mask_gather_dpi_512
+                                                   : llvm::Intrinsic::x86_avx512_mask_gather3siv8_si;
+  Code loaded = s.b.CreateIntrinsic(
+      id, {llvm::Constant::getNullValue(words), base, offsets, mask, s.b.getIntN(hasMaskRegisters ? 32 : 8, 1)});
+  return s.b.CreateBitCast(loaded, s.batch.chunkOf(s.element));
+}
+
+Parts gathered(LoadSite& s) {
+  // A gather's offsets are signed. Unless they are known to be small, the base is moved up by 2 GiB and they down.
+  const uint32_t bias = s.group.checked || s.addresses.isRaw() ? 1U << 31 : 0;
+  Code base = s.batch.at(s.addresses.base(), bias);
+  const Parts active = s.batch.chunks(s.addresses.predicate());
+  const Parts starts = s.addresses.offsets();
+  const Parts valid = s.group.checked ? inBounds(s, starts, s.group.bytes) : active;
+  Parts results;
+  for (unsigned i = 0; i < s.batch.chunkCount; ++i) {
+    for (const auto& member : s.group.members) {
+      Code offsets = s.b.CreateAdd(starts[i], s.batch.splat(s.b.getInt32(bias + member.position)));
+      results.push_back(gather(s, base, offsets, s.b.CreateAnd(active[i], valid[i])));
+    }
+  }
+  return results;
+}
+
+/// The CPU's own prefetcher cannot follow the dozens of rows that a tile reads at once.
+void prefetchAhead(LoadSite& s, unsigned lane, Code pointer) {
+  constexpr int64_t kDistance = 128;
+  const bool startsOrEndsRow = lane % 16 == 0 || lane % 16 == 12;
+  if (s.group.leader->access().locality != ir::Locality::Sweep || !startsOrEndsRow) return;
+  s.b.CreateIntrinsic(llvm::Intrinsic::prefetch, {s.b.getPtrTy()},
+                      {s.batch.at(pointer, kDistance), /*write*/ s.b.getInt32(0), /*nearest cache*/ s.b.getInt32(3),
+                       /*data*/ s.b.getInt32(1)});
+}
+
+/// Plain loads, whose offsets pass through memory: that is cheaper than extracting them.
+Parts byOffsets(LoadSite& s) {
+  Parts offsets = s.addresses.offsets();
+  Code base = s.addresses.base();
+  if (s.group.checked && !s.addresses.predicate()->isConst()) {
+    const Parts active = s.batch.chunks(s.addresses.predicate());
+    for (unsigned i = 0; i < s.batch.chunkCount; ++i) {
+      offsets[i] = s.b.CreateAnd(offsets[i], s.b.CreateSExt(active[i], offsets[i]->getType()));
+    }
+  }
+  Code table = s.batch.spill(offsets);
+  if (s.group.checked) {
+    Code largest = s.batch.largest(offsets);
+    const auto copy = [&] {
+      return Parts{s.callSupport(
+          kCopyLanes, {s.batch.temporary(s.batch.width * s.group.bytes), base, s.addresses.size(), table,
+                       s.b.getInt32(s.batch.width), s.b.getInt32(s.group.bytes), s.b.getInt32(s.group.elementBytes)})};
+    };
+    base = s.batch.either(
+        s.batch.all(inBounds(s, {largest}, s.group.bytes)), Odds::Likely, [&] { return Parts{base}; }, copy)[0];
+  }
+  Parts results;
+  for (unsigned first = 0; first < s.batch.width; first += s.lanes) {
+    results.append(s.transposed([&](unsigned i) {
+      Code offset = s.batch.load(s.b.getInt32Ty(), s.batch.at(table, 4 * (first + i)));
+      Code pointer = s.b.CreatePtrAdd(base, s.b.CreateZExt(offset, s.b.getInt64Ty()));
+      prefetchAhead(s, first + i, pointer);
+      return pointer;
+    }));
+  }
+  return results;
+}
+
+/// The general case, for lanes that each have a pointer of their own.
+Parts byLoop(LoadSite& s) {
+  const Addresses::OfLane address(s.addresses);
+  Parts arrays(s.group.members.size());
+  for (Code& array : arrays) array = s.batch.spill(s.batch.zeroChunks(s.element));
+  s.batch.forEachLane(s.addresses.predicate(), [&](Code lane) {
+    for (size_t i = 0; i < arrays.size(); ++i) {
+      s.batch.store(s.load(s.element, address(lane, s.group.members[i].position, s.batch.zeros())),
+                    s.b.CreateGEP(s.element, arrays[i], lane));
+    }
+  });
+  Parts results(arrays.size() * s.batch.chunkCount);
+  for (size_t member = 0; member < arrays.size(); ++member) {
+    const Parts chunks = s.batch.reload(s.element, arrays[member]);
+    for (size_t i = 0; i < chunks.size(); ++i) results[i * arrays.size() + member] = chunks[i];
+  }
+  return results;
+}
+
+Parts unrelated(LoadSite& s) {
+  const auto isUniform = [&](const ir::Inst* operand) { return s.batch.shapes.isUniform(operand); };
+  const bool oneBuffer = std::ranges::all_of(s.group.leader->args.first(ir::kOffset), isUniform);
+  const bool canGather = s.batch.isa != abi::Isa::Baseline && s.elementBytes == 4;
+  if (oneBuffer && canGather && readsSmallTable(s)) return permuted(s);
+  if (oneBuffer && canGather && (s.group.members.size() == 1 || s.addresses.isRaw())) return gathered(s);
+  return oneBuffer && !s.addresses.isRaw() ? byOffsets(s) : byLoop(s);
+}
+
+}  // namespace
+
+Parts loadScattered(LoadSite& s) {
+  if (!RowWindows::suit(s.batch, s.group)) return unrelated(s);
+  const RowWindows rows(s.batch, s.group, s.addresses);
+  return s.batch.either(rows.hold(), Odds::Even, [&] { return rows.load(); }, [&] { return unrelated(s); });
+}
+
+}  // namespace lanewise::backend
