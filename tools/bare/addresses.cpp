@@ -13,31 +13,25 @@ using spirv::Id;
 using spirv::Instruction;
 using workload::Unsupported;
 
-bool isAddress(const spirv::Module& module, Id type) {
-  const Instruction* definition = module.find(type);
-  return definition && definition->op == spv::OpTypePointer &&
-         (*definition)[0] == spv::StorageClassPhysicalStorageBuffer;
-}
-
 // A variable of the shader's own that nothing stores to, or an input of its stage.
 bool isNeverSet(const spirv::Reflection& shader, Id variable) {
-  const Instruction& definition = shader.module.definition(variable);
-  const bool own = definition[0] == spv::StorageClassFunction || definition[0] == spv::StorageClassPrivate ||
-                   definition[0] == spv::StorageClassWorkgroup;
-  return definition[0] == spv::StorageClassInput || (own && !shader.isWritten(variable));
+  const spv::StorageClass storage = shader.storageOf(variable);
+  const bool own = storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate ||
+                   storage == spv::StorageClassWorkgroup;
+  return storage == spv::StorageClassInput || (own && !shader.isWritten(variable));
 }
 
 }  // namespace
 
 void refuseWildAddresses(const spirv::Reflection& shader) {
-  const spirv::Module& module = shader.module;
+  const spirv::Types& types = shader.types;
   for (const Instruction* in : shader.code()) {
-    if (!isAddress(module, in->type)) continue;
+    if (!types.isBufferAddress(in->type)) continue;
     if (in->op == spv::OpConvertUToPtr || in->op == spv::OpPtrAccessChain ||
-        (in->op == spv::OpBitcast && !isAddress(module, shader.types.typeOf((*in)[0])))) {
+        (in->op == spv::OpBitcast && !types.isBufferAddress(types.typeOf((*in)[0])))) {
       throw Unsupported("buffer addresses made from integers, for which it has no valid input");
     }
-    if (in->op != spv::OpLoad || isAddress(module, shader.types.typeOf((*in)[0]))) continue;
+    if (in->op != spv::OpLoad || types.isBufferAddress(types.typeOf((*in)[0]))) continue;
     const std::set<Id> origins = shader.origins((*in)[0]);
     if (!origins.empty() && std::ranges::all_of(origins, [&](Id variable) { return isNeverSet(shader, variable); })) {
       throw Unsupported("buffer addresses that are never set, or that come from another stage");
@@ -49,7 +43,8 @@ void confineAddresses(Lowering& lowering, const std::map<Id, uint64_t>& runtimeL
   const spirv::Module& module = lowering.shader.module;
   const spirv::Types& types = lowering.shader.types;
   spirv::Editor& editor = lowering.editor;
-  if (std::ranges::none_of(lowering.shader.code(), [&](const Instruction* in) { return isAddress(module, in->type); }))
+  if (std::ranges::none_of(lowering.shader.code(),
+                           [&](const Instruction* in) { return types.isBufferAddress(in->type); }))
     return;
   for (Instruction& in : std::exchange(editor.functions, {})) {
     const bool chain = in.op == spv::OpAccessChain || in.op == spv::OpInBoundsAccessChain;
@@ -62,8 +57,7 @@ void confineAddresses(Lowering& lowering, const std::map<Id, uint64_t>& runtimeL
           static_cast<uint32_t>(std::bit_width(length)) < types.bits(indexType)) {
         const Id bound =
             editor.declare(spv::OpConstant, indexType, literalWords(module.definition(indexType), {0, length}));
-        const Id inside =
-            editor.emit(editor.functions, spv::OpULessThan, editor.declare(spv::OpTypeBool, 0, {}), {in[i], bound});
+        const Id inside = editor.emit(editor.functions, spv::OpULessThan, editor.boolType(), {in[i], bound});
         in.operands[i] = editor.emit(editor.functions, spv::OpSelect, indexType,
                                      {inside, in[i], editor.declare(spv::OpConstantNull, indexType, {})});
       }

@@ -8,8 +8,8 @@ namespace lanewise::bare {
 // The text of these is what the command line gave. docs/command.md describes it.
 struct Options {
   uint32_t seed = 1;
-  uint32_t elements =
-      0;  // Of each runtime array. Here and below, 0 or nothing leaves the choice to the shader's needs.
+  // From here on, 0 or nothing leaves the choice to the shader's needs.
+  uint32_t elements = 0;  // Of each runtime array.
   uint32_t vertices = 0;
   std::string groups;                  // "X", "X,Y" or "X,Y,Z"
   std::string size;                    // "WxH"

@@ -23,7 +23,7 @@ struct Varying {
 std::vector<Varying> findVaryings(const spirv::Reflection& shader) {
   std::vector<Varying> varyings;
   for (const Id variable : shader.variables(spv::StorageClassInput)) {
-    if (shader.builtIn(variable) || shader.isBuiltInBlock(variable)) continue;
+    if (shader.isBuiltIn(variable)) continue;
     if (shader.module.decoration(variable, spv::DecorationPerVertexKHR))
       throw Unsupported("per-vertex fragment inputs");
     for (spirv::Leaf& leaf : shader.types.interfaceLeaves(variable)) varyings.push_back({variable, std::move(leaf)});

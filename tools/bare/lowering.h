@@ -41,7 +41,8 @@ struct Lowering {
 // Binds a seeded resource to each descriptor and to the push constants, and lists the written ones as outputs.
 void bindResources(Lowering& lowering);
 
-// Each sizes its stage's job, binds the resources, and adds the other stage's shader and the draw.
+// Each sizes its stage's job, binds the resources, and adds the dispatch, or the other stage's shader and the draw.
+void lowerComputeShader(Lowering& lowering);
 void lowerVertexShader(Lowering& lowering);
 void lowerFragmentShader(Lowering& lowering);
 

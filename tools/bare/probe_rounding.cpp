@@ -1,7 +1,7 @@
+// The probe that moves each inexact result by the error that Vulkan allows it.
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "tools/bare/probe_writer.h"
 
@@ -63,6 +63,28 @@ Error allowedError(const ProbeWriter& writer, const spirv::Instruction& in) {
   return error;
 }
 
+bool computesFloats(const ProbeWriter& writer, const spirv::Instruction& in) {
+  const bool real = writer.isArithmetic(in.type) && writer.types.kind(writer.types.scalar(in.type)) == spv::OpTypeFloat;
+  return real && (in.op == spv::OpExtInst || (in.op >= spv::OpFNegate && in.op <= spv::OpDot) || hasManyTerms(in.op));
+}
+
+// A result x may be anywhere up to x * (1 + relative) + absolute.
+struct Drift {
+  double relative = 0, absolute = 0;
+};
+
+Drift allowedDrift(const ProbeWriter& writer, const spirv::Instruction& in) {
+  if (!computesFloats(writer, in)) return {};
+  const Error error = allowedError(writer, in);
+  const uint32_t bits = writer.types.bits(writer.types.scalar(in.type));
+  // Half precision, whether stated or allowed, may be rounded to at any step.
+  if (bits == 16 || writer.shader.module.decoration(in.result, spv::DecorationRelaxedPrecision))
+    return {std::clamp(error.ulps, 1.0, 5.0) * 0x1p-10, error.absolute > 0 ? 0x1p-7 : 0};
+  // Of a double, only sums and products must be more precise than those of a float.
+  const bool fullDouble = bits == 64 && in.op != spv::OpExtInst && in.op != spv::OpFDiv;
+  return {error.ulps * (fullDouble ? 0x1p-52 : 0x1p-23), error.absolute};
+}
+
 }  // namespace
 
 // The choices move every result up, every result down, and results up and down by turns.
@@ -71,27 +93,12 @@ std::optional<shader::Spirv> probeRounding(const spirv::Reflection& shader, int 
   writer.rewriteFunctions([&](spirv::Instruction in) {
     const uint32_t glsl = writer.glslInstruction(in);
     if (glsl == GLSLstd450MatrixInverse || glsl == GLSLstd450Determinant) disturbMatrix(writer, in, choice);
-    const bool real =
-        writer.isArithmetic(in.type) && writer.types.kind(writer.types.scalar(in.type)) == spv::OpTypeFloat;
-    const bool computes =
-        in.op == spv::OpExtInst || (in.op >= spv::OpFNegate && in.op <= spv::OpDot) || hasManyTerms(in.op);
-    if (!real || !computes) return writer.code.push_back(std::move(in));
-    Error error = allowedError(writer, in);
-    // Of a double, only sums and products must be more precise than those of a float.
-    const bool fullDouble =
-        writer.types.bits(writer.types.scalar(in.type)) == 64 && in.op != spv::OpExtInst && in.op != spv::OpFDiv;
-    double relative = error.ulps * (fullDouble ? 0x1p-52 : 0x1p-23);
-    // Half precision, whether stated or allowed, may be rounded to at any step.
-    if (writer.types.bits(writer.types.scalar(in.type)) == 16 ||
-        shader.module.decoration(in.result, spv::DecorationRelaxedPrecision)) {
-      relative = std::clamp(error.ulps, 1.0, 5.0) * 0x1p-10;
-      if (error.absolute > 0) error.absolute = 0x1p-7;
-    }
-    if (relative == 0 && error.absolute == 0) return writer.code.push_back(std::move(in));
+    const Drift drift = allowedDrift(writer, in);
+    if (drift.relative == 0 && drift.absolute == 0) return writer.code.push_back(std::move(in));
     const double sign = choice == 1 || (choice == 2 && writer.sites % 2 == 1) ? -1 : 1;
     const Id scaled =
-        writer.emit(spv::OpFMul, in.type, {writer.emitRenamed(in), writer.splat(in.type, 1 + sign * relative)});
-    writer.code.push_back({spv::OpFAdd, in.type, in.result, {scaled, writer.splat(in.type, sign * error.absolute)}});
+        writer.emit(spv::OpFMul, in.type, {writer.emitRenamed(in), writer.splat(in.type, 1 + sign * drift.relative)});
+    writer.code.push_back({spv::OpFAdd, in.type, in.result, {scaled, writer.splat(in.type, sign * drift.absolute)}});
   });
   return writer.finish();
 }

@@ -1,3 +1,4 @@
+// The probe that puts a value of its own wherever SPIR-V or Vulkan leaves a result undefined.
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
@@ -148,7 +149,7 @@ class UndefinedProbe : ProbeWriter {
     if (in.op != spv::OpLoad || compute) return false;
     return std::ranges::any_of(shader.origins(in[0]), [&](Id variable) {
       const std::optional<spv::BuiltIn> builtIn = shader.builtIn(variable);
-      if (!builtIn || shader.module.definition(variable)[0] != spv::StorageClassInput) return false;
+      if (!builtIn || shader.storageOf(variable) != spv::StorageClassInput) return false;
       return std::ranges::count(kUnsetInputs, *builtIn) > 0 || *builtIn == spv::BuiltInSubgroupSize ||
              *builtIn == spv::BuiltInSubgroupLocalInvocationId ||
              (*builtIn >= spv::BuiltInSubgroupEqMask && *builtIn <= spv::BuiltInSubgroupLtMask);

@@ -17,7 +17,7 @@ class ProbeWriter {
   const spirv::Types& types;
   spirv::Editor editor;
   spirv::Code code;  // The functions, as rewritten so far.
-  size_t sites = 0;
+  size_t sites = 0;  // How many places were changed.
 
   // Passes each instruction to `rewrite`, which appends it, or what replaces it, to `code`.
   void rewriteFunctions(const std::function<void(spirv::Instruction)>& rewrite);

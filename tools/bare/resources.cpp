@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "tools/bare/addresses.h"
+#include "tools/bare/lowering.h"
 #include "tools/registry/registry.h"
 
 namespace lanewise::bare {
@@ -20,7 +21,8 @@ struct ImageType {
   Id scalar;
   uint32_t dimension, depth, arrayed, multisampled, sampled, format;
 
-  bool isStorage() const { return sampled == 2 && dimension != spv::DimSubpassData; }
+  bool isReadWithoutSampler() const { return sampled == 2; }
+  bool isStorage() const { return isReadWithoutSampler() && dimension != spv::DimSubpassData; }
 };
 
 // The members of a block, and the buffer addresses among them with the type that each points to.
@@ -61,7 +63,7 @@ class Binder {
     switch (types_.kind(type)) {
       case spv::OpTypeSampler: return VK_DESCRIPTOR_TYPE_SAMPLER;
       case spv::OpTypeStruct: {
-        const bool storage = shader_.module.definition(variable)[0] == spv::StorageClassStorageBuffer ||
+        const bool storage = shader_.storageOf(variable) == spv::StorageClassStorageBuffer ||
                              shader_.module.decoration(type, spv::DecorationBufferBlock);
         return storage ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
       }
@@ -112,7 +114,8 @@ class Binder {
     for (uint32_t i = 0; i < count; ++i) {
       const std::string name = lowering_.nameOf(variable) + (count > 1 ? fmt::format("[{}]", i) : "");
       Descriptor& descriptor = binding.descriptors.emplace_back();
-      if (binding.type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) descriptor.sampler = addSampler(variable);
+      if (binding.type == VK_DESCRIPTOR_TYPE_SAMPLER || binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
+        descriptor.sampler = addSampler(variable);
       if (types_.kind(type) == spv::OpTypeStruct) {
         descriptor.resource = addBlock(type, name, place, variable, values);
       } else if (binding.type != VK_DESCRIPTOR_TYPE_SAMPLER) {
@@ -170,7 +173,7 @@ class Binder {
     }
     if (image.multisampled) {
       shape.samples = 4;
-    } else if (image.sampled != 2) {
+    } else if (!image.isReadWithoutSampler()) {
       shape.levels = std::bit_width(std::max({shape.width, shape.height, shape.depth}));
     }
     return shape;
@@ -232,8 +235,7 @@ class Binder {
     BlockLayout layout;
     if (types_.kind(block) != spv::OpTypeStruct) throw Unsupported("buffer addresses of anything but a structure");
     for (uint32_t i = 0; i < types_.length(block); ++i) {
-      const std::string name = shader_.module.name(block, i);
-      const Part part{.label = "." + (name.empty() ? std::to_string(i) : name),
+      const Part part{.label = types_.memberLabel(block, i),
                       .byteOffset = shader_.module.decoration(block, spv::DecorationOffset, i).value_or(0)};
       addMember(layout, part, types_.part(block, i), types_.matrixLayout(block, i), values);
     }

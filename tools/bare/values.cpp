@@ -40,13 +40,19 @@ Values Values::parse(const std::string& text) {
   return values;
 }
 
-std::vector<uint32_t> parseIntegers(const std::string& text, char separator, size_t most, std::string_view option) {
+std::pair<std::string, std::string> splitAssignment(const std::string& text, std::string_view form) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) throw shader::InputError(fmt::format("expected {}, but found '{}'", form, text));
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::vector<uint32_t> parseIntegers(const std::string& text, char separator, size_t most, std::string_view form) {
   std::vector<uint32_t> integers;
   std::istringstream items(text + separator);
   for (std::string item; std::getline(items, item, separator);) {
     const bool digits = !item.empty() && item.size() < 10 && item.find_first_not_of("0123456789") == std::string::npos;
     if (!digits || integers.size() == most)
-      throw shader::InputError(fmt::format("expected {}, but found '{}'", option, text));
+      throw shader::InputError(fmt::format("expected {}, but found '{}'", form, text));
     integers.push_back(std::stoul(item));
   }
   return integers;

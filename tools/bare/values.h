@@ -22,8 +22,10 @@ struct Values {
   static Values parse(const std::string& text);
 };
 
+// Splits "KEY=VALUE". The message of a mistake shows `form`.
+std::pair<std::string, std::string> splitAssignment(const std::string& text, std::string_view form);
 // Splits at each separator, and throws unless there are one to `most` integers.
-std::vector<uint32_t> parseIntegers(const std::string& text, char separator, size_t most, std::string_view option);
+std::vector<uint32_t> parseIntegers(const std::string& text, char separator, size_t most, std::string_view form);
 
 struct IntegerRange {
   uint32_t low, high;

@@ -24,7 +24,7 @@ std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
   std::map<uint32_t, ShaderType> shapes;
   std::map<uint32_t, IntegerRange> ranges;
   for (const Id variable : shader.variables(spv::StorageClassInput)) {
-    if (shader.builtIn(variable) || shader.isBuiltInBlock(variable)) continue;
+    if (shader.isBuiltIn(variable)) continue;
     for (const spirv::Leaf& leaf : shader.types.interfaceLeaves(variable)) {
       const Field field = lowering.fieldOf(leaf.type);
       // A 64-bit vector of three or four runs over into a second location, but is one attribute.
@@ -48,6 +48,7 @@ std::vector<VertexInput> makeAttributes(Lowering& lowering, uint32_t vertices) {
   return inputs;
 }
 
+// Makes the shader store each of its outputs in a buffer before it returns.
 class Capture {
  public:
   Capture(Lowering& lowering, uint32_t vertices)
@@ -93,7 +94,7 @@ class Capture {
                   .resource = lowering_.workload.resources.size(),
                   .byteOffset = words_ * 4,
                   .count = vertices_};
-    if (!shader_.builtIn(variable) && !shader_.isBuiltInBlock(variable)) {
+    if (!shader_.isBuiltIn(variable)) {
       output.name += fmt::format(" (location {})", leaves[0].location);
       lowering_.pipeline.varyingLocations = std::max(lowering_.pipeline.varyingLocations, leaves.back().location + 1);
     }

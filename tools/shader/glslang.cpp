@@ -4,6 +4,7 @@
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
+#include <spirv/unified1/spirv.hpp>
 
 #include <charconv>
 #include <deque>
@@ -64,13 +65,11 @@ class Includer : public glslang::TShader::Includer {
 
 // Makes the line numbers of the source's own text count from the start of the file that holds it.
 void shiftLines(Spirv& words, const Source& source) {
-  constexpr size_t kHeaderWords = 5;
-  constexpr uint32_t kOpString = 7, kOpLine = 8;
   uint32_t file = 0;
-  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
-    const uint32_t opcode = words[at] & 0xFFFF;
-    if (opcode == kOpString && source.path == reinterpret_cast<const char*>(&words[at + 2])) file = words[at + 1];
-    if (opcode == kOpLine && words[at + 1] == file) words[at + 2] += source.firstLine - 1;
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    const uint32_t opcode = words[at] & spv::OpCodeMask;
+    if (opcode == spv::OpString && source.path == reinterpret_cast<const char*>(&words[at + 2])) file = words[at + 1];
+    if (opcode == spv::OpLine && words[at + 1] == file) words[at + 2] += source.firstLine - 1;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
+#include <spirv/unified1/spirv.hpp>
 
 #include <algorithm>
 #include <array>
@@ -17,9 +18,6 @@
 
 namespace lanewise::shader {
 namespace {
-
-constexpr uint32_t kMagic = 0x07230203;
-constexpr size_t kHeaderWords = 5;
 
 struct StageNames {
   std::string_view name, extension;
@@ -93,7 +91,8 @@ Spirv fromBytes(const std::string& path, std::string_view bytes) {
     throw InputError(fmt::format("{}: {} bytes are not a whole SPIR-V module", path, bytes.size()));
   }
   std::memcpy(words.data(), bytes.data(), bytes.size());
-  if (words[0] != kMagic) throw InputError(fmt::format("{}: it does not start with SPIR-V's magic number", path));
+  if (words[0] != spv::MagicNumber)
+    throw InputError(fmt::format("{}: it does not start with SPIR-V's magic number", path));
   return words;
 }
 

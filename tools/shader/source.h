@@ -13,6 +13,7 @@
 namespace lanewise::shader {
 
 using Spirv = std::vector<uint32_t>;
+constexpr size_t kHeaderWords = 5;
 
 enum class Language { Glsl, Hlsl, Assembly, Hex, Binary };
 

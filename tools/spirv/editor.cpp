@@ -5,6 +5,7 @@
 namespace lanewise::spirv {
 namespace {
 
+// Capabilities, extensions, the memory model, entry points, execution modes, sources and names.
 bool belongsToPreamble(spv::Op op) {
   return (op <= spv::OpCapability && op != spv::OpUndef && op != spv::OpLine && op != spv::OpExtInst) ||
          op == spv::OpExecutionModeId || op == spv::OpModuleProcessed;

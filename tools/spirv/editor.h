@@ -19,6 +19,7 @@ class Editor {
   Id freshId() { return bound_++; }
   // Adds a type or a constant, unless the same one is there already.
   Id declare(spv::Op op, Id type, const std::vector<uint32_t>& operands);
+  Id boolType() { return declare(spv::OpTypeBool, 0, {}); }
   Id uintType() { return declare(spv::OpTypeInt, 0, {32, 0}); }
   Id floatType() { return declare(spv::OpTypeFloat, 0, {32}); }
   Id vectorType(Id scalar, uint32_t count) {

@@ -8,7 +8,7 @@
 namespace lanewise::spirv {
 namespace {
 
-constexpr size_t kHeaderWords = 5;
+using shader::kHeaderWords;
 
 uint64_t nameKey(Id id, uint32_t member) { return uint64_t{id} << 32 | member; }
 

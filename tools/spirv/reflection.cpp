@@ -107,8 +107,7 @@ std::set<Id> Reflection::origins(Id value) const {
     if (!in || !seen.insert(in->result).second) continue;
     std::ranges::copy(sources(in->result), std::back_inserter(waiting));
     // What is stored through a buffer address does not touch the variable that held the address.
-    const bool address = in->type != 0 && types.kind(in->type) == spv::OpTypePointer &&
-                         module.definition(in->type)[0] == spv::StorageClassPhysicalStorageBuffer;
+    const bool address = types.isBufferAddress(in->type);
     if (in->op == spv::OpVariable) {
       found.insert(in->result);
     } else if (in->op == spv::OpSampledImage || in->op == spv::OpImage) {

@@ -23,10 +23,14 @@ class Reflection {
   std::vector<Id> variables(spv::StorageClass storage) const;
   std::vector<Id> descriptorVariables() const;
   std::pair<uint32_t, uint32_t> slot(Id variable) const;  // Descriptor set and binding.
+  spv::StorageClass storageOf(Id variable) const {
+    return static_cast<spv::StorageClass>(module.definition(variable)[0]);
+  }
 
   std::optional<spv::BuiltIn> builtIn(Id variable) const;
   bool reads(spv::BuiltIn builtIn) const;
-  bool isBuiltInBlock(Id variable) const;
+  // By itself, or as a block of built-ins.
+  bool isBuiltIn(Id variable) const { return builtIn(variable) || isBuiltInBlock(variable); }
   // The scalars of an output, without the members of a built-in block that the code never names.
   std::vector<Leaf> outputLeaves(Id variable) const;
 
@@ -42,6 +46,7 @@ class Reflection {
   uint32_t clipAndCullDistances() const;
 
  private:
+  bool isBuiltInBlock(Id variable) const;
   void findCode();
   void noteUses(const Instruction& instruction);
 

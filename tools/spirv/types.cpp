@@ -28,9 +28,8 @@ struct Types::Walk {
   void visitStruct(Id type, const Leaf& place) {
     const Module& module = types.module_;
     for (uint32_t i = 0; i < types.length(type); ++i) {
-      const std::string name = module.name(type, i);
-      Leaf member = inside(place, i, "." + (name.empty() ? std::to_string(i) : name),
-                           module.decoration(type, spv::DecorationOffset, i).value_or(0));
+      Leaf member =
+          inside(place, i, types.memberLabel(type, i), module.decoration(type, spv::DecorationOffset, i).value_or(0));
       location = module.decoration(type, spv::DecorationLocation, i).value_or(location);
       member.component = module.decoration(type, spv::DecorationComponent, i).value_or(0);
       visit(types.part(type, i), member, types.matrixLayout(type, i));
@@ -91,6 +90,11 @@ std::optional<uint32_t> Types::constant(Id id) const {
   return (*definition)[0];
 }
 
+bool Types::isBufferAddress(Id type) const {
+  return type != 0 && kind(type) == spv::OpTypePointer &&
+         module_.definition(type)[0] == spv::StorageClassPhysicalStorageBuffer;
+}
+
 uint32_t Types::length(Id type) const {
   const Instruction& definition = module_.definition(type);
   if (definition.op == spv::OpTypeStruct) return static_cast<uint32_t>(definition.operands.size());
@@ -123,6 +127,11 @@ uint64_t Types::packedBytes(Id type) const {
 MatrixLayout Types::matrixLayout(Id structure, uint32_t member) const {
   return {module_.decoration(structure, spv::DecorationMatrixStride, member).value_or(0),
           module_.decoration(structure, spv::DecorationRowMajor, member).has_value()};
+}
+
+std::string Types::memberLabel(Id structure, uint32_t member) const {
+  const std::string name = module_.name(structure, member);
+  return "." + (name.empty() ? std::to_string(member) : name);
 }
 
 std::vector<Leaf> Types::leaves(Id type, MatrixLayout layout) const {

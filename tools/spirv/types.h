@@ -31,6 +31,8 @@ class Types {
   Id valueType(Id variable) const { return pointee(typeOf(variable)); }
 
   bool isArray(Id type) const { return kind(type) == spv::OpTypeArray || kind(type) == spv::OpTypeRuntimeArray; }
+  // False for 0, which stands for no type.
+  bool isBufferAddress(Id type) const;
   // The number of members, elements, columns or components. 0 for a runtime array, and for what is no composite.
   uint32_t length(Id type) const;
   Id part(Id type, uint32_t index) const;
@@ -42,6 +44,8 @@ class Types {
   // The value of an integer constant, with specialization constants at their defaults.
   std::optional<uint32_t> constant(Id id) const;
   MatrixLayout matrixLayout(Id structure, uint32_t member) const;
+  // ".color", or ".2" for a member without a name.
+  std::string memberLabel(Id structure, uint32_t member) const;
 
   // In the order of declaration. Runtime arrays have none.
   std::vector<Leaf> leaves(Id type, MatrixLayout layout = {}) const;
