@@ -22,15 +22,21 @@ double choose(std::optional<double> Tolerance::* limit, const Output& output, co
   return (overrides.*limit).value_or((output.tolerance.*limit).value_or(fallback));
 }
 
+double defaultAbsolute(const Field& field, const Output& output) {
+  if (field.bits == 64) return 1e-12;
+  if (!output.rasterized) return 1e-6;
+  // Interpolation depends on how finely a driver snaps vertices, which moves results by far more than rounding does.
+  return output.type.hasDepth ? 1e-4 : 1e-3;
+}
+
 Limits limitsOf(const Field& field, const Output& output, const Tolerance& overrides) {
   if (field.isInteger()) return {};
   if (field.isFloat()) {
-    // Interpolation depends on how finely a driver snaps vertices, which moves results by far more than rounding does.
-    const double absolute = field.bits == 64 ? 1e-12 : !output.rasterized ? 1e-6 : output.type.hasDepth ? 1e-4 : 1e-3;
     return {choose(&Tolerance::ulps, output, overrides, field.bits >= 32 ? 16 : 4),
-            choose(&Tolerance::absolute, output, overrides, absolute)};
+            choose(&Tolerance::absolute, output, overrides, defaultAbsolute(field, output))};
   }
   const double steps = choose(&Tolerance::steps, output, overrides, field.bits >= 8 ? 2 : field.bits >= 4 ? 1 : 0);
+  // A step of a wider channel counts as that of a 16-bit one.
   return {field.bits > 16 ? std::ldexp(steps, static_cast<int>(field.bits) - 16) : steps};
 }
 
@@ -135,7 +141,7 @@ class Comparer {
   Mark compareValue(uint64_t element, size_t index) {
     const Field& field = fields_[index];
     const float slack = slack_.empty() ? 0 : slack_[element * fields_.size() + index];
-    const bool unwritten = (output_.undefinedChannels >> field.channel & 1) != 0;
+    const bool unwritten = output_.isUndefined(field);
     if (unwritten || std::isinf(slack)) {
       ++result_.excluded;
       return unwritten ? Mark::Agrees : Mark::Excluded;

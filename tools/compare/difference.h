@@ -38,7 +38,7 @@ Difference compareOutput(const workload::Output& output, std::span<const uint8_t
 void widen(Slack& slack, const workload::Output& output, std::span<const uint8_t> original,
            std::span<const uint8_t> probed, workload::Probe::Kind kind);
 
-// "[12].y" or "pixel (3, 4).g", with both values.
+// "element [12].y" or "pixel (3, 4).g", with both values.
 std::string describe(const workload::Output& output, const Mismatch& mismatch);
 
 }  // namespace lanewise::compare

@@ -4,26 +4,22 @@
 #include <array>
 
 #include "tools/compare/reference.h"
+#include "tools/compare/timing.h"
 
 namespace lanewise::compare {
 
 enum class Verdict { Passed, Failed, Skipped };
-constexpr std::array<std::string_view, 3> kVerdictNames = {"passed", "failed", "skipped"};
+constexpr Verdict kVerdicts[] = {Verdict::Passed, Verdict::Failed, Verdict::Skipped};
+
+inline std::string_view nameOf(Verdict verdict) {
+  constexpr std::string_view kNames[] = {"passed", "failed", "skipped"};
+  return kNames[static_cast<size_t>(verdict)];
+}
 
 // Two images and a map of their differences, each as a PNG file.
 struct Illustration {
   std::string title, reference;
   std::array<std::string, 3> png;
-};
-
-// All in seconds.
-struct Timing {
-  std::string driver;
-  double pipeline = 0, first = 0;
-  double median = 0, fastest = 0, slowest = 0;
-  double spread = 0;  // Half the interquartile range, as a share of the median.
-  double onDevice = 0, upload = 0, download = 0;
-  size_t repetitions = 0;
 };
 
 struct Finding {
@@ -40,11 +36,6 @@ struct Finding {
 // What an outcome says by itself: why it did not complete, or which expectations failed.
 Finding judge(const vk::Outcome& outcome, const std::string& driver);
 
-struct Side {
-  const std::string& driver;
-  const vk::Outcome& outcome;
-};
-
 struct CompareOptions {
   workload::Tolerance tolerance;
   bool illustrate = false;
@@ -52,7 +43,5 @@ struct CompareOptions {
 
 Finding compareOutcomes(const workload::Workload& workload, Side tested, const std::string& referenceDriver,
                         const Reference& reference, const CompareOptions& options);
-
-Timing summarizeTimes(Side side);
 
 }  // namespace lanewise::compare

@@ -16,7 +16,7 @@ uint64_t hashOutputs(const workload::Workload& workload, const vk::Outcome& outc
     const workload::Output& output = workload.outputs[i];
     for (uint64_t element = 0; element < output.count; ++element) {
       for (const workload::Field& field : output.type.fields) {
-        if (output.undefinedChannels >> field.channel & 1) continue;
+        if (output.isUndefined(field)) continue;
         const uint64_t raw = field.load(&outcome.outputs[i][element * output.type.stride]);
         values.push_back(field.isFloat() && std::isnan(field.decode(raw)) ? kAnyNan : raw);
       }

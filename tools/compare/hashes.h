@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "tools/compare/reference.h"
+#include "tools/vk/outcome.h"
+#include "tools/workload/workload.h"
 
 namespace lanewise::compare {
 

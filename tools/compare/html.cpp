@@ -55,8 +55,6 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-std::string_view nameOf(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
-
 class Page {
  public:
   explicit Page(const Report& report) : report_(report) {}
@@ -92,7 +90,7 @@ class Page {
 
   void addTotals() {
     add("<p>{}</p><div class=stack>", report_.totals());
-    for (const Verdict verdict : {Verdict::Passed, Verdict::Failed, Verdict::Skipped}) {
+    for (const Verdict verdict : kVerdicts) {
       if (report_.count(verdict) > 0)
         add("<div class={0} style='flex:{1}' title='{1} {0}'></div>", nameOf(verdict), report_.count(verdict));
     }

@@ -10,6 +10,7 @@ namespace {
 using workload::Picture;
 
 constexpr uint32_t kSideWhenAgreeing = 192, kSideWhenDiffering = 768;
+// By Mark.
 constexpr std::array<uint8_t, 4> kMarkColors[] = {
     {24, 26, 30, 255}, {70, 120, 220, 255}, {240, 180, 40, 255}, {255, 60, 60, 255}};
 

@@ -1,10 +1,16 @@
-// The side that a driver is compared against: its outputs, and how far the workload lets each value move.
+// The two sides of a comparison. The reference has its outputs, and how far the workload lets each value move.
 #pragma once
 
 #include "tools/compare/difference.h"
 #include "tools/vk/runner.h"
 
 namespace lanewise::compare {
+
+// What one driver made of a workload.
+struct Side {
+  const std::string& driver;
+  const vk::Outcome& outcome;
+};
 
 struct Reference {
   vk::Outcome outcome;

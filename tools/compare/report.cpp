@@ -35,16 +35,9 @@ std::vector<Speedup> Report::speedups() const {
   return all;
 }
 
-std::string printSeconds(double seconds) {
-  if (seconds == 0) return "-";
-  if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
-  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} us", seconds * 1e6);
-}
-
 std::string toJson(const Report& report) {
   json document = {{"command", report.command}, {"drivers", json::array()}, {"workloads", json::array()}};
-  for (size_t i = 0; i < kVerdictNames.size(); ++i)
-    document[std::string(kVerdictNames[i])] = report.count(static_cast<Verdict>(i));
+  for (const Verdict verdict : kVerdicts) document[std::string(nameOf(verdict))] = report.count(verdict);
   for (const Participant& participant : report.participants) {
     document["drivers"].push_back({{"name", participant.driver}, {"device", participant.device}});
   }
@@ -52,9 +45,8 @@ std::string toJson(const Report& report) {
     document["speedups"][speedup.driver] = {{"geometricMean", speedup.geometricMean}, {"workloads", speedup.workloads}};
   }
   for (const Finding& finding : report.findings) {
-    json item = {{"name", finding.workload},       {"verdict", kVerdictNames[static_cast<size_t>(finding.verdict)]},
-                 {"summary", finding.summary},     {"details", finding.details},
-                 {"compared", finding.compared},   {"excluded", finding.excluded},
+    json item = {{"name", finding.workload},       {"verdict", nameOf(finding.verdict)}, {"summary", finding.summary},
+                 {"details", finding.details},     {"compared", finding.compared},       {"excluded", finding.excluded},
                  {"differing", finding.differing}, {"largestUlps", finding.largestUlps}};
     for (const Timing& timing : finding.timings) {
       item["seconds"][timing.driver] = {{"pipeline", timing.pipeline},

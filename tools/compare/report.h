@@ -31,7 +31,4 @@ struct Report {
 std::string toHtml(const Report& report);
 std::string toJson(const Report& report);
 
-// With a unit that leaves three digits: "1.25 ms".
-std::string printSeconds(double seconds);
-
 }  // namespace lanewise::compare

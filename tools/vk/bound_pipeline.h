@@ -1,18 +1,9 @@
 // The Vulkan objects that stand for one pipeline of a workload.
 #pragma once
 
-#include "tools/vk/storage.h"
+#include "tools/vk/context.h"
 
 namespace lanewise::vk {
-
-struct Context {
-  Device& device;
-  const workload::Workload& workload;
-  std::vector<Storage> storage;  // By resource.
-  std::vector<VkSampler> samplers;
-};
-
-using Layouts = std::map<size_t, VkImageLayout>;
 
 // The write of one descriptor, with what it points to.
 struct DescriptorWrite {

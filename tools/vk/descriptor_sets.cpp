@@ -1,3 +1,4 @@
+// A pipeline's layout, its descriptor sets, and the samplers in them.
 #include "tools/vk/bound_pipeline.h"
 
 namespace lanewise::vk {
@@ -96,7 +97,7 @@ VkWriteDescriptorSet DescriptorWrite::linked() const {
 
 DescriptorSets makeDescriptorSets(Context& context, const Pipeline& pipeline, const Layouts& layouts) {
   DescriptorSets result;
-  for (const ShaderStage& stage : pipeline.stages) result.stages |= 1u << int(stage.stage);
+  for (const ShaderStage& stage : pipeline.stages) result.stages |= stage.bit();
   if (pipeline.pushConstants) {
     result.pushConstantBytes = (countOf(context.workload.resources[*pipeline.pushConstants].data) + 3) / 4 * 4;
   }

@@ -24,7 +24,7 @@ VkClearValue clearValue(const Clear& clear, const ElementType& type) {
   if (type.hasDepth || type.hasStencil) return {.depthStencil = clear.depthStencil};
   VkClearValue value{};
   for (size_t i = 0; i < clear.color.size(); ++i) {
-    if (type.fields[0].isInteger()) {
+    if (type.holdsIntegers()) {
       value.color.uint32[i] = clear.color[i];
     } else {
       value.color.float32[i] = static_cast<float>(clear.color[i]) / 255;
@@ -59,10 +59,12 @@ void Executor::makePipelines() {
     VkPipeline& pipeline = pipelineOfCommand_.emplace_back();
     if (const auto* dispatch = std::get_if<Dispatch>(&command.action)) {
       VkPipeline& shared = made[{dispatch->pipeline}];
-      pipeline = shared = shared ? shared : makeComputePipeline(context_, bound_[dispatch->pipeline]);
+      if (!shared) shared = makeComputePipeline(context_, bound_[dispatch->pipeline]);
+      pipeline = shared;
     } else if (const auto* draw = std::get_if<Draw>(&command.action)) {
       VkPipeline& shared = made[pipelineKey(*draw)];
-      pipeline = shared = shared ? shared : makeGraphicsPipeline(context_, bound_[draw->pipeline], *draw);
+      if (!shared) shared = makeGraphicsPipeline(context_, bound_[draw->pipeline], *draw);
+      pipeline = shared;
     }
   }
 }

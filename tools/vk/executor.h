@@ -52,7 +52,7 @@ class Executor {
   std::vector<BoundPipeline> bound_;
   std::vector<VkPipeline> pipelineOfCommand_;
   std::vector<Scopes> scopesOfCommand_;
-  std::vector<size_t> pointedTo_;
+  std::vector<size_t> pointedTo_;  // The resources whose device address another holds.
   double pipelineSeconds_ = 0;
 
   Repetition times_;
@@ -60,7 +60,7 @@ class Executor {
   double* account_ = &untimed_;  // Where the time since `since_` belongs.
   Clock::time_point since_;
 
-  size_t command_ = 0;
+  size_t command_ = 0;  // The one being performed.
   workload::Bytes pushConstants_;
   std::vector<std::string>* failures_ = nullptr;
   const BoundPipeline* openPass_ = nullptr;

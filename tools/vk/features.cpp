@@ -116,6 +116,7 @@ void Features::require(const workload::Requirement& requirement) {
     if (!offers(name)) continue;
     met = true;
     requested_.insert(name);
+    // Vulkan allows the second only with the first.
     if (name == "robustBufferAccess2") requested_.insert("robustBufferAccess");
     enableExtension(name);
     const auto holder = std::ranges::find_if(features_, [&](Struct& candidate) {

@@ -32,6 +32,7 @@ class Features {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT};
 
  private:
+  // A feature or property structure whose layout only the registry knows.
   struct Struct {
     const registry::FlagStruct* row;
     std::vector<uint64_t> storage;
@@ -49,7 +50,9 @@ class Features {
   void enableExtension(std::string_view name);
 
   uint32_t version_ = 0;
-  std::set<std::string, std::less<>> offered_, requested_, extensions_, enabledExtensions_;
+  std::set<std::string, std::less<>> offered_, requested_;
+  // Only those that the device's version does not include, and that must therefore be enabled by name.
+  std::set<std::string, std::less<>> extensions_, enabledExtensions_;
   std::vector<Struct> features_;
 };
 

@@ -1,3 +1,4 @@
+// Makes a VkPipeline of a workload's pipeline.
 #include <deque>
 
 #include "tools/vk/bound_pipeline.h"
@@ -52,9 +53,8 @@ class Stages {
                             "vkCreateShaderModule");
     nameModule(context.device, module, context.workload.shaders[stage.shader].name);
     infos.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                     stage.subgroupSize != 0 ? &extras.subgroup : nullptr, stage.subgroupFlags,
-                     static_cast<VkShaderStageFlagBits>(1 << int(stage.stage)), module, stage.entryPoint.c_str(),
-                     extras.entries.empty() ? nullptr : &extras.specialization});
+                     stage.subgroupSize != 0 ? &extras.subgroup : nullptr, stage.subgroupFlags, stage.bit(), module,
+                     stage.entryPoint.c_str(), extras.entries.empty() ? nullptr : &extras.specialization});
   }
 
   std::deque<Extras> extras_;
@@ -117,8 +117,7 @@ struct RasterizationState {
     clip.depthClipEnable = state.depthClip.value_or(true);
     if (state.depthClip) extend(info, clip);
     if (state.lastVertexProvokes) extend(info, provoking);
-    if (lines.lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT || lines.stippledLineEnable)
-      extend(info, lines);
+    if (state.setsLineState()) extend(info, lines);
   }
 
   VkPipelineRasterizationDepthClipStateCreateInfoEXT clip{
@@ -135,7 +134,7 @@ struct BlendState {
       : attachments(bound.passes.colorSlots, bound.pipeline.state.blend) {
     const GraphicsState& state = bound.pipeline.state;
     for (const auto& [location, color] : bound.pipeline.targets.colors) {
-      if (workload.resources[color.resource].type.fields[0].isInteger()) attachments[location].blendEnable = VK_FALSE;
+      if (workload.resources[color.resource].type.holdsIntegers()) attachments[location].blendEnable = VK_FALSE;
     }
     info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
             .logicOpEnable = state.logicOp.has_value(),

@@ -1,3 +1,4 @@
+// The render passes and the framebuffer of a pipeline's targets.
 #include "tools/vk/bound_pipeline.h"
 
 namespace lanewise::vk {

@@ -1,7 +1,7 @@
 // The condition and the query that enclose a draw or a dispatch.
 #pragma once
 
-#include "tools/vk/bound_pipeline.h"
+#include "tools/vk/context.h"
 
 namespace lanewise::vk {
 

@@ -73,24 +73,7 @@ class Checker {
     atLeast(limits_.maxComputeWorkGroupInvocations, uint64_t{group[0]} * group[1] * group[2],
             "maxComputeWorkGroupInvocations");
     atLeast(limits_.maxComputeSharedMemorySize, pipeline.sharedBytes, "maxComputeSharedMemorySize");
-    if (!pipeline.graphics) return;
-    atLeast(limits_.maxCombinedClipAndCullDistances, pipeline.distances, "maxCombinedClipAndCullDistances");
-    atLeast(limits_.maxVertexOutputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxVertexOutputComponents");
-    atLeast(limits_.maxFragmentInputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxFragmentInputComponents");
-    if (!pipeline.targets.colors.empty()) {
-      atLeast(limits_.maxColorAttachments, pipeline.targets.colors.rbegin()->first + 1, "maxColorAttachments");
-    }
-    atLeast(limits_.maxFramebufferWidth, pipeline.targets.width, "maxFramebufferWidth");
-    atLeast(limits_.maxFramebufferHeight, pipeline.targets.height, "maxFramebufferHeight");
-    atLeast(limits_.maxFramebufferLayers, pipeline.targets.layers, "maxFramebufferLayers");
-    if (pipeline.targets.viewMask != 0) checkMultiview(pipeline);
-    for (const auto& [binding, buffer] : pipeline.feedback) {
-      need("transformFeedback");
-      needIf(pipeline.state.lastVertexProvokes, "transformFeedbackPreservesProvokingVertex");
-      atLeast(features_.feedback.maxTransformFeedbackBuffers, uint64_t{binding} + 1, "maxTransformFeedbackBuffers");
-    }
-    checkState(pipeline.state);
-    checkExtendedState(pipeline.state);
+    if (pipeline.graphics) checkGraphics(pipeline);
   }
 
   void checkDraw(const Draw& draw) {
@@ -161,7 +144,7 @@ class Checker {
     const auto& sizes = features_.subgroupSizes;
     const bool inRange = stage.subgroupSize >= ShaderStage::kSmallestSubgroup ||
                          (stage.subgroupSize >= sizes.minSubgroupSize && stage.subgroupSize <= sizes.maxSubgroupSize);
-    if ((sizes.requiredSubgroupSizeStages >> int(stage.stage) & 1) == 0) {
+    if ((sizes.requiredSubgroupSizeStages & stage.bit()) == 0) {
       throw Unsupported(fmt::format("a required subgroup size in {} shaders", name));
     }
     if (!inRange) throw Unsupported(fmt::format("a subgroup size of {}", stage.subgroupSize));
@@ -179,7 +162,7 @@ class Checker {
         if (!descriptor.resource) continue;
         ++buffers[usage.buffer];
         ++images[usage.image];
-        if (usage.buffer && !usage.bufferFeatures) checkRange(descriptor, binding.isWritable());
+        if (usage.buffer && !usage.bufferFeatures) checkRange(descriptor, binding.hasWritableType());
       }
     }
     atLeast(limits_.maxPerStageDescriptorSamplers, samplers, "maxPerStageDescriptorSamplers");
@@ -215,6 +198,26 @@ class Checker {
             storage ? "maxStorageBufferRange" : "maxUniformBufferRange");
   }
 
+  void checkGraphics(const Pipeline& pipeline) {
+    atLeast(limits_.maxCombinedClipAndCullDistances, pipeline.distances, "maxCombinedClipAndCullDistances");
+    atLeast(limits_.maxVertexOutputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxVertexOutputComponents");
+    atLeast(limits_.maxFragmentInputComponents, uint64_t{pipeline.varyingLocations} * 4, "maxFragmentInputComponents");
+    if (!pipeline.targets.colors.empty()) {
+      atLeast(limits_.maxColorAttachments, pipeline.targets.colors.rbegin()->first + 1, "maxColorAttachments");
+    }
+    atLeast(limits_.maxFramebufferWidth, pipeline.targets.width, "maxFramebufferWidth");
+    atLeast(limits_.maxFramebufferHeight, pipeline.targets.height, "maxFramebufferHeight");
+    atLeast(limits_.maxFramebufferLayers, pipeline.targets.layers, "maxFramebufferLayers");
+    if (pipeline.targets.viewMask != 0) checkMultiview(pipeline);
+    for (const auto& [binding, buffer] : pipeline.feedback) {
+      need("transformFeedback");
+      needIf(pipeline.state.lastVertexProvokes, "transformFeedbackPreservesProvokingVertex");
+      atLeast(features_.feedback.maxTransformFeedbackBuffers, uint64_t{binding} + 1, "maxTransformFeedbackBuffers");
+    }
+    checkState(pipeline.state);
+    checkExtendedState(pipeline.state);
+  }
+
   void checkState(const GraphicsState& state) {
     const auto& blend = state.blend;
     const auto outsideUnit = [](float depth) { return depth < 0 || depth > 1; };
@@ -238,9 +241,7 @@ class Checker {
 
   void checkExtendedState(const GraphicsState& state) {
     const auto [plain, stippled] = kLineFeatures[state.lines.lineRasterizationMode];
-    needIf(
-        state.lines.lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT || state.lines.stippledLineEnable,
-        plain);
+    needIf(state.setsLineState(), plain);
     needIf(state.lines.stippledLineEnable, stippled);
     needIf(state.depthClip.has_value(), "depthClipEnable");
     needIf(state.depthFromMinusOne, "depthClipControl");
@@ -252,7 +253,7 @@ class Checker {
     need("multiview");
     for (const ShaderStage& stage : pipeline.stages) {
       needIf(stage.stage == shader::Stage::Geometry, "multiviewGeometryShader");
-      needIf(1 << int(stage.stage) == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, "multiviewTessellationShader");
+      needIf(stage.stage == shader::Stage::TessellationControl, "multiviewTessellationShader");
     }
   }
 

@@ -36,7 +36,7 @@ void addPipeline(const Workload& workload, const Pipeline& pipeline, std::vector
   for (const auto& [location, attachment] : pipeline.targets.resolves) add(usages[attachment.resource], color);
   for (const auto& [location, attachment] : pipeline.targets.colors) {
     add(usages[attachment.resource], color);
-    if (pipeline.state.blend.blendEnable && !workload.resources[attachment.resource].type.fields[0].isInteger()) {
+    if (pipeline.state.blend.blendEnable && !workload.resources[attachment.resource].type.holdsIntegers()) {
       usages[attachment.resource].imageFeatures |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
     }
   }
@@ -45,6 +45,14 @@ void addPipeline(const Workload& workload, const Pipeline& pipeline, std::vector
         {.image = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
          .imageFeatures = VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT});
   }
+}
+
+// What the usage needs of the resource, and its declaration did not give. Null if nothing.
+const char* findLack(const Resource& resource, const Usage& usage) {
+  if ((usage.image || usage.buffer) && resource.data.empty()) return "size";
+  if (usage.image && resource.shape.width == 0) return "width and height";
+  if ((usage.image || usage.bufferFeatures) && resource.type.format == VK_FORMAT_UNDEFINED) return "image format";
+  return nullptr;
 }
 
 }  // namespace
@@ -100,13 +108,7 @@ std::vector<Usage> findUsage(const Workload& workload) {
     const Resource& resource = workload.resources[i];
     for (const Pointer& pointer : resource.pointers)
       usages[pointer.target].buffer |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-    const bool formatless =
-        resource.type.format == VK_FORMAT_UNDEFINED && (usages[i].image || usages[i].bufferFeatures);
-    const char* lack = (usages[i].image || usages[i].buffer) && resource.data.empty() ? "size"
-                       : usages[i].image && resource.shape.width == 0                 ? "width and height"
-                       : formatless                                                   ? "image format"
-                                                                                      : nullptr;
-    if (lack)
+    if (const char* lack = findLack(resource, usages[i]))
       throw std::runtime_error(fmt::format("{} has no {}, which the way it is bound needs", resource.name, lack));
   }
   return usages;
@@ -129,8 +131,8 @@ VkImageCreateInfo describeImage(const Resource& image, const Usage& usage) {
           .usage = usage.image | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
 }
 
-std::map<size_t, VkImageLayout> findLayouts(const Pipeline& pipeline) {
-  std::map<size_t, VkImageLayout> layouts;
+Layouts findLayouts(const Pipeline& pipeline) {
+  Layouts layouts;
   const auto use = [&](size_t resource, VkImageLayout layout) {
     VkImageLayout& chosen = layouts.try_emplace(resource, layout).first->second;
     if (chosen != layout) chosen = VK_IMAGE_LAYOUT_GENERAL;
@@ -140,7 +142,7 @@ std::map<size_t, VkImageLayout> findLayouts(const Pipeline& pipeline) {
     for (const Descriptor& descriptor : binding.descriptors) {
       if (!descriptor.resource) continue;
       use(*descriptor.resource,
-          binding.isWritable() ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+          binding.hasWritableType() ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     }
   }
   const Targets& targets = pipeline.targets;

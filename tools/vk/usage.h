@@ -24,6 +24,7 @@ std::vector<Usage> findUsage(const workload::Workload& workload);
 VkImageCreateInfo describeImage(const workload::Resource& image, const Usage& usage);
 
 // The layout of each image while the pipeline runs, by resource.
-std::map<size_t, VkImageLayout> findLayouts(const workload::Pipeline& pipeline);
+using Layouts = std::map<size_t, VkImageLayout>;
+Layouts findLayouts(const workload::Pipeline& pipeline);
 
 }  // namespace lanewise::vk

@@ -18,6 +18,7 @@ void walk(Move& move, Value& value) {
   } else if constexpr (std::is_same_v<Value, DeviceInfo>) {
     each(value.name, value.type, value.driverVersion, value.apiVersion, value.subgroupSize);
   } else if constexpr (std::is_same_v<Value, Outcome>) {
+    // The log has a pipe of its own.
     each(value.status, value.reason, value.failures, value.device, value.outputs, value.pipelineSeconds,
          value.repetitions);
   } else {

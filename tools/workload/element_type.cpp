@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -84,6 +85,8 @@ std::optional<Number> Number::parse(std::string_view text) {
   return std::nullopt;
 }
 
+uint64_t Number::rounded() const { return integer ? *integer : static_cast<uint64_t>(std::llround(real)); }
+
 uint64_t Field::load(const uint8_t* element) const {
   uint64_t word = 0;
   std::memcpy(&word, element + bitOffset / 8, (bitOffset % 8 + bits + 7) / 8);
@@ -107,8 +110,7 @@ double Field::decode(uint64_t raw) const {
 }
 
 uint64_t Field::encode(const Number& number) const {
-  if (!isFloat())
-    return (number.integer ? *number.integer : static_cast<uint64_t>(std::llround(number.real))) & lowBits(bits);
+  if (!isFloat()) return number.rounded() & lowBits(bits);
   if (bits == 64) return std::bit_cast<uint64_t>(number.real);
   if (bits == 32) return std::bit_cast<uint32_t>(static_cast<float>(number.real));
   // Amber rounds halves towards zero, and the expectations of existing scripts rest on that.
@@ -130,6 +132,10 @@ double Field::shaderValue(uint64_t raw) const {
 std::string Field::print(uint64_t raw) const {
   if (!isFloat()) return isSigned() ? std::to_string(signExtend(raw, bits)) : std::to_string(raw);
   return bits == 64 ? fmt::format("{}", decode(raw)) : fmt::format("{}", static_cast<float>(decode(raw)));
+}
+
+bool ElementType::hasByteChannels() const {
+  return std::ranges::all_of(fields, [](const Field& field) { return field.bits == 8; });
 }
 
 std::vector<Field> ElementType::literalFields() const { return packed ? std::vector{Field{0, stride * 8}} : fields; }

@@ -21,6 +21,8 @@ struct Number {
   std::optional<uint64_t> integer;
 
   static std::optional<Number> parse(std::string_view text);
+  // The nearest integer, in two's complement.
+  uint64_t rounded() const;
 };
 
 struct Field {
@@ -55,6 +57,8 @@ struct ElementType {
   // With both aspects, the stride and fields describe the depth. The stencil is a plane of bytes after it.
   bool hasDepth = false, hasStencil = false;
 
+  bool holdsIntegers() const { return fields[0].isInteger(); }
+  bool hasByteChannels() const;
   // The fields as a script lists their values.
   std::vector<Field> literalFields() const;
 };

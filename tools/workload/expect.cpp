@@ -24,6 +24,7 @@ bool within(double actual, double expected, Margin margin) {
 
 std::partial_ordering order(const Field& field, uint64_t actual, uint64_t expected) {
   if (field.isFloat()) return field.decode(actual) <=> field.decode(expected);
+  // Flipping the sign bit puts signed integers in the order of unsigned ones.
   const uint64_t bias = field.isSigned() ? uint64_t{1} << (field.bits - 1) : 0;
   return (actual ^ bias) <=> (expected ^ bias);
 }
@@ -48,12 +49,14 @@ bool holds(const ExpectValues& expect, const Field& field, uint64_t actual, cons
   return false;
 }
 
+// Scripts give a channel that is not an integer on a scale of 0 to 255.
+double scriptScale(const Field& field) { return field.isInteger() ? 1 : 255; }
+
 bool pixelMatches(const ExpectPixels& expect, const ElementType& type, const uint8_t* pixel) {
   return std::ranges::all_of(type.fields, [&](const Field& field) {
     if (field.channel >= expect.color.size()) return true;
-    const double scale = field.isInteger() ? 1 : 255;
     const Margin margin = marginFor(expect.margins, field.channel, kPixelMargin);
-    return within(field.shaderValue(field.load(pixel)), expect.color[field.channel] / scale, margin);
+    return within(field.shaderValue(field.load(pixel)), expect.color[field.channel] / scriptScale(field), margin);
   });
 }
 
@@ -61,7 +64,7 @@ std::string printPixel(const ElementType& type, const uint8_t* pixel) {
   std::vector<std::string> channels;
   for (const Field& field : type.fields) {
     channels.resize(std::max<size_t>(channels.size(), field.channel + 1));
-    channels[field.channel] = fmt::format("{:g}", field.shaderValue(field.load(pixel)) * (field.isInteger() ? 1 : 255));
+    channels[field.channel] = fmt::format("{:g}", field.shaderValue(field.load(pixel)) * scriptScale(field));
   }
   return fmt::to_string(fmt::join(channels, " "));
 }
@@ -170,7 +173,7 @@ std::optional<std::string> check(const ExpectSimilar& expect, Snapshot actual, S
   }
   if (expect.measure == ExpectSimilar::Measure::Bytes) return firstInequality(actual, other);
   const bool histogram = expect.measure == ExpectSimilar::Measure::Histogram;
-  if (histogram && std::ranges::any_of(a.type.fields, [](const Field& field) { return field.bits != 8; })) {
+  if (histogram && !a.type.hasByteChannels()) {
     return fmt::format("histograms need 8-bit channels, but {} is {}", a.name, a.type.name);
   }
   const double distance = histogram ? histogramDistance(actual, other) : rootMeanSquare(actual, other);

@@ -25,8 +25,7 @@ class Random {
   // The bits of a value of the field's kind.
   uint64_t between(const Field& field, const Number& low, const Number& high) {
     if (field.isFloat()) return field.encode({real(low.real, high.real)});
-    const Field wide{.bits = 64};
-    return integer(wide.encode(low), wide.encode(high));
+    return integer(low.rounded(), high.rounded());
   }
 
  private:

@@ -1,0 +1,31 @@
+#include "tools/workload/resource.h"
+
+#include <algorithm>
+
+namespace lanewise::workload {
+
+VkExtent3D ImageShape::extent(uint32_t level) const {
+  return {std::max(width >> level, 1u), std::max(height >> level, 1u), std::max(depth >> level, 1u)};
+}
+
+uint64_t Resource::elementsBeforeLevel(uint32_t level) const {
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < level; ++i) {
+    const VkExtent3D extent = shape.extent(i);
+    const uint64_t columns = (extent.width - 1) / type.blockWidth + 1,
+                   rows = (extent.height - 1) / type.blockHeight + 1;
+    count += columns * rows * extent.depth * shape.layers;
+  }
+  return count;
+}
+
+uint64_t Resource::stencilOffset(uint32_t level) const {
+  const uint64_t depthBytes = type.hasDepth ? elementsBeforeLevel(shape.levels) * type.stride : 0;
+  return (depthBytes + 3) / 4 * 4 + elementsBeforeLevel(level);
+}
+
+uint64_t Resource::imageBytes() const {
+  return type.hasStencil ? stencilOffset(shape.levels) : elementsBeforeLevel(shape.levels) * type.stride;
+}
+
+}  // namespace lanewise::workload
