@@ -78,9 +78,7 @@ constexpr Choice<void (*)(Parser&)> kDeclarations[] = {
     {"ACCELERATION_STRUCTURE", [](Parser&) { throw Unsupported("ray tracing"); }}};
 
 void parseStatement(Parser& parser) {
-  for (const auto& [keyword, parse] : kDeclarations) {
-    if (parser.in.accept(keyword)) return parse(parser);
-  }
+  if (const auto* parse = parser.in.acceptOneOf(kDeclarations)) return (*parse)(parser);
   if (!parseCommand(parser)) parser.in.failExpecting("a statement, such as SHADER, BUFFER, PIPELINE, RUN or EXPECT");
 }
 
@@ -100,29 +98,6 @@ void settleTiming(Workload& workload) {
 }
 
 }  // namespace
-
-std::string Names::declare(Tokens& in, size_t index) {
-  std::string name = in.word(fmt::format("a name for the {}", kind_));
-  if (!indices_.emplace(name, index).second) in.fail(fmt::format("there is already a {} named '{}'", kind_, name));
-  return name;
-}
-
-size_t Names::use(Tokens& in) const {
-  const std::string name = in.word(fmt::format("the name of a {}", kind_));
-  const auto found = indices_.find(name);
-  if (found == indices_.end()) in.fail(fmt::format("no {} named '{}' has been declared", kind_, name));
-  return found->second;
-}
-
-std::string Parser::filePath() { return std::filesystem::path(workload.path).parent_path() / in.word("a file's name"); }
-
-std::string Parser::readFile(const std::string& path) {
-  try {
-    return shader::readFile(path);
-  } catch (const shader::InputError& error) {
-    in.fail(error.what());
-  }
-}
 
 Workload parse(std::string_view content, const std::string& path, bool lineNumbers) {
   const std::string text = shader::plainText(content);

@@ -163,6 +163,7 @@ void parseBlend(Tokens& in, State& state) {
 }
 
 void parseStencil(Tokens& in, State& state) {
+  // A stencil face cannot be "none".
   const uint32_t faces = 1 + in.ordinal<uint32_t>(std::span(kFaces).subspan(1));
   auto& stencil = state.depthStencil;
   Face& face = faces == VK_STENCIL_FACE_BACK_BIT ? stencil.back : stencil.front;
@@ -237,13 +238,10 @@ constexpr Choice<Setter> kStatements[] = {
 
 }  // namespace
 
-bool parseGraphicsState(Parser& parser, State& state) {
-  for (const auto& [keyword, parse] : kStatements) {
-    if (!parser.in.accept(keyword)) continue;
-    parse(parser.in, state);
-    return true;
-  }
-  return false;
+bool parseGraphicsState(Tokens& in, State& state) {
+  const Setter* set = in.acceptOneOf(kStatements);
+  if (set) (*set)(in, state);
+  return set != nullptr;
 }
 
 }  // namespace lanewise::amber

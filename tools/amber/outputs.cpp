@@ -85,6 +85,21 @@ void notePeerFault(Workload& workload, Tokens& in) {
   } while (!in.atLineEnd());
 }
 
+void readComments(Parser& parser, std::string_view text) {
+  std::istringstream lines{std::string(text)};
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const size_t start = line.find_first_not_of(" \t");
+    if (start == std::string::npos || line[start] != '#') continue;
+    Tokens comment(std::string_view(line).substr(start + 1), parser.workload.path, number);
+    if (comment.accept("compare:")) {
+      applyTolerance(parser, comment);
+    } else if (comment.accept("peer-fault:")) {
+      notePeerFault(parser.workload, comment);
+    }
+  }
+}
+
 }  // namespace
 
 void declareOutputs(Parser& parser, std::string_view text) {
@@ -101,18 +116,7 @@ void declareOutputs(Parser& parser, std::string_view text) {
       workload.outputs.push_back(std::move(output));
     }
   }
-  std::istringstream lines{std::string(text)};
-  int number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
-    const size_t start = line.find_first_not_of(" \t");
-    if (start == std::string::npos || line[start] != '#') continue;
-    Tokens comment(std::string_view(line).substr(start + 1), workload.path, number);
-    if (comment.accept("compare:")) {
-      applyTolerance(parser, comment);
-    } else if (comment.accept("peer-fault:")) {
-      notePeerFault(workload, comment);
-    }
-  }
+  readComments(parser, text);
 }
 
 }  // namespace lanewise::amber

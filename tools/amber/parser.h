@@ -1,8 +1,6 @@
 // What the files that read each kind of statement share.
 #pragma once
 
-#include <functional>
-
 #include "tools/amber/tokens.h"
 #include "tools/workload/workload.h"
 
@@ -31,7 +29,7 @@ struct PipelineExtras {
   std::optional<size_t> indices;
   std::vector<size_t> resolves;
   workload::Clear clear;
-  bool checked = false;
+  bool checked = false;  // That it binds what its shaders use, which its first RUN does.
 };
 
 struct Parser {
@@ -47,6 +45,8 @@ struct Parser {
   // Reads a file's name, and returns its path from the working folder.
   std::string filePath();
   std::string readFile(const std::string& path);
+  // Appends a command of the present line.
+  void add(workload::Action action);
 };
 
 // Each reads one statement, from after its keyword.
@@ -57,11 +57,15 @@ void parseSampler(Parser& parser);
 void parsePointer(Parser& parser);
 void parsePipeline(Parser& parser);
 void parseDerivedPipeline(Parser& parser);
+void parseExpect(Parser& parser);
+void parseBinding(Parser& parser, workload::Pipeline& pipeline, PipelineExtras& extras);
 
 // Each reads one statement with its keyword, or returns false if the keyword is not one of its own.
-bool parseGraphicsState(Parser& parser, workload::GraphicsState& state);
+bool parseGraphicsState(Tokens& in, workload::GraphicsState& state);
 bool parseCommand(Parser& parser);
 
+// Reads what follows the clauses of a graphics RUN.
+workload::Draw parseDraw(Parser& parser, size_t pipeline);
 // Reads the IF, UNLESS and QUERY clauses of a RUN.
 void parseScopes(Parser& parser, bool graphics, workload::Command& command);
 
@@ -70,8 +74,14 @@ size_t parseBufferOf(Parser& parser, uint32_t bytes);
 // Reads "IDX offset", the place of an aligned value of `bytes` inside a buffer.
 uint32_t parsePlace(Parser& parser, size_t buffer, uint32_t bytes, uint32_t alignment);
 workload::ElementType parseFormat(Tokens& in);
+// Reads a number, which must be whole unless the field is a float.
+workload::Number parseValue(Tokens& in, const workload::Field& field);
 // Makes room for every texel, and refuses a shape that no image can have.
 void allocateImage(const Tokens& in, workload::Resource& image);
+
+// Supplies the attachments that the script left out, pairs the resolve targets with the color attachments in order,
+// and gives all of them the framebuffer's size.
+void completeTargets(Parser& parser, workload::Pipeline& pipeline, std::span<const size_t> resolves);
 
 // Lists what the commands write, with the tolerances that "# compare:" comments give.
 void declareOutputs(Parser& parser, std::string_view text);

@@ -12,17 +12,6 @@ namespace {
 using namespace workload;
 using shader::Stage;
 
-constexpr Choice<VkDescriptorType> kDescriptorTypes[] = {
-    {"uniform", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER},
-    {"storage", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
-    {"uniform_dynamic", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC},
-    {"storage_dynamic", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC},
-    {"uniform_texel_buffer", VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER},
-    {"storage_texel_buffer", VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER},
-    {"storage_image", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
-    {"sampled_image", VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE},
-    {"combined_image_sampler", VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}};
-
 class PipelineReader {
  public:
   PipelineReader(Parser& parser, Pipeline pipeline, PipelineExtras extras)
@@ -32,7 +21,7 @@ class PipelineReader {
     for (const int line = in_.line(); in_.inBlock(line); in_.endLine()) readStatement();
     checkStages();
     if (pipeline_.pushesLastSet) checkPushedSet();
-    if (pipeline_.graphics) completeTargets();
+    if (pipeline_.graphics) completeTargets(parser_, pipeline_, extras_.resolves);
     extras_.clear.pipeline = parser_.workload.pipelines.size();
     parser_.workload.pipelines.push_back(std::move(pipeline_));
     parser_.extras.push_back(std::move(extras_));
@@ -46,10 +35,8 @@ class PipelineReader {
         {"FRAMEBUFFER_SIZE", &PipelineReader::size},  {"FRAMEBUFFER_LAYERS", &PipelineReader::layers},
         {"VIEW_MASK", &PipelineReader::viewMask},     {"PUSH_DESCRIPTORS", &PipelineReader::pushDescriptors},
         {"SUBGROUP", &PipelineReader::subgroup},      {"SHADER_OPTIMIZATION", &PipelineReader::optimize}};
-    for (const auto& [keyword, read] : kStatements) {
-      if (in_.accept(keyword)) return (this->*read)();
-    }
-    if (!parseGraphicsState(parser_, pipeline_.state))
+    if (const auto* read = in_.acceptOneOf(kStatements)) return (this->**read)();
+    if (!parseGraphicsState(in_, pipeline_.state))
       in_.failExpecting("END or a pipeline statement, such as ATTACH or BIND");
   }
 
@@ -158,98 +145,13 @@ class PipelineReader {
   void indexData() {
     extras_.indices = parser_.resources.use(in_);
     const ElementType& type = resource(*extras_.indices).type;
-    if (type.fields.size() != 1 || !type.fields[0].isInteger() || type.stride > 4) {
+    if (type.fields.size() != 1 || !type.holdsIntegers() || type.stride > 4) {
       in_.fail(fmt::format("indices are integers of 8, 16 or 32 bits, not {}", type.name));
     }
     if (type.stride == 1) parser_.workload.require("indexTypeUint8");
   }
 
-  void bind() {
-    if (in_.accept("SAMPLER") || in_.accept("SAMPLER_ARRAY")) {
-      Binding binding{VK_DESCRIPTOR_TYPE_SAMPLER};
-      do {
-        binding.descriptors.push_back({.sampler = parser_.samplers.use(in_)});
-      } while (parser_.samplers.contains(in_.peek()));
-      pipeline_.bindings[slot()] = binding;
-      return;
-    }
-    if (in_.accept("NULL")) return bindNull();
-    const bool array = in_.accept("BUFFER_ARRAY");
-    if (!array && !in_.accept("BUFFER")) in_.failExpecting("BUFFER, BUFFER_ARRAY, SAMPLER or SAMPLER_ARRAY");
-    std::vector<Descriptor> descriptors;
-    do {
-      descriptors.push_back({.resource = parser_.resources.use(in_)});
-    } while (array && in_.peek() != "AS");
-    in_.expect("AS");
-    if (array || !bindOutsideSets(*descriptors[0].resource))
-      bindDescriptors({in_.oneOf(kDescriptorTypes), descriptors});
-  }
-
-  void bindNull() {
-    in_.expect("AS");
-    bindDescriptors({in_.oneOf(kDescriptorTypes), {Descriptor{}}});
-    parser_.workload.require("nullDescriptor");
-  }
-
-  bool bindOutsideSets(size_t buffer) {
-    if (in_.accept("color")) {
-      in_.expect("LOCATION");
-      const uint32_t location = in_.integer(0, 31);
-      pipeline_.targets.colors[location] = {buffer, in_.accept("BASE_MIP_LEVEL") ? level(buffer) : 0};
-    } else if (in_.accept("depth_stencil")) {
-      const ElementType& type = resource(buffer).type;
-      if (!type.hasDepth && !type.hasStencil) in_.fail(fmt::format("{} is no depth or stencil format", type.name));
-      pipeline_.targets.depthStencil = {buffer};
-    } else if (in_.accept("resolve")) {
-      extras_.resolves.push_back(buffer);
-    } else if (pipeline_.graphics && in_.accept("transform_feedback")) {
-      in_.expect("BINDING");
-      pipeline_.feedback[in_.integer()] = buffer;
-    } else if (in_.accept("push_constant")) {
-      pipeline_.pushConstants = buffer;
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  uint32_t level(size_t image) { return in_.integer(0, resource(image).shape.levels - 1); }
-
-  Pipeline::Slot slot() {
-    in_.expect("DESCRIPTOR_SET");
-    const uint32_t set = in_.integer();
-    in_.expect("BINDING");
-    return {set, in_.integer()};
-  }
-
-  void bindDescriptors(Binding binding) {
-    std::vector<Descriptor>& all = binding.descriptors;
-    if (binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) {
-      in_.expect("SAMPLER");
-      const size_t sampler = parser_.samplers.use(in_);
-      for (Descriptor& descriptor : all) descriptor.sampler = sampler;
-    }
-    const Pipeline::Slot place = slot();
-    while (!in_.atLineEnd()) {
-      if (in_.accept("MUTABLE")) {
-        if (isDynamic(binding.type) || all[0].sampler)
-          in_.fail("a MUTABLE binding is neither dynamic nor has a sampler");
-        binding.isMutable = true;
-      } else if (all[0].resource && in_.accept("BASE_MIP_LEVEL")) {
-        const uint32_t base = level(*all[0].resource);
-        for (Descriptor& descriptor : all) descriptor.baseLevel = base;
-      } else if (in_.accept("OFFSET")) {
-        for (Descriptor& descriptor : all) descriptor.dynamicOffset = in_.integer();
-      } else if (in_.accept("DESCRIPTOR_OFFSET")) {
-        for (Descriptor& descriptor : all) descriptor.offset = in_.integer();
-      } else if (in_.accept("DESCRIPTOR_RANGE")) {
-        for (Descriptor& descriptor : all) descriptor.range = in_.accept("-1") ? VK_WHOLE_SIZE : in_.integer(1);
-      } else {
-        in_.failExpecting("OFFSET, DESCRIPTOR_OFFSET, DESCRIPTOR_RANGE, BASE_MIP_LEVEL or MUTABLE");
-      }
-    }
-    pipeline_.bindings[place] = std::move(binding);
-  }
+  void bind() { parseBinding(parser_, pipeline_, extras_); }
 
   void checkStages() {
     const auto count = [&](Stage stage) { return std::ranges::count(pipeline_.stages, stage, &ShaderStage::stage); };
@@ -270,59 +172,6 @@ class PipelineReader {
       count += binding.descriptors.size();
     }
     if (count == 0 || count > kMostPushed) in_.fail(fmt::format("a pushed set has 1 to {} descriptors", kMostPushed));
-  }
-
-  Attachment supply(const std::string& name, std::string_view format, uint32_t samples) {
-    return {parser_.workload.addResource({name, *formatType(format), {.samples = samples}})};
-  }
-
-  // The framebuffer's size becomes the size of each attachment, whatever size that was declared with.
-  void fit(Attachment attachment) {
-    Resource& image = resource(attachment.resource);
-    const Targets& targets = pipeline_.targets;
-    const VkExtent3D extent = image.shape.extent(attachment.level);
-    const bool fits = image.shape.width > 0 && extent.width == targets.width && extent.height == targets.height &&
-                      image.shape.layers >= targets.attachmentLayers();
-    const bool fixed = !parser_.attachments.insert(attachment.resource).second;
-    if (fits) return;
-    if (fixed)
-      in_.fail(
-          fmt::format("an earlier pipeline draws to {} with another FRAMEBUFFER_SIZE or fewer layers", image.name));
-    image.shape.width = targets.width << attachment.level;
-    image.shape.height = targets.height << attachment.level;
-    if (image.shape.layers < targets.attachmentLayers()) {
-      image.shape.layers = targets.attachmentLayers();
-      image.shape.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
-    }
-    allocateImage(in_, image);
-  }
-
-  void completeTargets() {
-    Targets& targets = pipeline_.targets;
-    if (targets.viewMask != 0 && (targets.layers > 1 || !pipeline_.feedback.empty()))
-      in_.fail("a VIEW_MASK goes with neither FRAMEBUFFER_LAYERS nor transform feedback");
-    if (targets.colors.empty()) {
-      const uint32_t samples = targets.depthStencil ? resource(targets.depthStencil->resource).shape.samples : 1;
-      targets.colors[0] = supply(pipeline_.name + " color", "B8G8R8A8_UNORM", samples);
-    }
-    const uint32_t samples = resource(targets.colors.begin()->second.resource).shape.samples;
-    const auto& tests = pipeline_.state.depthStencil;
-    if (!targets.depthStencil && (tests.depthTestEnable || tests.stencilTestEnable)) {
-      targets.depthStencil = supply(pipeline_.name + " depth", "D32_SFLOAT_S8_UINT", samples);
-    }
-    if (extras_.resolves.size() > (samples > 1 ? targets.colors.size() : 0)) {
-      in_.fail("there are more resolve targets than multisampled color attachments");
-    }
-    const auto fitDrawn = [&](Attachment attachment) {
-      if (resource(attachment.resource).shape.samples != samples) in_.fail("the attachments differ in SAMPLES");
-      fit(attachment);
-    };
-    auto resolve = extras_.resolves.begin();
-    for (const auto& [location, color] : targets.colors) {
-      fitDrawn(color);
-      if (resolve != extras_.resolves.end()) fit(targets.resolves[location] = {*resolve++});
-    }
-    if (targets.depthStencil) fitDrawn(*targets.depthStencil);
   }
 
   Parser& parser_;

@@ -1,9 +1,8 @@
-// The BUFFER, IMAGE and SAMPLER statements.
+// The BUFFER, IMAGE and POINTER statements.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "tools/amber/parser.h"
 #include "tools/workload/picture.h"
@@ -23,10 +22,11 @@ ElementType parseDataType(Tokens& in) {
   return *parseType(name, std140);
 }
 
-Number parseValue(Tokens& in, const Field& field) {
-  const std::optional<Number> value = Number::parse(in.peek());
-  if (value && !field.isFloat() && value->real != std::trunc(value->real)) in.failExpecting("an integer");
-  return in.number();
+// Reads "FORMAT name" or "DATA_TYPE name".
+ElementType parseElementType(Tokens& in) {
+  if (in.accept("FORMAT")) return parseFormat(in);
+  if (!in.accept("DATA_TYPE")) in.failExpecting("DATA_TYPE or FORMAT");
+  return parseDataType(in);
 }
 
 // Stores values one after another, in the order in which a script lists them.
@@ -53,17 +53,17 @@ class Writer {
 
 void fill(Tokens& in, Writer out) {
   const Number value = parseValue(in, out.field());
-  while (value.integer != 0 && !out.isFull()) out.put(out.field().encode(value));
+  if (value.integer == 0) return;  // A resource starts as zeros.
+  while (!out.isFull()) out.put(out.field().encode(value));
 }
 
 void fillSeries(Tokens& in, Writer out) {
-  const Field wide{.bits = 64};
   Number value = parseValue(in, out.field());
   in.expect("INC_BY");
   const Number step = parseValue(in, out.field());
   while (!out.isFull()) {
     out.put(out.field().encode(value));
-    value = {value.real + step.real, wide.encode(value) + wide.encode(step)};
+    value = {value.real + step.real, value.rounded() + step.rounded()};
   }
 }
 
@@ -131,7 +131,7 @@ bool parseImageOption(Tokens& in, ImageShape& shape) {
 
 void loadPng(Parser& parser, Resource& image) {
   const Picture picture = readPng(parser.filePath());
-  if (std::ranges::any_of(image.type.fields, [](const Field& field) { return field.bits != 8; })) {
+  if (!image.type.hasByteChannels()) {
     parser.in.fail(fmt::format("a PNG file needs a format with 8-bit channels, not {}", image.type.name));
   }
   image.shape.width = picture.width;
@@ -152,64 +152,7 @@ void makeLayered(Tokens& in, ImageShape& shape, uint32_t layers) {
                                                              : VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
 }
 
-constexpr std::string_view kFilters[] = {"nearest", "linear"};
-constexpr std::string_view kAddressModes[] = {"repeat", "mirrored_repeat", "clamp_to_edge", "clamp_to_border",
-                                              "mirrored_clamp_to_edge"};
-constexpr std::string_view kBorders[] = {"float_transparent_black", "int_transparent_black", "float_opaque_black",
-                                         "int_opaque_black",        "float_opaque_white",    "int_opaque_white"};
-
-using Sampler = VkSamplerCreateInfo;
-constexpr Choice<void (*)(Tokens&, Sampler&)> kSamplerOptions[] = {
-    {"MAG_FILTER", [](Tokens& in, Sampler& s) { s.magFilter = in.ordinal<VkFilter>(kFilters); }},
-    {"MIN_FILTER", [](Tokens& in, Sampler& s) { s.minFilter = in.ordinal<VkFilter>(kFilters); }},
-    {"MIPMAP_MODE", [](Tokens& in, Sampler& s) { s.mipmapMode = in.ordinal<VkSamplerMipmapMode>(kFilters); }},
-    {"ADDRESS_MODE_U",
-     [](Tokens& in, Sampler& s) { s.addressModeU = in.ordinal<VkSamplerAddressMode>(kAddressModes); }},
-    {"ADDRESS_MODE_V",
-     [](Tokens& in, Sampler& s) { s.addressModeV = in.ordinal<VkSamplerAddressMode>(kAddressModes); }},
-    {"ADDRESS_MODE_W",
-     [](Tokens& in, Sampler& s) { s.addressModeW = in.ordinal<VkSamplerAddressMode>(kAddressModes); }},
-    {"BORDER_COLOR", [](Tokens& in, Sampler& s) { s.borderColor = in.ordinal<VkBorderColor>(kBorders); }},
-    {"MIN_LOD", [](Tokens& in, Sampler& s) { s.minLod = in.real(); }},
-    {"MAX_LOD", [](Tokens& in, Sampler& s) { s.maxLod = in.real(); }},
-    {"LOD_BIAS", [](Tokens& in, Sampler& s) { s.mipLodBias = in.real(); }},
-    {"MAX_ANISOTROPY", [](Tokens& in, Sampler& s) { s.maxAnisotropy = static_cast<float>(in.integer(1, 16)); }},
-    {"NORMALIZED_COORDS", [](Tokens&, Sampler& s) { s.unnormalizedCoordinates = VK_FALSE; }},
-    {"UNNORMALIZED_COORDS", [](Tokens&, Sampler& s) { s.unnormalizedCoordinates = VK_TRUE; }},
-    {"COMPARE", [](Tokens& in, Sampler& s) { s.compareEnable = in.onOff(); }},
-    {"COMPARE_OP", [](Tokens& in, Sampler& s) { s.compareOp = in.ordinal<VkCompareOp>(kCompareOps); }}};
-
-VkClearColorValue parseCustomBorder(Tokens& in, Sampler& sampler) {
-  constexpr Choice<Numeric> kKinds[] = {{"float", Numeric::Float}, {"int", Numeric::Sint}};
-  const Field field{.numeric = in.oneOf(kKinds)};
-  sampler.borderColor = field.isFloat() ? VK_BORDER_COLOR_FLOAT_CUSTOM_EXT : VK_BORDER_COLOR_INT_CUSTOM_EXT;
-  VkClearColorValue color{.uint32 = {}};
-  for (uint32_t& channel : color.uint32) channel = static_cast<uint32_t>(field.encode(parseValue(in, field)));
-  return color;
-}
-
 }  // namespace
-
-ElementType parseFormat(Tokens& in) {
-  if (!formatType(in.peek())) in.failExpecting("a format, such as R8G8B8A8_UNORM");
-  return *formatType(in.word("a format"));
-}
-
-size_t parseBufferOf(Parser& parser, uint32_t bytes) {
-  const size_t index = parser.resources.use(parser.in);
-  const Resource& buffer = parser.workload.resources[index];
-  if (buffer.shape.width > 0 || buffer.data.size() < bytes)
-    parser.in.fail(fmt::format("{} must be a plain buffer of at least {} bytes", buffer.name, bytes));
-  return index;
-}
-
-uint32_t parsePlace(Parser& parser, size_t buffer, uint32_t bytes, uint32_t alignment) {
-  parser.in.expect("IDX");
-  const uint32_t offset =
-      parser.in.integer(0, static_cast<uint32_t>(parser.workload.resources[buffer].data.size() - bytes));
-  if (offset % alignment != 0) parser.in.fail(fmt::format("the byte offset must be a multiple of {}", alignment));
-  return offset;
-}
 
 void allocateImage(const Tokens& in, Resource& image) {
   const ImageShape& shape = image.shape;
@@ -223,9 +166,8 @@ void allocateImage(const Tokens& in, Resource& image) {
 void parseBuffer(Parser& parser) {
   Tokens& in = parser.in;
   Resource buffer{.name = parser.resources.declare(in, parser.workload.resources.size())};
-  const bool attachment = in.accept("FORMAT");
-  if (!attachment && !in.accept("DATA_TYPE")) in.failExpecting("DATA_TYPE or FORMAT");
-  buffer.type = attachment ? parseFormat(in) : parseDataType(in);
+  const bool attachment = in.peek() == "FORMAT";
+  buffer.type = parseElementType(in);
   while (parseImageOption(in, buffer.shape)) continue;
   if (buffer.shape.width > 0) {
     allocateImage(in, buffer);
@@ -245,9 +187,7 @@ void parseImage(Parser& parser) {
   constexpr std::string_view kDimensions[] = {"DIM_1D", "DIM_2D", "DIM_3D", "DIM_CUBE"};
   Tokens& in = parser.in;
   Resource image{.name = parser.resources.declare(in, parser.workload.resources.size())};
-  const bool hasFormat = in.accept("FORMAT");
-  if (!hasFormat && !in.accept("DATA_TYPE")) in.failExpecting("DATA_TYPE or FORMAT");
-  image.type = hasFormat ? parseFormat(in) : parseDataType(in);
+  image.type = parseElementType(in);
   ImageShape& shape = image.shape;
   uint32_t layers = 0;
   do {
@@ -275,29 +215,6 @@ void parsePointer(Parser& parser) {
   const size_t target = parseBufferOf(parser, 1);
   parser.workload.resources[holder].pointers.push_back({offset, target});
   parser.workload.require("bufferDeviceAddress");
-}
-
-void parseSampler(Parser& parser) {
-  Tokens& in = parser.in;
-  parser.samplers.declare(in, parser.workload.samplers.size());
-  Sampler sampler = defaultSampler();
-  while (!in.atLineEnd()) {
-    if (in.accept("CUSTOM_BORDER")) {
-      parser.workload.customBorders[parser.workload.samplers.size()] = parseCustomBorder(in, sampler);
-    } else {
-      in.oneOf(kSamplerOptions)(in, sampler);
-    }
-  }
-  if (sampler.unnormalizedCoordinates) sampler.minLod = sampler.maxLod = 0;
-  if (sampler.maxLod < sampler.minLod) in.fail("MAX_LOD is less than MIN_LOD");
-  sampler.anisotropyEnable = sampler.maxAnisotropy > 1;
-  if (sampler.anisotropyEnable) parser.workload.require("samplerAnisotropy");
-  for (const VkSamplerAddressMode mode : {sampler.addressModeU, sampler.addressModeV, sampler.addressModeW}) {
-    if (mode == VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE) {
-      parser.workload.requirements.push_back({{"samplerMirrorClampToEdge"}});
-    }
-  }
-  parser.workload.samplers.push_back(sampler);
 }
 
 }  // namespace lanewise::amber

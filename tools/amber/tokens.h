@@ -58,6 +58,15 @@ class Tokens {
     return choices[indexAmong(names)].value;
   }
 
+  // Takes the next word if it is one of the choices. Otherwise returns null.
+  template <class Value, size_t Count>
+  const Value* acceptOneOf(const Choice<Value> (&choices)[Count]) {
+    for (const Choice<Value>& choice : choices) {
+      if (accept(choice.name)) return &choice.value;
+    }
+    return nullptr;
+  }
+
  private:
   size_t indexAmong(std::span<const std::string_view> names);
   std::string_view take();
