@@ -75,4 +75,9 @@ RUN main DRAW_RECT POS 0 0 SIZE 4 8
 
 }  // namespace lanewise::tests
 
-#define CHECK_PRINTS(output, part) CHECK_MESSAGE((output).has(part), (output).text)
+// `output` may run the command, so it is evaluated once.
+#define CHECK_PRINTS(output, part)                       \
+  do {                                                   \
+    const ::lanewise::tests::Output& printed = (output); \
+    CHECK_MESSAGE(printed.has(part), printed.text);      \
+  } while (false)
