@@ -45,7 +45,7 @@ std::string withEmptyShaders(const std::string& script) {
     std::string keyword, stage, name, language;
     std::istringstream(line) >> keyword >> stage >> name >> language;
     if (keyword == "SHADER") {
-      while (language != "PASSTHROUGH" && line != "END") std::getline(lines, line);
+      while (language != "PASSTHROUGH" && line != "END" && lines) std::getline(lines, line);
       constexpr std::string_view kModels[] = {
           "Vertex", "TessellationControl", "TessellationEvaluation", "Geometry", "Fragment", "GLCompute"};
       line = fmt::format(

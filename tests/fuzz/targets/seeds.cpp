@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <set>

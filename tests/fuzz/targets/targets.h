@@ -22,7 +22,7 @@ Target recordingTarget();
 
 inline std::vector<Target> targets() { return {spirvTarget(), amberScriptTarget(), cacheTarget(), recordingTarget()}; }
 
-/// The text of the first few scripts in each folder of tests/gpu.
+/// The text of the first script in each folder of tests/gpu, or of as many as SCRIPTS_PER_FOLDER says.
 std::vector<std::string> seedScripts();
 
 }  // namespace lanewise::fuzz
