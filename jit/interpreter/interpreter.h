@@ -3,10 +3,9 @@
 
 #include <array>
 #include <memory>
-#include <vector>
+#include <utility>
 
-#include "jit/interpreter/step.h"
-#include "jit/passes/tree.h"
+#include "jit/interpreter/listing.h"
 
 namespace lanewise::interpreter {
 
@@ -25,23 +24,17 @@ struct Outcome {
 class Program {
  public:
   /// The function must be masked, with no variable, workgroup or abstract instruction left.
-  explicit Program(ir::Function function);
+  explicit Program(ir::Function function) : function_(std::move(function)), listing_(function_) {}
 
   const ir::Function& function() const { return function_; }
-  const passes::InstMap<uint32_t>& slotOf() const { return slotOf_; }
+  const passes::InstMap<uint32_t>& slotOf() const { return listing_.slotOf; }
 
   /// A unit of fuel is about the time of one operation on a batch.
   Outcome run(const Arguments& arguments, int64_t fuel) const;
 
  private:
-  friend class Translator;
-
   ir::Function function_;
-  passes::InstMap<uint32_t> slotOf_;
-  std::vector<Step> steps_;
-  std::vector<std::byte> constants_;  ///< The first slots.
-  std::vector<const ir::Inst*> arguments_;
-  uint32_t slotBytes_ = 0;
+  Listing listing_;
 };
 
 }  // namespace lanewise::interpreter

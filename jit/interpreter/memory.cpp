@@ -80,6 +80,7 @@ const Step* store(const Step& step, Frame& frame) {
 
 /// What an atomic leaves in memory.
 uint64_t updated(AtomicOp op, ir::Type type, uint64_t old, uint64_t value, uint64_t compared) {
+  // By AtomicOp, whose integer operations come first.
   constexpr Op kIntegerOps[] = {Op::Add, Op::And, Op::Or, Op::Xor, Op::UMin, Op::UMax, Op::SMin, Op::SMax};
   if (op < AtomicOp::Exchange) return ir::evaluate(kIntegerOps[static_cast<size_t>(op)], type, type, {old, value});
   if (op == AtomicOp::Exchange) return value;

@@ -58,7 +58,7 @@ struct Step {
 /// `sameLanes` is that of the step.
 Step::Choice chooseArithmetic(const ir::Inst* inst, unsigned sameLanes, unsigned width);
 Step::Choice chooseAccess(const ir::Inst* inst, unsigned sameLanes, unsigned width);
-/// For what works across lanes, or on none.
-Step::Choice chooseOther(const ir::Inst* inst);
+/// For what works across lanes, or once for all of them.
+Step::Choice chooseWholeBatch(const ir::Inst* inst);
 
 }  // namespace lanewise::interpreter

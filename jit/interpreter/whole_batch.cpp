@@ -57,7 +57,7 @@ const Step* fence(const Step& step, Frame&) {
 
 }  // namespace
 
-Step::Choice chooseOther(const ir::Inst* inst) {
+Step::Choice chooseWholeBatch(const ir::Inst* inst) {
   switch (inst->op) {
     case Op::Shuffle: return {isLong(inst->type) ? shuffle<uint64_t> : shuffle<uint32_t>, 4};
     case Op::Ballot: return {ballot, 4};
