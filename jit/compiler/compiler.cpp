@@ -2,7 +2,6 @@
 #include "jit/compiler/compiler.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "jit/abi/float_mode.h"
 #include "jit/compiler/kernel_cache.h"
@@ -48,6 +47,7 @@ class Steps {
     if (options_.verify) ir::verify(function_);
   }
 
+  /// Clears away the variables and the idle control flow that other passes leave.
   void tidy() {
     run("promote", passes::promote);
     run("dead-code", passes::removeDeadCode);
@@ -70,6 +70,7 @@ class Steps {
   const Options& options_;
 };
 
+/// From the scalar kernel that a stage built to what both back ends take.
 void widen(ir::Function& function, const Options& options) {
   Steps steps(function, options);
   steps.reached("stage");
@@ -103,6 +104,7 @@ Kernel link(const Binary& binary, unsigned width, std::string_view name, const O
   return {loaded.entry, binary.scratchBytes, binary.frameBytes, width, binary.cost, loaded.memory};
 }
 
+/// Runs LLVM, and gives the caches its result.
 Kernel generate(const ir::Function& wide, const Digest& key, std::string_view name, const Options& options) {
   Binary binary{.key = key, .scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
   onLargeStack(wide.size(), [&] {
@@ -119,6 +121,7 @@ Kernel generate(const ir::Function& wide, const Digest& key, std::string_view na
   return link(binary, wide.width, name, options);
 }
 
+/// A remainder is masked already, so it is only tidied.
 Kernel compileRemainder(ir::Function function, std::string_view name, const Options& options) {
   const Digest key = keyOf(function, options);
   if (const auto binary = findInCaches(key, name, options)) return link(*binary, function.width, name, options);
@@ -147,29 +150,6 @@ ir::Shader readShader(const frontend::Source& source, const Options& options) {
     steps.reached("shader");
   });
   return std::move(*shader);
-}
-
-unsigned chooseWidth(const ir::Shader& shader, const Options& options) {
-  if (shader.subgroupSize != 0) return shader.subgroupSize;
-  if (options.width != 0) return options.width;
-  // Several registers a value hide latency, until they spill; and LLVM's time grows faster than their number.
-  const passes::Estimate estimate = passes::estimate(shader.function);
-  const unsigned registers = options.isa == abi::Isa::Avx512 ? 32 : 16;
-  // More than four help only a loop that carries so little that its turns wait for each other.
-  const bool isOneChain = estimate.work > 4 * estimate.size && 8 * estimate.pressure <= registers;
-  unsigned chunks = shader.stage == ir::Stage::Compute && isOneChain ? 8 : 4;
-  // A sample grows to hundreds of instructions, and several run no faster on four registers than on two.
-  unsigned samples = 0;
-  ir::forEachInst(shader.function.root(), [&](const ir::Inst* inst) {
-    if (inst->op == ir::Op::Image && shader.function.imageOps[inst->imm].action == ir::ImageAction::Sample) ++samples;
-  });
-  if (samples > 1) chunks = 2;
-  while (chunks > 1 && (estimate.pressure * chunks > 2 * registers || estimate.size * chunks > 3000)) chunks /= 2;
-  unsigned width = chunks * abi::nativeLanes(options.isa);
-  if (shader.stage == ir::Stage::Compute && !stages::canShareBatch(shader)) {
-    width = std::min(width, std::bit_ceil(stages::invocationsOf(shader)));
-  }
-  return std::clamp(width, 8U, ir::kMaxWidth);
 }
 
 Kernel compile(ir::Function function, std::string_view name, const Options& options) {

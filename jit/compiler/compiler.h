@@ -10,7 +10,7 @@
 
 #include "frontend/frontend.h"
 #include "jit/abi/isa.h"
-#include "jit/abi/kernel.h"
+#include "jit/compiler/kernel.h"
 
 namespace lanewise::stages {
 class BoundImages;
@@ -19,8 +19,6 @@ class BoundImages;
 namespace lanewise::compiler {
 
 class KernelCache;
-class Monitor;
-class TieredKernel;
 
 struct Options {
   abi::Isa isa = abi::hostIsa();
@@ -40,28 +38,6 @@ struct Options {
   std::vector<std::shared_ptr<KernelCache>> caches;
   /// With one, shaders check themselves or can be stopped, as its settings say.
   std::shared_ptr<Monitor> monitor;
-};
-
-/// Code to run, which is freed with the last copy.
-struct Kernel {
-  /// Takes what abi::KernelEntry does, but for the frame. Throws if it was time to compile the kernel and that
-  /// failed, or if the monitor stopped it.
-  void run(std::byte* scratch, const void* arguments, uint64_t first = 0, uint64_t second = 0, uint64_t third = 0,
-           uint64_t fourth = 0) const;
-  bool isInterpreted() const;
-  /// Tells of batches that are about to run, so that a kernel which they would make hot is compiled first.
-  void expect(double batches) const;
-
-  abi::KernelEntry entry = nullptr;  ///< Null if the kernel starts in the interpreter.
-  uint32_t scratchBytes = 0;
-  uint64_t frameBytes = 0;
-  unsigned width = 0;
-  /// Roughly the vector instructions that one batch runs, if each loop went round a few times.
-  uint32_t cost = 0;
-  std::shared_ptr<const void> code;
-  std::shared_ptr<TieredKernel> tiered;
-  std::shared_ptr<Monitor> monitor;
-  std::string shader;  ///< Its description, if there is a monitor.
 };
 
 /// Translates a shader and simplifies it. That is cheap, and independent of any pipeline state.

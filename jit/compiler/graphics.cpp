@@ -1,9 +1,10 @@
 #include "jit/compiler/graphics.h"
 
+#include <algorithm>
 #include <list>
+#include <mutex>
 #include <variant>
 
-#include "jit/abi/float_mode.h"
 #include "jit/compiler/variants.h"
 #include "jit/ir/builder.h"
 #include "jit/ir/error.h"
@@ -12,9 +13,6 @@
 
 namespace lanewise::compiler {
 namespace {
-
-/// Passes that draw less than this are over before a second compilation could pay for itself.
-constexpr uint64_t kHotPixels = 1 << 19;
 
 /// A shader, and the kernels of type `Made` that have been asked of it.
 template <typename Key, typename Made>
@@ -34,7 +32,8 @@ class Stage {
   template <typename Make>
   Made& get(const Key& key, const abi::Bindings& bindings, const Make& make) {
     return *variantsOf(key).get(images_, bindings, [&](const stages::BoundImages* bound) {
-      return std::unique_ptr<Made>(make(bound ? std::make_shared<const stages::BoundImages>(*bound) : nullptr));
+      const auto images = bound ? std::make_shared<const stages::BoundImages>(*bound) : nullptr;
+      return std::unique_ptr<Made>(new Made(make(images)));  // NOLINT(modernize-make-unique): a Made cannot move.
     });
   }
 
@@ -66,32 +65,13 @@ ir::Shader emptyFragmentShader() {
 
 }  // namespace
 
-const Kernel& LazyKernel::get() {
-  if (!isCompiled()) compileOnce();
-  return kernel_;
-}
-
-const Kernel* LazyKernel::getIfHot(uint32_t pixels) {
-  if (isCompiled()) return &kernel_;
-  const uint64_t before = pixelsOffered_.fetch_add(pixels, std::memory_order_relaxed);
-  return before < kHotPixels && before + pixels >= kHotPixels ? &get() : nullptr;
-}
-
-void LazyKernel::compileOnce() {
-  const std::lock_guard lock(mutex_);
-  if (isCompiled()) return;
-  const abi::FloatMode mode;
-  kernel_ = compile_();
-  compiled_.store(true, std::memory_order_release);
-}
-
 struct GraphicsProgram::Stages {
   /// The kernel of a stage before the rasterizer, whose code `build(source)` gives.
   template <typename Key, typename Build>
   LazyKernel& kernelOf(Stage<Key, LazyKernel>& stage, const Key& key, const abi::Bindings& bindings, const char* name,
                        const Build& build) {
     return stage.get(key, bindings, [&](const auto& images) {
-      return new LazyKernel([this, &shader = stage.shader(), images, name, build] {
+      return LazyKernel([this, &shader = stage.shader(), images, name, build] {
         const unsigned width = stages::fitWidth(linkage, shader.stage, chooseWidth(shader, options));
         return compile(build({shader, layout, linkage, width, images.get()}), shader, name, options);
       });
@@ -165,10 +145,9 @@ FragmentKernels& GraphicsProgram::fragmentKernels(const stages::FragmentKey& key
       });
     };
     const ir::Shader& shader = stages_->fragment->shader();
-    return new FragmentKernels{
-        kernelOf(abi::FragmentForm::Quads, "quads "), kernelOf(abi::FragmentForm::Blocks, "blocks "),
-        kernelOf(abi::FragmentForm::Pixels, "pixels "),
-        stages::mostLonePixels(shader, linkage_.fragment, passes::estimate(shader.function).work)};
+    return FragmentKernels{kernelOf(abi::FragmentForm::Quads, "quads "), kernelOf(abi::FragmentForm::Blocks, "blocks "),
+                           kernelOf(abi::FragmentForm::Pixels, "pixels "),
+                           stages::mostLonePixels(shader, linkage_.fragment, passes::estimate(shader.function).work)};
   });
 }
 

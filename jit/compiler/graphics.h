@@ -1,37 +1,16 @@
 // The front door for graphics: a pipeline's shaders, from which kernels are compiled as draws need them.
 #pragma once
 
-#include <atomic>
-#include <mutex>
+#include <memory>
 #include <span>
 
 #include "jit/compiler/compiler.h"
+#include "jit/compiler/lazy_kernel.h"
 #include "jit/stages/graphics/fragment.h"
 
 namespace lanewise::compiler {
 
 using SharedShader = std::shared_ptr<const ir::Shader>;
-
-/// A kernel that the first thread to need it compiles.
-class LazyKernel {
- public:
-  explicit LazyKernel(std::function<Kernel()> compile) : compile_(std::move(compile)) {}
-
-  bool isCompiled() const { return compiled_.load(std::memory_order_acquire); }
-  const Kernel& get();
-  /// For a kernel that only does another's work faster. Gives null, without waiting, until the calls have offered
-  /// enough `pixels` to be worth a compilation and that has ended.
-  const Kernel* getIfHot(uint32_t pixels);
-
- private:
-  void compileOnce();
-
-  std::function<Kernel()> compile_;
-  Kernel kernel_;
-  std::mutex mutex_;
-  std::atomic<bool> compiled_ = false;
-  std::atomic<uint64_t> pixelsOffered_ = 0;
-};
 
 /// The kernels of the stages before the rasterizer. Those of absent stages are null.
 struct GeometryKernels {

@@ -1,5 +1,5 @@
-// Calls a kernel, in whichever tier it is.
-#include "jit/compiler/compiler.h"
+#include "jit/compiler/kernel.h"
+
 #include "jit/compiler/monitor.h"
 #include "jit/compiler/tiers.h"
 
@@ -18,13 +18,12 @@ Frame frameFor(const Kernel& kernel) {
 void Kernel::run(std::byte* scratch, const void* arguments, uint64_t first, uint64_t second, uint64_t third,
                  uint64_t fourth) const {
   const auto call = [&] {
-    const Kernel* compiled = entry ? this : tiered->compiled();
-    if (!compiled) {
-      return tiered->run(
-          {reinterpret_cast<uint64_t>(scratch), reinterpret_cast<uint64_t>(arguments), first, second, third, fourth});
-    }
-    const Frame frame = frameFor(*compiled);
-    compiled->entry(scratch, arguments, first, second, third, fourth, reinterpret_cast<std::byte*>(frame.get()));
+    const auto address = [](const void* pointer) { return reinterpret_cast<uint64_t>(pointer); };
+    if (isInterpreted() && tiered->interpret({address(scratch), address(arguments), first, second, third, fourth}))
+      return;
+    const Kernel& compiled = entry ? *this : *tiered->compiled();
+    const Frame frame = frameFor(compiled);
+    compiled.entry(scratch, arguments, first, second, third, fourth, reinterpret_cast<std::byte*>(frame.get()));
   };
   monitor ? monitor->supervise(shader, std::cref(call)) : call();
 }

@@ -33,9 +33,10 @@ class KernelCache {
   virtual void insert(const Binary& binary) = 0;
 };
 
+/// Without a cache nothing is hashed, and the key is all zeros.
+Digest keyOf(const ir::Function& function, const Options& options);
 /// These work on the caches of the options, and count for the trace of "cache". A binary that is found is given to
 /// the caches that were asked in vain.
-Digest keyOf(const ir::Function& function, const Options& options);
 std::optional<Binary> findInCaches(const Digest& key, std::string_view name, const Options& options);
 void addToCaches(const Binary& compiled, std::string_view name, const Options& options);
 

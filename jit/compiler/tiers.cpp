@@ -1,5 +1,7 @@
 #include "jit/compiler/tiers.h"
 
+#include <algorithm>
+
 #include "jit/abi/supervisor.h"
 #include "jit/compiler/large_stack.h"
 #include "jit/interpreter/remainder.h"
@@ -46,22 +48,19 @@ const Kernel& TieredKernel::remainderAt(const interpreter::Program& program, con
   return kernel;
 }
 
-void TieredKernel::run(const interpreter::Arguments& arguments) {
-  expect(0);
+bool TieredKernel::interpret(const interpreter::Arguments& arguments) {
+  expect(0);  // Earlier runs may have spent all the fuel.
   std::unique_lock lock(mutex_);
   const auto program = program_;
   lock.unlock();
-  const auto [scratch, block, first, second, third, fourth] = arguments;
-  if (!program) {
-    return compiled_.run(reinterpret_cast<std::byte*>(scratch), reinterpret_cast<const void*>(block), first, second,
-                         third, fourth);
-  }
+  if (!program) return false;
   const interpreter::Outcome outcome = program->run(arguments, kPatienceWithOneRun * fuel_);
   spent_ += outcome.spent;
-  if (!outcome.stoppedAt) return;
+  if (!outcome.stoppedAt) return true;
   const Kernel& remainder = remainderAt(*program, outcome.stoppedAt);
   if (abi::Supervisor* supervisor = abi::Supervisor::current()) supervisor->restartClock();
   remainder.run(outcome.slots.get(), nullptr);
+  return true;
 }
 
 }  // namespace lanewise::compiler
