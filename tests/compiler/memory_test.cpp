@@ -1,11 +1,11 @@
 // Every form of load and store against one lane at a time, in a buffer that ends at a page which may not be touched.
 #include <doctest/doctest.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
 #include <random>
 
+#include "tests/compiler/fenced_page.h"
 #include "tests/compiler/run_kernel.h"
 #include "tests/support/targets.h"
 
@@ -13,20 +13,6 @@ namespace lanewise::test {
 namespace {
 
 using namespace ir;
-
-class GuardedBuffer {
- public:
-  static constexpr uint32_t kBytes = 4096;
-  GuardedBuffer()
-      : pages_(static_cast<uint8_t*>(mmap(nullptr, 3 * kBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
-    REQUIRE(mprotect(data(), kBytes, PROT_READ | PROT_WRITE) == 0);
-  }
-  ~GuardedBuffer() { munmap(pages_, 3 * kBytes); }
-  uint8_t* data() const { return pages_ + kBytes; }
-
- private:
-  uint8_t* pages_;
-};
 
 /// Lane i is at (start + i % run * stride + i / run * pitch) elements, perhaps clamped, shifted or hidden from the
 /// compiler.
@@ -73,7 +59,7 @@ void emitScenario(Builder& b, const Scenario& s) {
   index = Int(UInt(index) >> s.shift);
   if (s.opaque) index += Int(zero);
   const UInt base(b, b.argument(1));
-  const Memory memory{s.basePerLane ? base + zero.resize(Type::I64) : base, b.i32(GuardedBuffer::kBytes), s.access};
+  const Memory memory{s.basePerLane ? base + zero.resize(Type::I64) : base, b.i32(FencedPage::kBytes), s.access};
 
   b.ifThen(s.masked ? (control(lane + 1 + kMaxWidth) != 0).value() : b.boolean(true), [&] {
     const auto inBuffer = [&](uint32_t member) { return (index + member) * bytesOf(s.type); };
@@ -90,14 +76,14 @@ void emitScenario(Builder& b, const Scenario& s) {
 
 void checkOnce(const compiler::Kernel& kernel, const Scenario& s, uint32_t start, bool allActive,
                std::mt19937& random) {
-  static const GuardedBuffer buffer;
+  static const FencedPage buffer;
   const uint32_t bytes = bytesOf(s.type);
-  const auto isInside = [&](uint32_t offset) { return offset < GuardedBuffer::kBytes; };
+  const auto isInside = [&](uint32_t offset) { return offset < FencedPage::kBytes; };
   std::vector<uint8_t> rows(s.members * kMaxWidth * bytes);
   std::ranges::generate(rows, std::ref(random));
-  std::generate_n(buffer.data(), GuardedBuffer::kBytes, std::ref(random));
+  std::generate_n(buffer.data(), FencedPage::kBytes, std::ref(random));
   std::vector<uint8_t> expectedRows = rows;
-  std::vector<uint8_t> expectedBuffer(buffer.data(), buffer.data() + GuardedBuffer::kBytes);
+  std::vector<uint8_t> expectedBuffer(buffer.data(), buffer.data() + FencedPage::kBytes);
 
   Controls controls{s.pitch};
   for (uint32_t lane = 0; lane < kernel.width; ++lane) {
@@ -124,7 +110,7 @@ TEST_CASE("uniform loads that share a bounds test are each zero only if they are
   s.isStore = s.masked = s.clamped = s.opaque = s.basePerLane = false;
   const compiler::Kernel kernel = buildKernel({.width = 8}, [&](Builder& b) { emitScenario(b, s); });
   for (uint32_t back = 0; back < 8; ++back) {
-    for (const uint32_t edge : {0U, GuardedBuffer::kBytes / 4}) checkOnce(kernel, s, edge - back, true, random);
+    for (const uint32_t edge : {0U, FencedPage::kBytes / 4}) checkOnce(kernel, s, edge - back, true, random);
   }
 }
 
@@ -136,7 +122,7 @@ TEST_CASE("loads and stores of every shape touch exactly the elements that are a
     const compiler::Options& options = ways[seed % ways.size()];
     INFO("seed ", seed, ", ", describe(options));
     const compiler::Kernel kernel = buildKernel(options, [&](Builder& b) { emitScenario(b, s); });
-    const uint32_t end = GuardedBuffer::kBytes / bytesOf(s.type);
+    const uint32_t end = FencedPage::kBytes / bytesOf(s.type);
     const uint32_t flush = end - s.offset(0, options.width - 1, s.members) / bytesOf(s.type);
     for (const uint32_t start : {0U, 70U, ~0U, ~9U, flush, flush + 1, end - 3, end + 5}) {
       for (const bool allActive : {true, false})

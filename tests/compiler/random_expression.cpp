@@ -16,8 +16,10 @@ struct Operator {
 int32_t asSigned(uint32_t value) { return static_cast<int32_t>(value); }
 
 #define OPERATOR(format, expression) {format, [](uint32_t a, uint32_t b) -> uint32_t { return (expression); }}
-/// The first ones keep an index small.
+/// The first ones keep an index small, and the very first keep its shape.
+constexpr size_t kLinearOperators = 3;
 constexpr size_t kIndexOperators = 11;
+constexpr size_t kAnd = 3;
 constexpr Operator kOperators[] = {
     OPERATOR("({} + {})", a + b),
     OPERATOR("({} - {})", a - b),
@@ -90,9 +92,9 @@ Expression ExpressionMaker::uniform() {
 }
 
 Expression ExpressionMaker::index() {
-  Expression result = below(6) == 0 ? uniform() : below(6) == 0 ? combine(3, any(1), constant(1024)) : builtIn();
+  Expression result = below(6) == 0 ? uniform() : below(6) == 0 ? combine(kAnd, any(1), constant(1024)) : builtIn();
   for (uint32_t steps = below(4); steps > 0; --steps) {
-    const size_t op = below(2) == 0 ? below(3) : below(kIndexOperators);
+    const size_t op = below(2) == 0 ? below(kLinearOperators) : below(kIndexOperators);
     result = combine(op, result,
                      below(4) == 0   ? (below(2) == 0 ? builtIn() : counter(counters))
                      : below(2) == 0 ? uniform()

@@ -18,7 +18,8 @@ uint32_t setting(const char* name, uint32_t otherwise) {
   return text ? std::stoul(text) : otherwise;
 }
 
-void check(uint32_t seed, std::span<const compiler::Options> ways) {
+/// Returns the kernel of the last way.
+compiler::Kernel check(uint32_t seed, std::span<const compiler::Options> ways) {
   const RandomProgram program = makeRandomProgram(seed);
   std::vector<uint32_t> input(301);
   std::ranges::generate(input, std::mt19937(seed));
@@ -31,13 +32,16 @@ void check(uint32_t seed, std::span<const compiler::Options> ways) {
   if (seed % 2 == 1)
     words = shader::optimize(words, {"--merge-return", "--inline-entry-points-exhaustive", "--eliminate-dead-functions",
                                      "--private-to-local", "--ssa-rewrite", "--merge-blocks"});
+  compiler::Kernel kernel;
   for (const compiler::Options& options : ways) {
     INFO(describe(options));
     std::vector<uint32_t> output(program.outputWords);
-    dispatch(compiler::compileCompute({.words = words}, bufferLayout(2), options), {input, output}, program.groups);
+    kernel = compiler::compileCompute({.words = words}, bufferLayout(2), options);
+    dispatch(kernel, {input, output}, program.groups);
     const size_t firstDifference = std::ranges::mismatch(output, expected).in1 - output.begin();
     CHECK(firstDifference == output.size());
   }
+  return kernel;
 }
 
 TEST_CASE("random programs match their evaluator at every width, on every instruction set") {
@@ -45,23 +49,34 @@ TEST_CASE("random programs match their evaluator at every width, on every instru
 }
 
 TEST_CASE("random programs match when machine code takes over from the interpreter in the middle of a run") {
+  bool tookOver = false;
+  const auto noteRemainder = [&](std::string_view, const std::string& text) {
+    tookOver |= text.starts_with("rest of ");
+  };
   const uint32_t first = setting("FIRST_SEED", 1000);
   for (uint32_t seed = first; seed < first + setting("SEEDS", 60); ++seed) {
     // Scaled by a kernel's fuel, these give from a few operations to a few thousand.
-    const compiler::Options options{.width = 8U << seed % 4, .verify = true, .patience = 1e-5 * (1 << seed % 9)};
+    const compiler::Options options{.width = 8U << seed % 4,
+                                    .verify = true,
+                                    .patience = 1e-5 * (1 << seed % 9),
+                                    .trace = noteRemainder,
+                                    .traced = "cache"};
     check(seed, {&options, 1});
   }
+  CHECK(tookOver);
 }
 
 TEST_CASE("random programs match when their machine code is cut into pieces") {
   const std::vector<compiler::Options> ways = targets();
+  bool wasCut = false;
   const uint32_t first = setting("FIRST_SEED", 2000);
   for (uint32_t seed = first; seed < first + setting("SEEDS", 30); ++seed) {
     compiler::Options options = ways[seed % ways.size()];
     options.patience = 0;
     options.pieceInstructions = 20U << seed % 5;
-    check(seed, {&options, 1});
+    wasCut |= check(seed, {&options, 1}).frameBytes != 0;
   }
+  CHECK(wasCut);
 }
 
 TEST_CASE("random programs compile for AVX-512, whatever this CPU has") {

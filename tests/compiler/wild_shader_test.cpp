@@ -1,31 +1,16 @@
 // Whatever a shader computes, it touches nothing but its buffers and its own memory.
 #include <doctest/doctest.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <random>
 
+#include "tests/compiler/fenced_page.h"
 #include "tests/support/compute.h"
 #include "tests/support/targets.h"
 #include "tools/shader/source.h"
 
 namespace lanewise::test {
 namespace {
-
-/// One page, in the middle of all that a 32-bit offset of either sign can reach. To touch the rest is to crash.
-class FencedPage {
- public:
-  FencedPage() { REQUIRE(mprotect(words().data(), kPageBytes, PROT_READ | PROT_WRITE) == 0); }
-  ~FencedPage() { munmap(mapping_, 2 * kReach); }
-  FencedPage(const FencedPage&) = delete;
-  FencedPage& operator=(const FencedPage&) = delete;
-
-  std::span<uint32_t> words() const { return {static_cast<uint32_t*>(mapping_) + kReach / 4, kPageBytes / 4}; }
-
- private:
-  static constexpr size_t kPageBytes = 4096, kReach = size_t{5} << 30;
-  void* mapping_ = mmap(nullptr, 2 * kReach, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-};
 
 TEST_CASE("wild indices, divisors and shifts give the same bits everywhere, and no crash") {
   const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, R"(#version 450
