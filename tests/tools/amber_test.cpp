@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "tests/tools/command.h"
+#include "tools/workload/expect.h"
 
 namespace lanewise::tests {
 namespace {
@@ -90,6 +91,30 @@ TEST_CASE("What a pointer reaches is an output, and the buffer that holds the ad
       amber::parse(std::string(kDoubling) + "BUFFER far DATA_TYPE uint32 DATA 0 END\nPOINTER data IDX 0 TO far", "a");
   REQUIRE(workload.outputs.size() == 1);
   CHECK(workload.outputs[0].name == "far");
+}
+
+TEST_CASE("The target of a COPY takes the source's shape only if the bytes fill it") {
+  const auto copyTo = [](const std::string& format) {
+    return amber::parse(kHalfRed + ("BUFFER copy FORMAT " + format) + "\nCOPY frame TO copy", "a").outputs.at(1);
+  };
+  CHECK(copyTo("R32_UINT").width == 8);
+  CHECK(copyTo("R32_UINT").count == 64);
+  CHECK(copyTo("R32G32B32A32_UINT").width == 0);
+  CHECK(copyTo("R32G32B32A32_UINT").count == 16);
+}
+
+TEST_CASE("A compressed image is rows of blocks, and has no pixels to expect") {
+  const Workload workload = amber::parse(R"(#!amber
+IMAGE blocks FORMAT BC1_RGB_UNORM_BLOCK DIM_2D WIDTH 8 HEIGHT 8
+BUFFER words DATA_TYPE uint32 SIZE 8 FILL 0
+COPY words TO blocks
+EXPECT blocks IDX 0 0 SIZE 8 8 EQ_RGB 0 0 0)",
+                                         "a");
+  CHECK(workload.outputs.at(0).width == 2);
+  CHECK(workload.outputs.at(0).count == 4);
+  const Resource& image = workload.resources.at(0);
+  CHECK(check(std::get<ExpectPixels>(workload.commands.at(1).action), {image, image.data}).value_or("") ==
+        "blocks is compressed: sample it into another image first");
 }
 
 TEST_CASE("Lines may end in a carriage return alone") {

@@ -71,6 +71,8 @@ void parseCopy(Parser& parser) {
   if (target.data.empty()) {
     target.shape = source.shape;
     target.data.resize(source.data.size());
+    // Too few bytes for an image of that shape and the target's format make a plain buffer.
+    if (target.imageBytes() > target.data.size()) target.shape = {};
   }
   if (from == to || source.data.empty() || source.data.size() != target.data.size() || source.shape.samples > 1) {
     parser.in.fail("COPY takes two different single-sampled buffers of one size");

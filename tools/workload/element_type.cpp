@@ -150,7 +150,7 @@ std::optional<ElementType> formatType(std::string_view name) {
                    .blockWidth = row->blockWidth,
                    .blockHeight = row->blockHeight};
   if (type.format >= VK_FORMAT_D16_UNORM && type.format <= VK_FORMAT_D32_SFLOAT_S8_UINT) return withDepthStencil(type);
-  if (type.blockWidth > 1 || type.format == VK_FORMAT_E5B9G9R9_UFLOAT_PACK32) {
+  if (type.isCompressed() || type.format == VK_FORMAT_E5B9G9R9_UFLOAT_PACK32) {
     // Texels of these formats do not split into independent numbers, so they are plain words.
     for (uint32_t bit = 0; bit < type.stride * 8; bit += 32) type.fields.push_back({bit, 32});
     return type;

@@ -57,6 +57,7 @@ struct ElementType {
   // With both aspects, the stride and fields describe the depth. The stencil is a plane of bytes after it.
   bool hasDepth = false, hasStencil = false;
 
+  bool isCompressed() const { return blockWidth > 1; }
   bool holdsIntegers() const { return fields[0].isInteger(); }
   bool hasByteChannels() const;
   // The fields as a script lists their values.

@@ -147,6 +147,7 @@ std::optional<std::string> check(const ExpectValues& expect, Snapshot actual) {
 
 std::optional<std::string> check(const ExpectPixels& expect, Snapshot actual) {
   const Resource& image = actual.resource;
+  if (image.type.isCompressed()) return fmt::format("{} is compressed: sample it into another image first", image.name);
   const uint64_t right = uint64_t{expect.x} + expect.width, bottom = uint64_t{expect.y} + expect.height;
   if (right > image.shape.width || bottom > image.shape.height) {
     return fmt::format("the rectangle reaches outside {}, which is {}x{}", image.name, image.shape.width,

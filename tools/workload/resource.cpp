@@ -8,13 +8,16 @@ VkExtent3D ImageShape::extent(uint32_t level) const {
   return {std::max(width >> level, 1u), std::max(height >> level, 1u), std::max(depth >> level, 1u)};
 }
 
+VkExtent3D Resource::elementExtent(uint32_t level) const {
+  const VkExtent3D texels = shape.extent(level);
+  return {(texels.width - 1) / type.blockWidth + 1, (texels.height - 1) / type.blockHeight + 1, texels.depth};
+}
+
 uint64_t Resource::elementsBeforeLevel(uint32_t level) const {
   uint64_t count = 0;
   for (uint32_t i = 0; i < level; ++i) {
-    const VkExtent3D extent = shape.extent(i);
-    const uint64_t columns = (extent.width - 1) / type.blockWidth + 1,
-                   rows = (extent.height - 1) / type.blockHeight + 1;
-    count += columns * rows * extent.depth * shape.layers;
+    const VkExtent3D extent = elementExtent(i);
+    count += uint64_t{extent.width} * extent.height * extent.depth * shape.layers;
   }
   return count;
 }

@@ -33,6 +33,8 @@ struct Resource {
   std::vector<Pointer> pointers;
 
   uint64_t elementCount() const { return data.size() / type.stride; }
+  // The size of a level in elements, which in a compressed format are blocks of texels.
+  VkExtent3D elementExtent(uint32_t level) const;
   uint64_t elementsBeforeLevel(uint32_t level) const;
   uint64_t stencilOffset(uint32_t level) const;
   uint64_t imageBytes() const;

@@ -83,7 +83,7 @@ std::vector<Output> imageOutputs(const Workload& workload, size_t index, const s
   for (uint32_t level = 0; level < image.shape.levels; ++level) {
     const uint64_t first = image.elementsBeforeLevel(level), count = image.elementsBeforeLevel(level + 1) - first;
     const std::string levelName = level == 0 ? name : fmt::format("{} level {}", name, level);
-    const uint32_t width = image.shape.extent(level).width;
+    const uint32_t width = image.elementExtent(level).width;
     outputs.push_back({levelName, index, image.type, first * image.type.stride, count, width});
     if (image.type.hasDepth && image.type.hasStencil) {
       outputs.push_back(
