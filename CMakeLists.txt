@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(Lanewise VERSION 0.1.0 LANGUAGES C CXX)
 
-option(LANEWISE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_DRIVER "Build the driver and the command, besides the embedding library" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_TESTS "Build the tests, if the driver is built" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_WERROR "Treat compiler warnings as errors" OFF)
 set(LANEWISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+include(GNUInstallDirs)
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
@@ -12,9 +14,19 @@ include(cmake/layers.cmake)
 # From the bottom up: a folder may use only the ones before it.
 foreach(folder IN ITEMS
     jit/abi jit/ir frontend jit/stages jit/passes jit/llvm jit/interpreter jit/compiler
-    runtime/exec runtime/raster runtime/embed runtime/wsi runtime/vulkan tools examples)
+    runtime/exec runtime/embed)
   add_subdirectory(${folder})
 endforeach()
+if(NOT LANEWISE_DRIVER)
+  return()
+endif()
+
+set(LANEWISE_MANIFEST_DIR ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/icd.d)
+foreach(folder IN ITEMS runtime/raster runtime/wsi runtime/vulkan tools examples/embed)
+  add_subdirectory(${folder})
+endforeach()
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(LANEWISE_TESTS)
   enable_testing()

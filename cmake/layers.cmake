@@ -27,3 +27,18 @@ function(lanewise_layer name)
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${allowed}"
             -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
 endfunction()
+
+# lanewise_shared_library(<target> <file name> <layer> <version script>)
+#
+# Such a library lives in other people's processes, often beside another LLVM, so it shows what the script lists and
+# nothing else. It is never unloaded, because LLVM leaks on every load.
+function(lanewise_shared_library target name layer exports)
+  cmake_path(ABSOLUTE_PATH exports)
+  add_library(${target} SHARED ${exports})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+  target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,lanewise_${layer}>")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports},-z,nodelete,--as-needed)
+  if(NOT LANEWISE_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
+endfunction()

@@ -1,11 +1,28 @@
 # shellcheck shell=bash
-# What tools/quickstart, tools/test, tools/lint and .ci/run share. Sourcing it moves to the top of the project.
+# What the scripts in tools/ and .ci/run share. Sourcing it moves to the top of the project.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# as_root COMMAND...
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Debian 12 has LLVM 22 in its security suite. An installed system and Debian's container image list that suite, but a
+# root made by debootstrap does not.
+add_security_suite() {
+  local mirror list=/etc/apt/sources.list.d/bookworm-security.list
+  # shellcheck disable=SC2016  # The format is apt's to expand.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n '1s#/*$##p')
+  [[ -n $mirror && ! -e $list ]] || return 0
+  echo "LLVM 22 is in the suite bookworm-security. Adding it in $list"
+  echo "deb $mirror-security bookworm-security main" | as_root tee "$list" >/dev/null
+  as_root apt-get -qq update || { as_root rm "$list" && false; }
+}
+
 # install_packages GROUP...: installs what is missing of those groups of tools/packages.txt.
 install_packages() {
-  local group package missing=() as_root=()
+  local group package missing=()
   for group in "$@"; do
     while read -r package; do
       [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
@@ -14,10 +31,10 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
 
   echo "Installing ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
   # Some unrelated source may be out of reach. If one that matters is, the next command says so.
-  "${as_root[@]}" apt-get -qq update || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"
+  as_root apt-get -qq update || true
+  apt-cache show llvm-22-dev &>/dev/null || add_security_suite
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"
 }
 
 # configure FOLDER [CMAKE OPTION...]: with clang 22, unless the options or an earlier run chose otherwise.

@@ -10,10 +10,13 @@
 #include <string>
 #include <vector>
 
+// What the library exports.
+#define LANEWISE_API __attribute__((visibility("default")))
+
 namespace lanewise {
 
-/// A shader, an argument or a LANEWISE_* setting that cannot be used. The message says why.
-struct Error : std::runtime_error {
+/// A shader or an argument that cannot be used. The message says why.
+struct LANEWISE_API Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -26,7 +29,7 @@ struct ShaderOptions {
 /// Machine code for this CPU. Copies share it, and any thread may use them.
 class ComputeShader {
  public:
-  explicit ComputeShader(std::span<const uint32_t> spirv, const ShaderOptions& options = {});
+  LANEWISE_API explicit ComputeShader(std::span<const uint32_t> spirv, const ShaderOptions& options = {});
 
  private:
   friend class Runtime;
@@ -56,14 +59,14 @@ struct Workgroups {
 class Runtime {
  public:
   /// With 0, LANEWISE_THREADS or the CPUs at hand decide.
-  explicit Runtime(unsigned threads = 0);
-  ~Runtime();
+  LANEWISE_API explicit Runtime(unsigned threads = 0);
+  LANEWISE_API ~Runtime();
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
   /// Returns when the shader has finished. Every buffer that it uses must be given.
-  void dispatch(const ComputeShader& shader, Workgroups groups, const std::vector<Buffer>& buffers,
-                std::span<const std::byte> pushConstants = {});
+  LANEWISE_API void dispatch(const ComputeShader& shader, Workgroups groups, const std::vector<Buffer>& buffers,
+                             std::span<const std::byte> pushConstants = {});
 
  private:
   struct Threads;

@@ -14,7 +14,6 @@ constexpr Format kFormats[] = {
 };
 static_assert(std::ranges::is_sorted(kFormats, {}, &Format::number));
 
-bool is64Bit(const Format& format) { return format.channels[0].bits == 64; }
 /// Shaders see only one channel of 64 bits.
 bool isOnlyCopied(const Format& format) { return format.channels[1].bits == 64; }
 
@@ -59,8 +58,8 @@ uint64_t imageFeaturesOf(const Format& format) {
   if (isOnlyCopied(format)) return features;
   features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT;
   if (format.isPlanar()) return features | kConversions;
-  if (!is64Bit(format)) features |= VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
-  if (!is64Bit(format) && !format.isCompressed()) features |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
+  if (!format.is64Bit()) features |= VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
+  if (!format.is64Bit() && !format.isCompressed()) features |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
   if (!format.isInteger()) {
     features |=
         VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
@@ -71,7 +70,7 @@ uint64_t imageFeaturesOf(const Format& format) {
 
   features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | kWithoutFormat;
   if (hasAtomics(format)) features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT;
-  if (!is64Bit(format)) features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
+  if (!format.is64Bit()) features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
   if (!format.isInteger()) features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT;
   return features;
 }
@@ -81,7 +80,7 @@ uint64_t bufferFeaturesOf(const Format& format) {
     return 0;
   }
   if (format.numeric == Numeric::Srgb) return VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
-  uint64_t features = is64Bit(format) ? 0 : VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
+  uint64_t features = format.is64Bit() ? 0 : VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
   if (!format.isScaled()) features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
   if (!isWritable(format)) return features;
 

@@ -47,6 +47,7 @@ struct Format {
 
   bool isDefined() const { return number != 0; }
   bool isCompressed() const { return compression != Compression::None; }
+  bool is64Bit() const { return channels[0].bits == 64; }
   bool isPlanar() const { return planes > 1; }
   bool isScaled() const { return numeric == Numeric::Uscaled || numeric == Numeric::Sscaled; }
   bool isInteger() const { return numeric == Numeric::Uint || numeric == Numeric::Sint; }

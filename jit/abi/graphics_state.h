@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdint>
 
+#include "jit/abi/comparison.h"
+
 namespace lanewise::abi {
 
 inline constexpr uint32_t kMaxColorAttachments = 8;
@@ -14,9 +16,6 @@ inline constexpr uint32_t kMaxVertexBindings = 32;
 inline constexpr uint32_t kMaxDistances = 8;
 /// 1, 2 and 4 samples are supported.
 inline constexpr uint32_t kMaxSamples = 4;
-
-/// Bit 0 accepts less, bit 1 equal and bit 2 greater.
-enum class Comparison : uint8_t { Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always };
 
 enum class StencilOp : uint8_t {
   // clang-format off

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "jit/abi/comparison.h"
+
 namespace lanewise::abi {
 
 inline constexpr float kMaxSamplerLodBias = 16;
@@ -14,8 +16,6 @@ inline constexpr uint32_t kSubTexelBits = 8;
 enum class Filter : uint8_t { Nearest, Linear };
 enum class AddressMode : uint8_t { Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, MirrorClampToEdge };
 enum class Reduction : uint8_t { WeightedAverage, Min, Max };
-/// Bits 0, 1 and 2 say whether less, equal and greater pass.
-enum class CompareOp : uint8_t { Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always };
 
 enum class YcbcrModel : uint8_t { Rgb, Ycbcr, Bt709, Bt601, Bt2020 };
 
@@ -34,7 +34,7 @@ struct SamplerState {
   Filter minFilter = Filter::Nearest;
   Filter mipFilter = Filter::Nearest;
   std::array<AddressMode, 3> address{};
-  CompareOp compare = CompareOp::Never;  ///< For the instructions that have a reference.
+  Comparison compare = Comparison::Never;  ///< For the instructions that have a reference.
   Reduction reduction = Reduction::WeightedAverage;
   bool unnormalized = false;
   bool nonSeamlessCube = false;

@@ -1,9 +1,8 @@
 // The whole way from SPIR-V to machine code. docs/architecture.md follows a shader through it.
 #include "jit/compiler/compiler.h"
 
-#include <algorithm>
+#include <stdexcept>
 
-#include "jit/abi/float_mode.h"
 #include "jit/compiler/kernel_cache.h"
 #include "jit/compiler/large_stack.h"
 #include "jit/compiler/monitor.h"
@@ -23,12 +22,19 @@ namespace {
 /// Each round unrolls one level of nested loops.
 constexpr int kMaxUnrollRounds = 3;
 
+/// A name that is missing from kSteps does not compile.
+struct Step : std::string_view {
+  consteval Step(const char* name) : std::string_view(name) {
+    if (!isStep(name)) throw std::logic_error("kSteps lacks this name");
+  }
+};
+
 bool isTraced(const Options& options, std::string_view step) {
   return options.trace && (options.traced == step || options.traced == "all");
 }
 
 template <typename Text>
-void trace(const Options& options, std::string_view step, Text text) {
+void trace(const Options& options, Step step, Text text) {
   if (isTraced(options, step)) options.trace(step, text());
 }
 
@@ -37,12 +43,12 @@ class Steps {
  public:
   Steps(ir::Function& function, const Options& options) : function_(function), options_(options) {}
 
-  void run(std::string_view name, ir::Function (*pass)(const ir::Function&)) {
+  void run(Step name, ir::Function (*pass)(const ir::Function&)) {
     function_ = pass(function_);
     reached(name);
   }
 
-  void reached(std::string_view name) const {
+  void reached(Step name) const {
     trace(options_, name, [&] { return ir::print(function_); });
     if (options_.verify) ir::verify(function_);
   }
@@ -180,12 +186,13 @@ ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& 
 
 ComputeKernel compileCompute(const ir::Shader& shader, const abi::Layout& layout, const Options& options,
                              const stages::BoundImages* bound) {
-  const abi::FloatMode mode;
-  ComputeKernel kernel{
-      compile(stages::buildCompute(shader, layout, chooseWidth(shader, options), bound), shader, "", options),
-      stages::invocationsOf(shader)};
-  kernel.cost = passes::estimate(shader.function).work;
-  if (stages::canShareBatch(shader)) kernel.groupsPerBatch = std::max(kernel.width / kernel.invocations, 1U);
+  ComputeKernel kernel;
+  onLargeStack(0, [&] {
+    const unsigned width = chooseWidth(shader, options);
+    kernel = {compile(stages::buildCompute(shader, layout, width, bound), shader, "", options),
+              stages::invocationsOf(shader), stages::groupsPerBatchOf(shader, width)};
+    kernel.cost = passes::estimate(shader.function).work;
+  });
   return kernel;
 }
 

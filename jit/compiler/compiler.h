@@ -2,6 +2,7 @@
 // shader that it cannot take.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -20,6 +21,13 @@ namespace lanewise::compiler {
 
 class KernelCache;
 
+/// All that can be traced: the points on the way to machine code, the passes, and then the rest.
+inline constexpr std::string_view kSteps[] = {"frontend",  "shader",     "stage",  "scalar", "wide",  "promote",
+                                              "dead-code", "simplify",   "unroll", "arrays", "hoist", "masks",
+                                              "barriers",  "stop-tests", "report", "llvm",   "asm",   "cache"};
+
+constexpr bool isStep(std::string_view name) { return std::ranges::find(kSteps, name) != std::end(kSteps); }
+
 struct Options {
   abi::Isa isa = abi::hostIsa();
   unsigned width = 0;    ///< 8, 16, 32 or 64 lanes; 0 lets the compiler choose. A subgroup size in use overrides it.
@@ -30,8 +38,7 @@ struct Options {
   /// How long a kernel is interpreted before LLVM compiles it. With 0 it never is, 1 suits programs, and with infinity
   /// LLVM never runs. No result depends on it.
   double patience = 0;
-  /// Receives the text of each step that `traced` names: a pass, "report", "llvm", "asm" or "cache". "all" names every
-  /// one.
+  /// Receives the text of each step that `traced` names: one of kSteps, or "all".
   std::function<void(std::string_view step, const std::string& text)> trace;
   std::string traced;
   /// Asked in order, unless passes are being verified or traced. Those that lack a kernel are given it.

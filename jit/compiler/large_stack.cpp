@@ -15,6 +15,8 @@ namespace {
 constexpr size_t kStackBytes = 16 << 20;
 constexpr size_t kInstructionsPerStack = 16 << 10;
 
+thread_local bool isOnLargeStack = false;
+
 struct Job {
   const std::function<void()>& work;
   std::exception_ptr failure;
@@ -22,6 +24,7 @@ struct Job {
 
 void* run(void* argument) {
   Job& job = *static_cast<Job*>(argument);
+  isOnLargeStack = true;
   try {
     const abi::FloatMode mode;
     job.work();
@@ -34,6 +37,8 @@ void* run(void* argument) {
 }  // namespace
 
 void onLargeStack(size_t instructions, const std::function<void()>& work) {
+  if (isOnLargeStack && instructions < kInstructionsPerStack) return work();
+
   // Signals belong to the application's own threads.
   sigset_t blocked;
   sigfillset(&blocked);

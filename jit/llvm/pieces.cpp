@@ -104,7 +104,6 @@ class Cutter {
     piece.function = llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy()}, false),
                                             llvm::GlobalValue::PrivateLinkage, "", kernel_.getParent());
     piece.function->setAttributes(kernel_.getAttributes());
-    piece.function->addParamAttr(0, llvm::Attribute::NoAlias);
     BasicBlock::Create(b.getContext(), "", piece.function);
   }
 

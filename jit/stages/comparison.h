@@ -1,7 +1,7 @@
 // VkCompareOp, for the depth and stencil tests and for samplers.
 #pragma once
 
-#include "jit/abi/graphics_state.h"
+#include "jit/abi/comparison.h"
 #include "jit/ir/typed.h"
 
 namespace lanewise::stages {

@@ -26,7 +26,7 @@ class ComputeStage : public ResourceLowering {
         shared_(builder.scratch(shader.sharedBytes)) {}
 
   void build() {
-    const unsigned groupsPerBatch = canShareBatch(shader_) ? std::max(width_ / invocations_, 1U) : 1;
+    const unsigned groupsPerBatch = groupsPerBatchOf(shader_, width_);
     b.forRange(parameter(b, kFirstX), parameter(b, kEndX), b.i32(groupsPerBatch), [&](Value firstGroup) {
       group_ = {bounded(0, UInt(b, firstGroup)), bounded(1, parameter(b, kY)), bounded(2, parameter(b, kZ))};
       if (groupsPerBatch > 1) return runSharedBatch(groupsPerBatch);

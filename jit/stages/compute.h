@@ -1,6 +1,8 @@
 // Wraps a compute shader in the loops over workgroups and batches, and gives it its built-ins and shared memory.
 #pragma once
 
+#include <algorithm>
+
 #include "jit/abi/bindings.h"
 #include "jit/ir/shader.h"
 
@@ -17,6 +19,10 @@ inline uint32_t invocationsOf(const ir::Shader& shader) {
 
 /// Whether several workgroups may run in one batch, because nothing in the shader could tell.
 bool canShareBatch(const ir::Shader& shader);
+
+inline uint32_t groupsPerBatchOf(const ir::Shader& shader, unsigned width) {
+  return canShareBatch(shader) ? std::max(width / invocationsOf(shader), 1U) : 1;
+}
 
 /// See abi::DispatchArguments for how the kernel is called.
 ir::Function buildCompute(const ir::Shader& shader, const abi::Layout& layout, unsigned width,

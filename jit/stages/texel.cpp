@@ -13,7 +13,6 @@ using abi::Numeric;
 namespace {
 
 uint32_t maskOf(unsigned bits) { return bits >= 32 ? ~0U : (1U << bits) - 1; }
-bool is64Bit(const abi::Format& format) { return format.channels[0].bits == 64; }
 
 Numeric numericOf(const abi::Format& format, unsigned channel) {
   return format.numeric == Numeric::Srgb && channel == kAlpha ? Numeric::Unorm : format.numeric;
@@ -80,11 +79,11 @@ Texel defaultTexel(Builder& b, Type type) {
 }
 
 Type valueTypeOf(const abi::Format& format) {
-  return is64Bit(format) ? Type::I64 : format.isInteger() ? Type::I32 : Type::F32;
+  return format.is64Bit() ? Type::I64 : format.isInteger() ? Type::I32 : Type::F32;
 }
 
 TexelWords loadTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, Value predicate) {
-  if (is64Bit(format)) return encodeTexel(b, format, {b.load(Type::I64, memory, offset, predicate)});
+  if (format.is64Bit()) return encodeTexel(b, format, {b.load(Type::I64, memory, offset, predicate)});
   TexelWords words{};
   forEachPiece(format, [&](Type type, unsigned byte) {
     const UInt piece = UInt(b, b.load(type, memory, UInt(b, offset) + byte, predicate)).resize(Type::I32);
@@ -96,7 +95,7 @@ TexelWords loadTexel(Builder& b, const abi::Format& format, const Memory& memory
 
 void storeTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, const TexelWords& words,
                 Value predicate) {
-  if (is64Bit(format)) return b.store(memory, offset, decodeTexel(b, format, words)[0], predicate);
+  if (format.is64Bit()) return b.store(memory, offset, decodeTexel(b, format, words)[0], predicate);
   forEachPiece(format, [&](Type type, unsigned byte) {
     b.store(memory, UInt(b, offset) + byte, (UInt(b, words[byte / 4]) >> byte % 4 * 8).resize(type), predicate);
   });
@@ -105,7 +104,7 @@ void storeTexel(Builder& b, const abi::Format& format, const Memory& memory, Val
 Texel decodeTexel(Builder& b, const abi::Format& format, const TexelWords& words, Precision precision) {
   const Type type = valueTypeOf(format);
   Texel texel = defaultTexel(b, type);
-  if (is64Bit(format)) {
+  if (format.is64Bit()) {
     texel[0] = UInt(b, words[0]).resize(type) | UInt(b, words[1]).resize(type) << 32;
   } else if (format.sharedExponent) {
     std::ranges::transform(fromSharedExponent(UInt(b, words[0])), texel.begin(), &Float::value);
@@ -120,7 +119,7 @@ Texel decodeTexel(Builder& b, const abi::Format& format, const TexelWords& words
 }
 
 TexelWords encodeTexel(Builder& b, const abi::Format& format, const Texel& texel) {
-  if (is64Bit(format)) return {b.resize(Type::I32, texel[0]), (UInt(b, texel[0]) >> 32).resize(Type::I32)};
+  if (format.is64Bit()) return {b.resize(Type::I32, texel[0]), (UInt(b, texel[0]) >> 32).resize(Type::I32)};
   if (format.sharedExponent) return {toSharedExponent({Float(b, texel[0]), Float(b, texel[1]), Float(b, texel[2])})};
   TexelWords words{};
   std::fill_n(words.begin(), wordsIn(format), b.i32(0));
@@ -134,9 +133,9 @@ TexelWords encodeTexel(Builder& b, const abi::Format& format, const Texel& texel
 }
 
 std::array<uint32_t, 4> channelBits(const abi::Format& format, unsigned channelMask) {
-  if (format.sharedExponent || is64Bit(format)) {  // These are written whole or not at all.
+  if (format.sharedExponent || format.is64Bit()) {  // These are written whole or not at all.
     const uint32_t all = (channelMask & (format.sharedExponent ? 7 : 1)) != 0 ? ~0U : 0;
-    return {all, is64Bit(format) ? all : 0};
+    return {all, format.is64Bit() ? all : 0};
   }
   std::array<uint32_t, 4> bits{};
   for (unsigned i = 0; i < 4; ++i) {
@@ -147,7 +146,7 @@ std::array<uint32_t, 4> channelBits(const abi::Format& format, unsigned channelM
 }
 
 std::array<uint32_t, 4> packTexel(const abi::Format& format, const std::array<uint32_t, 4>& values) {
-  if (is64Bit(format)) return values;
+  if (format.is64Bit()) return values;
   Function function;
   Builder b(function);
   Texel texel;

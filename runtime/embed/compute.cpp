@@ -13,14 +13,6 @@
 namespace lanewise {
 namespace {
 
-exec::Settings readSettings() {
-  try {
-    return exec::readSettings();
-  } catch (const std::invalid_argument& error) {
-    throw Error(error.what());
-  }
-}
-
 /// Each buffer that the shader uses gets the next record of one table, which all the sets share.
 abi::Layout layoutOf(const ir::Function& function) {
   abi::Layout layout;
@@ -69,7 +61,7 @@ ComputeShader::ComputeShader(std::span<const uint32_t> spirv, const ShaderOption
   if (options.subgroupSize < 8 || options.subgroupSize > 64 || !std::has_single_bit(options.subgroupSize)) {
     throw Error(fmt::format("the subgroup size is {}, but must be 8, 16, 32 or 64", options.subgroupSize));
   }
-  const exec::Settings settings = readSettings();
+  const exec::Settings settings = exec::readSettings();
   compiler::Options target = settings.compiler;
   target.monitor = exec::makeMonitor(settings);
   try {
@@ -89,7 +81,7 @@ struct Runtime::Threads {
 };
 
 Runtime::Runtime(unsigned threads)
-    : threads_(std::make_unique<Threads>(threads != 0 ? threads : readSettings().threads)) {}
+    : threads_(std::make_unique<Threads>(threads != 0 ? threads : exec::readSettings().threads)) {}
 
 Runtime::~Runtime() = default;
 

@@ -1,6 +1,6 @@
 // The transfers that convert or combine texels, which run kernels: blits and resolves.
+#include "jit/abi/align.h"
 #include "jit/compiler/image_routines.h"
-#include "runtime/exec/rounding.h"
 #include "runtime/exec/transfer.h"
 #include "runtime/exec/workers.h"
 
@@ -58,7 +58,7 @@ void runBlit(Workers& workers, compiler::ImageRoutines& routines, Blit blit, abi
                                                   arguments.target.texels.state,
                                                   static_cast<uint8_t>(arguments.source.samples)});
   const uint32_t rowsPerJob = kTexelsPerJob / count[0] + 1;
-  const uint32_t jobsPerSlice = divideUp(count[1], rowsPerJob);
+  const uint32_t jobsPerSlice = abi::divideUp(count[1], rowsPerJob);
   workers.forEach(jobsPerSlice * count[2], [&](uint32_t job, Worker& worker) {
     const uint32_t row = job % jobsPerSlice * rowsPerJob;
     kernel.run(worker.scratch(kernel.scratchBytes), &arguments, first[1] + row,

@@ -1,10 +1,10 @@
 // The transfers that need no kernel: copies, fills and clears.
 #include <cstring>
 
+#include "jit/abi/align.h"
 #include "jit/abi/float_mode.h"
 #include "jit/stages/blocks/blocks.h"
 #include "jit/stages/texel.h"
-#include "runtime/exec/rounding.h"
 #include "runtime/exec/transfer.h"
 #include "runtime/exec/workers.h"
 
@@ -58,7 +58,7 @@ Rows rowsOf(const BufferTexels& buffer, const ImageBox& box) {
 /// Calls `visit(first, end)` on runs of about `step` that cover the numbers below `count`.
 template <typename Visit>
 void forEachRun(Workers& workers, uint64_t count, uint64_t step, const Visit& visit) {
-  workers.forEach(divideUp(count, step),
+  workers.forEach(abi::divideUp(count, step),
                   [&](uint32_t job, Worker&) { visit(job * step, std::min(count, (job + 1) * step)); });
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "runtime/exec/rounding.h"
+#include "jit/abi/align.h"
 
 namespace lanewise::exec {
 namespace {
@@ -37,10 +37,10 @@ class Dispatch {
     if (instructions() > kInlineInstructions) return runInParallel(0);
 
     // The estimate cannot know how long the shader's loops are, so the clock checks it on the first workgroups.
-    const uint64_t probed = divideUp(groups_, kProbeFraction * batch_) * batch_;
+    const uint64_t probed = abi::divideUp(groups_, kProbeFraction * batch_) * batch_;
     const auto start = std::chrono::steady_clock::now();
     runInline(0, probed);
-    const auto projected = (std::chrono::steady_clock::now() - start) * divideUp(groups_ - probed, probed);
+    const auto projected = (std::chrono::steady_clock::now() - start) * abi::divideUp(groups_ - probed, probed);
     if (projected > kInlineTime) return runInParallel(probed);
     runInline(probed, groups_);
   }
@@ -56,11 +56,12 @@ class Dispatch {
   void runInParallel(uint64_t first) const {
     const double wanted = std::clamp(instructions() / kInstructionsPerRun, kFewestRunsPerWorker * workers_.count(),
                                      kMostRunsPerWorker * workers_.count());
-    const uint64_t length = divideUp(groups_ - first, static_cast<uint64_t>(wanted) * batch_) * batch_;
-    workers_.forEach(static_cast<uint32_t>(divideUp(groups_ - first, length)), [&](uint32_t index, Worker& worker) {
-      const uint64_t start = first + index * length;
-      runGroups(start, std::min(start + length, groups_), worker);
-    });
+    const uint64_t length = abi::divideUp(groups_ - first, static_cast<uint64_t>(wanted) * batch_) * batch_;
+    workers_.forEach(static_cast<uint32_t>(abi::divideUp(groups_ - first, length)),
+                     [&](uint32_t index, Worker& worker) {
+                       const uint64_t start = first + index * length;
+                       runGroups(start, std::min(start + length, groups_), worker);
+                     });
   }
 
   void runGroups(uint64_t first, uint64_t end, Worker& worker) const {

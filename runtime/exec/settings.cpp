@@ -1,16 +1,19 @@
 #include "runtime/exec/settings.h"
 
 #include <fmt/core.h>
+#include <strings.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstdio>
-#include <cstdlib>
 #include <limits>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <span>
-#include <stdexcept>
 #include <string_view>
 
 #include "jit/compiler/disk_cache.h"
@@ -58,7 +61,7 @@ void printStep(Text step, const std::string& text) {
 }
 
 struct Variable {
-  const char* name;
+  Text name;
   Text takes;
   Text does;
   bool (*parse)(Text value, Settings& settings);
@@ -111,7 +114,7 @@ constexpr Variable kVariables[] = {
      [](Text value, Settings& settings) {
        settings.compiler.traced = value;
        settings.compiler.trace = printStep;
-       return true;
+       return value == "all" || compiler::isStep(value);
      }},
     {"LANEWISE_VERIFY", "0 or 1", "Checks the compiler's IR after every pass.",
      [](Text value, Settings& settings) { return assign(settings.compiler.verify, number(value, 0, 1)); }},
@@ -136,10 +139,32 @@ Text trimmed(Text text) {
 
 std::string defaultCacheFolder(const Environment& environment) {
   for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", "/lanewise"), {"HOME", "/.cache/lanewise"}}) {
-    const char* root = environment(variable);
-    if (root != nullptr && root[0] == '/') return std::string(root) + below;
+    const auto root = environment.find(variable);
+    if (root != environment.end() && root->second.starts_with('/')) return root->second + below;
   }
   return {};
+}
+
+void apply(Text name, Text value, Settings& settings) {
+  const auto* const variable = std::ranges::find(kVariables, name, &Variable::name);
+  if (variable == std::end(kVariables)) {
+    settings.warnings.push_back(fmt::format("{} is ignored: there is no such setting; see `lanewise settings`", name));
+  } else if (Settings changed = settings; variable->parse(value, changed)) {
+    settings = std::move(changed);
+  } else {
+    settings.warnings.push_back(fmt::format("{}={} is ignored: it takes {}", name, value, variable->takes));
+  }
+}
+
+Environment processEnvironment() {
+  Environment environment;
+  if (getauxval(AT_SECURE) != 0) return environment;  // The user must not steer a set-user-ID program.
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const Text text = *entry;
+    if (const size_t equals = text.find('='); equals != Text::npos)
+      environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return environment;
 }
 
 }  // namespace
@@ -148,12 +173,10 @@ Settings readSettings(const Environment& environment) {
   Settings settings;
   settings.cacheFolder = defaultCacheFolder(environment);
   settings.threads = availableCpus();
-  for (const Variable& variable : kVariables) {
-    const char* given = environment(variable.name);
-    const Text value = trimmed(given != nullptr ? given : "");
-    if (!value.empty() && !variable.parse(value, settings)) {
-      throw std::invalid_argument(fmt::format("{} is \"{}\", but it takes {}", variable.name, value, variable.takes));
-    }
+  for (const auto& [name, value] : environment) {
+    constexpr Text kPrefix = "LANEWISE_";
+    if (strncasecmp(name.c_str(), kPrefix.data(), kPrefix.size()) == 0 && !trimmed(value).empty())
+      apply(name, trimmed(value), settings);
   }
   if (!settings.cacheFolder.empty() && settings.cacheMiB != 0) {
     settings.compiler.caches = {
@@ -162,7 +185,16 @@ Settings readSettings(const Environment& environment) {
   return settings;
 }
 
-Settings readSettings() { return readSettings(secure_getenv); }
+Settings readSettings() {
+  static std::mutex mutex;
+  static std::set<std::string> printed;
+  Settings settings = readSettings(processEnvironment());
+  const std::lock_guard lock(mutex);
+  for (const std::string& warning : settings.warnings) {
+    if (printed.insert(warning).second) std::fprintf(stderr, "lanewise: warning: %s\n", warning.c_str());
+  }
+  return settings;
+}
 
 std::string settingsHelp() {
   std::string help;

@@ -3,8 +3,9 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "jit/compiler/compiler.h"
 
@@ -24,14 +25,15 @@ struct Settings {
   bool decodesTextures = true;
   DeviceType deviceType = DeviceType::Cpu;
   std::array<uint8_t, 4> conformanceVersion{};
+  /// One for each variable that was ignored, because its name or its value is mistyped.
+  std::vector<std::string> warnings;
 };
 
-/// Gives a variable's value, or null.
-using Environment = std::function<const char*(const char* name)>;
+using Environment = std::map<std::string, std::string, std::less<>>;
 
-/// A variable that is unset or blank keeps its default. For a value that cannot be used, throws std::invalid_argument
-/// naming the variable and what it takes.
+/// A variable that is unset, blank or mistyped keeps its default.
 Settings readSettings(const Environment& environment);
+/// Reads this process's environment, and prints each warning the first time that it comes up.
 Settings readSettings();
 
 /// Two lines for each variable: what it takes, and what it does.

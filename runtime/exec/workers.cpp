@@ -40,7 +40,11 @@ void Workers::run(const Batch& batch) {
   nextJob_.store(0, std::memory_order_relaxed);
   door_ = kDoorOpen;
   ++batchNumber_;
-  batchNumber_.notify_all();
+  if (batch.jobs >= count()) {
+    batchNumber_.notify_all();
+  } else {
+    for (uint32_t woken = 1; woken < batch.jobs; ++woken) batchNumber_.notify_one();
+  }
 
   claimJobs(workers_[0]);
   for (uint32_t inside = door_ &= ~kDoorOpen; inside != 0;) inside = awaitChange(door_, inside);

@@ -58,7 +58,7 @@ class Workers {
   void forEachNearby(uint32_t jobs, const Job& job) {
     shares_.deal(jobs);
     forEach(std::min(jobs, count()), [&](uint32_t, Worker& worker) {
-      while (const auto index = shares_.take(worker.index())) job(*index, worker);
+      while (const auto index = failed_ ? std::nullopt : shares_.take(worker.index())) job(*index, worker);
     });
   }
 

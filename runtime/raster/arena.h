@@ -13,14 +13,12 @@ namespace lanewise::raster {
 /// Most of it is only address space: pages are touched as they are taken. No offset is 0.
 class Arena {
  public:
-  /// Past this at the latest, workers start no further chunk.
-  static constexpr size_t kSegmentBytes = size_t{64} << 20;
-
   /// A chunk that has begun is finished, so each worker needs room for the largest one beyond the limit. Offsets bound
   /// the size, and the reserve of many workers must not take all of it, or every full segment would cut chunks short.
   explicit Arena(unsigned workers)
-      : memory_(std::min(kSegmentBytes * (workers + 1), size_t{2047} << 20)),
-        reserveBytes_(std::min(workers * kSegmentBytes / 2, memory_.size() / 4 * 3)),
+      : memory_(std::min(kChunkBytes * (workers + 1), size_t{2047} << 20)),
+        reserveBytes_(std::min(workers * kChunkBytes / 2, memory_.size() / 4 * 3)),
+        lastLimit_(std::clamp(2 * kCachedBytes * workers, kChunkBytes, 4 * kChunkBytes)),
         firstLimit_(kCachedBytes * workers) {}
 
   std::byte* base() const { return memory_.data(); }
@@ -36,7 +34,7 @@ class Arena {
     return offset;
   }
   bool isFull() const {
-    return used_.load(std::memory_order_relaxed) >= std::min(limit_.load(std::memory_order_relaxed), kSegmentBytes);
+    return used_.load(std::memory_order_relaxed) >= std::min(limit_.load(std::memory_order_relaxed), lastLimit_);
   }
   /// A short segment stays in the caches, but its end stores and reloads every tile that it drew to. So each of those
   /// lengthens it by its own size.
@@ -52,9 +50,11 @@ class Arena {
 
  private:
   static constexpr size_t kCachedBytes = size_t{4} << 20;  ///< For each worker.
+  static constexpr size_t kChunkBytes = size_t{64} << 20;  ///< Room for the largest one.
 
   exec::HostMemory memory_;
   size_t reserveBytes_;
+  size_t lastLimit_;  ///< Past this at the latest, workers start no further chunk.
   size_t firstLimit_;
   alignas(exec::kCacheLineBytes) std::atomic<size_t> used_ = exec::kCacheLineBytes;
   std::atomic<size_t> limit_ = firstLimit_;

@@ -11,15 +11,10 @@ target_include_directories(lanewise_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(lanewise_vulkan PRIVATE VK_NO_PROTOTYPES LANEWISE_VERSION="${PROJECT_VERSION}"
   LANEWISE_VERSION_NUMBERS=${PROJECT_VERSION_MAJOR},${PROJECT_VERSION_MINOR},${PROJECT_VERSION_PATCH})
 
-# The driver lives in other people's processes, often beside another LLVM, so it shows the loader's three doors and
-# nothing else. It is never unloaded, because LLVM leaks on every load.
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-add_library(lanewise_driver SHARED ${exports})
-set_target_properties(lanewise_driver PROPERTIES OUTPUT_NAME lanewise LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
-target_link_libraries(lanewise_driver PRIVATE lanewise_vulkan)
-target_link_options(lanewise_driver PRIVATE
-  LINKER:--undefined=vk_icdGetInstanceProcAddr,--version-script=${exports},-z,nodelete,--as-needed)
-if(NOT LANEWISE_SANITIZE)
-  target_link_options(lanewise_driver PRIVATE LINKER:--no-undefined)
-endif()
+lanewise_shared_library(lanewise_driver lanewise vulkan exports.map)
+
+# A manifest names the driver by the path from itself, so that the two can be moved together.
+set(folder .)
 configure_file(lanewise_icd.json.in ${PROJECT_BINARY_DIR}/lanewise_icd.json)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${LANEWISE_MANIFEST_DIR} OUTPUT_VARIABLE folder)
+configure_file(lanewise_icd.json.in ${PROJECT_BINARY_DIR}/to_install/lanewise_icd.json)

@@ -6,11 +6,7 @@ namespace lanewise::vulkan {
 
 Instance::Instance(const VkInstanceCreateInfo& info)
     : extensions(selectExtensions(Level::Instance, items(info.ppEnabledExtensionNames, info.enabledExtensionCount))) {
-  try {
-    settings = exec::readSettings();
-  } catch (const std::invalid_argument& error) {
-    throw Error(VK_ERROR_INITIALIZATION_FAILED, error.what());
-  }
+  settings = exec::readSettings();
 }
 
 void api::enumerateInstanceVersion(uint32_t& version) { version = kApiVersion; }

@@ -36,7 +36,7 @@ Sampler::Sampler(Device&, const VkSamplerCreateInfo& info) {
       .address = {address(info.addressModeU), address(info.addressModeV), address(info.addressModeW)},
       .unnormalized = info.unnormalizedCoordinates != VK_FALSE,
       .nonSeamlessCube = (info.flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT) != 0};
-  if (info.compareEnable != VK_FALSE) state.compare = static_cast<abi::CompareOp>(info.compareOp);
+  if (info.compareEnable != VK_FALSE) state.compare = static_cast<abi::Comparison>(info.compareOp);
   if (const auto* reduction = find<VkSamplerReductionModeCreateInfo>(info.pNext)) {
     state.reduction = static_cast<abi::Reduction>(reduction->reductionMode);
   }

@@ -20,12 +20,22 @@ SharedWords wordsOf(const VkPipelineShaderStageCreateInfo& info) {
   throw Error(VK_ERROR_UNKNOWN, "a pipeline's stage has no shader module");
 }
 
-void addRobustness(frontend::Robustness& robustness, const void* chain) {
-  const auto* asked = find<VkPipelineRobustnessCreateInfoEXT>(chain);
-  if (asked == nullptr) return;
-  constexpr auto kRobust = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT;
-  robustness.buffers |= asked->storageBuffers == kRobust || asked->uniformBuffers == kRobust;
-  robustness.images |= asked->images >= VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_ROBUST_IMAGE_ACCESS_EXT;
+/// What a stage asks for replaces what its pipeline does, and either may leave a choice to the device.
+frontend::Robustness robustnessOf(const frontend::Robustness& device, const void* stageChain,
+                                  const void* pipelineChain) {
+  const auto* asked = find<VkPipelineRobustnessCreateInfoEXT>(stageChain);
+  if (asked == nullptr) asked = find<VkPipelineRobustnessCreateInfoEXT>(pipelineChain);
+  if (asked == nullptr) return device;
+  const auto isRobust = [&](VkPipelineRobustnessBufferBehaviorEXT behavior) {
+    return behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT
+               ? device.buffers
+               : behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT;
+  };
+  frontend::Robustness robustness = device;
+  robustness.buffers = isRobust(asked->storageBuffers) || isRobust(asked->uniformBuffers);
+  if (asked->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DEVICE_DEFAULT_EXT)
+    robustness.images = asked->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT;
+  return robustness;
 }
 
 }  // namespace
@@ -37,8 +47,7 @@ ShaderStage::ShaderStage(const Device& device, const VkPipelineShaderStageCreate
   if (info.module != VK_NULL_HANDLE) source.name = from(info.module)->name;
   const auto* named = find<VkDebugUtilsObjectNameInfoEXT>(info.pNext);
   if (named != nullptr && named->pObjectName != nullptr) source.name = named->pObjectName;
-  source.robustness = device.robustness;
-  for (const void* chain : {pipelineChain, info.pNext}) addRobustness(source.robustness, chain);
+  source.robustness = robustnessOf(device.robustness, info.pNext, pipelineChain);
   // ir::Stage is in the order of Vulkan's stage bits.
   source.stage = static_cast<ir::Stage>(std::countr_zero<uint32_t>(info.stage));
   if (const auto* required = find<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(info.pNext)) {

@@ -8,12 +8,12 @@
 namespace lanewise::vulkan {
 namespace {
 
-std::span<const VkSurfaceFormatKHR> formatsOf(const Surface& surface) {
+std::span<const VkSurfaceFormatKHR> formatsOf(Surface& surface) {
   static constexpr VkSurfaceFormatKHR kFormats[] = {{VK_FORMAT_B8G8R8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
                                                     {VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
                                                     {VK_FORMAT_R8G8B8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
                                                     {VK_FORMAT_R8G8B8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}};
-  return std::span(kFormats).first(surface.output->takesRgba() ? 4 : 2);
+  return std::span(kFormats).first(surface.output().takesRgba() ? 4 : 2);
 }
 
 VkCompositeAlphaFlagsKHR alphaModesOf(wsi::Alpha alpha) {
@@ -33,16 +33,23 @@ constexpr VkImageUsageFlags kUsage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_
 
 }  // namespace
 
-Surface::Surface(Instance&, const VkHeadlessSurfaceCreateInfoEXT&) : output(wsi::makeHeadlessOutput()) {}
+Surface::Surface(Instance&, const VkHeadlessSurfaceCreateInfoEXT&) : makeOutput_(wsi::makeHeadlessOutput) {}
 
 Surface::Surface(Instance&, const VkWaylandSurfaceCreateInfoKHR& info)
-    : output(wsi::makeWaylandOutput(info.display, info.surface)) {}
+    : makeOutput_([info] { return wsi::makeWaylandOutput(info.display, info.surface); }) {}
 
 Surface::Surface(Instance&, const VkXcbSurfaceCreateInfoKHR& info)
-    : output(wsi::makeX11Output(info.connection, info.window)) {}
+    : makeOutput_([info] { return wsi::makeX11Output(info.connection, info.window); }) {}
 
 Surface::Surface(Instance&, const VkXlibSurfaceCreateInfoKHR& info)
-    : output(wsi::makeX11Output(wsi::connectionOf(info.dpy), static_cast<xcb_window_t>(info.window))) {}
+    : makeOutput_(
+          [info] { return wsi::makeX11Output(wsi::connectionOf(info.dpy), static_cast<xcb_window_t>(info.window)); }) {}
+
+wsi::Output& Surface::output() {
+  const std::lock_guard lock(mutex_);
+  if (!output_) output_ = makeOutput_();
+  return *output_;
+}
 
 /// Every compositor takes shared memory, in the one format that frames have.
 VkBool32 api::getPhysicalDeviceWaylandPresentationSupport(PhysicalDevice&, uint32_t, wl_display&) { return VK_TRUE; }
@@ -57,7 +64,7 @@ VkBool32 api::getPhysicalDeviceXlibPresentationSupport(PhysicalDevice&, uint32_t
 }
 
 void api::getPhysicalDeviceSurfaceSupport(PhysicalDevice&, uint32_t, Surface& surface, VkBool32& supported) {
-  supported = surface.output->canShowFrames() ? VK_TRUE : VK_FALSE;
+  supported = surface.output().canShowFrames() ? VK_TRUE : VK_FALSE;
 }
 
 void api::getPhysicalDeviceSurfaceCapabilities(PhysicalDevice&, Surface& surface, VkSurfaceCapabilitiesKHR& out) {
@@ -69,9 +76,9 @@ void api::getPhysicalDeviceSurfaceCapabilities(PhysicalDevice&, Surface& surface
          .maxImageArrayLayers = 1,
          .supportedTransforms = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
          .currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
-         .supportedCompositeAlpha = alphaModesOf(surface.output->alpha()),
+         .supportedCompositeAlpha = alphaModesOf(surface.output().alpha()),
          .supportedUsageFlags = kUsage};
-  if (const auto extent = surface.output->extent()) {
+  if (const auto extent = surface.output().extent()) {
     out.currentExtent = out.minImageExtent = out.maxImageExtent = {extent->width, extent->height};
   }
 }
@@ -96,7 +103,7 @@ void api::getPhysicalDeviceSurfacePresentModes(PhysicalDevice&, Surface*, Enumer
 }
 
 void api::getPhysicalDevicePresentRectangles(PhysicalDevice&, Surface& surface, Enumeration<VkRect2D>& listed) {
-  const abi::Extent extent = surface.output->extent().value_or(abi::Extent{kMaxImageSide, kMaxImageSide});
+  const abi::Extent extent = surface.output().extent().value_or(abi::Extent{kMaxImageSide, kMaxImageSide});
   listed.next() = {{0, 0}, {extent.width, extent.height}};
 }
 

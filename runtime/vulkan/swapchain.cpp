@@ -68,7 +68,7 @@ Swapchain::Slot::Slot(Device& device, wsi::Output& output, const VkImageCreateIn
 
 Swapchain::Swapchain(Device& parent, const VkSwapchainCreateInfoKHR& info)
     : device(parent),
-      output(*from(info.surface)->output),
+      output(from(info.surface)->output()),
       extent{info.imageExtent.width, info.imageExtent.height},
       isPaced(info.presentMode == VK_PRESENT_MODE_FIFO_KHR || info.presentMode == VK_PRESENT_MODE_FIFO_RELAXED_KHR) {
   const VkImageCreateInfo image{.imageType = VK_IMAGE_TYPE_2D,

@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
+#include <linux/capability.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +13,7 @@
 
 #include "jit/compiler/disk_cache.h"
 #include "tests/compiler/run_kernel.h"
+#include "tests/support/temporary_folder.h"
 
 namespace lanewise::test {
 namespace {
@@ -18,22 +21,17 @@ namespace {
 namespace fs = std::filesystem;
 using namespace compiler;
 
-class Folder {
+class Folder : public TemporaryFolder {
  public:
-  Folder() : path_(fs::temp_directory_path() / "lanewise-cache-XXXXXX") { REQUIRE(mkdtemp(path_.data()) != nullptr); }
-  ~Folder() { fs::remove_all(path_); }
-  std::string cache() const { return path_ + "/made/on/demand"; }
+  std::string cache() const { return path("made/on/demand"); }
 
   std::vector<fs::path> files() const {
     std::vector<fs::path> found;
-    for (const auto& entry : fs::recursive_directory_iterator(path_)) {
+    for (const auto& entry : fs::recursive_directory_iterator(root())) {
       if (entry.is_regular_file()) found.push_back(entry);
     }
     return found;
   }
-
- private:
-  std::string path_;
 };
 
 /// Checks a kernel that stores `number`, and says whether it had to be compiled.
@@ -151,6 +149,23 @@ TEST_CASE("a disk that fills up in the middle of a kernel is left with no part o
   CHECK(folder.files().size() == 1);
 }
 
+/// While it lives, permissions bind this thread, even if it is root's.
+class WithoutPrivileges {
+ public:
+  WithoutPrivileges() {
+    REQUIRE(syscall(SYS_capget, &header_, held_.data()) == 0);
+    auto none = held_;
+    for (auto& capabilities : none) capabilities.effective = 0;
+    REQUIRE(syscall(SYS_capset, &header_, none.data()) == 0);
+  }
+  WithoutPrivileges(const WithoutPrivileges&) = delete;
+  ~WithoutPrivileges() { syscall(SYS_capset, &header_, held_.data()); }
+
+ private:
+  __user_cap_header_struct header_{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, 2> held_{};
+};
+
 TEST_CASE("a folder that is read-only still gives what it holds") {
   const Folder folder;
   const auto cache = std::make_shared<DiskCache>(folder.cache(), 1 << 24);
@@ -158,8 +173,10 @@ TEST_CASE("a folder that is read-only still gives what it holds") {
   const fs::path file = folder.files().at(0);
   const std::array<fs::path, 3> paths{file, file.parent_path(), folder.cache()};
   for (const fs::path& path : paths) fs::permissions(path, fs::perms::owner_write, fs::perm_options::remove);
+  const WithoutPrivileges unprivileged;
   CHECK(!compiles(cache, 1));
   CHECK(compiles(cache, 2));
+  CHECK(folder.files().size() == 1);
   for (const fs::path& path : paths) fs::permissions(path, fs::perms::owner_all);
 }
 

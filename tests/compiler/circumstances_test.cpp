@@ -31,10 +31,20 @@ TEST_CASE("what is read before a barrier stays as it was, even from a read-only 
   }
 }
 
-TEST_CASE("a long chain of operations compiles on a thread with a small stack") {
-  std::string glsl = "#version 450\nlayout(binding = 0) buffer B { uint x; }; void main() { bool all = true, one;";
-  for (int i = 0; i < 2000; ++i) glsl += "one = x != " + std::to_string(3 * i) + "u; all = all && one;";
-  shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, glsl + "if (all) x = 77; }");
+TEST_CASE("a long or a deep shader compiles on a thread with a small stack") {
+  std::string body;
+  SUBCASE("a chain of operations") {
+    body = "bool all = true, one;";
+    for (int i = 0; i < 2000; ++i) body += "one = x != " + std::to_string(3 * i) + "u; all = all && one;";
+    body += "if (all) x = 77;";
+  }
+  SUBCASE("nested branches") {
+    constexpr int kDepth = 1000;
+    for (int i = 0; i < kDepth; ++i) body += "if (x != 0u) { x = x * x;";
+    body += "x = 77;" + std::string(kDepth, '}');
+  }
+  shader::Spirv words = shader::compileGlsl(
+      shader::Stage::Compute, "#version 450\nlayout(binding = 0) buffer B { uint x; }; void main() {" + body + "}");
 
   const auto compileAndRun = [](void* module) -> void* {
     std::array<uint32_t, 1> x{1};

@@ -2,30 +2,15 @@
 
 #include <doctest/doctest.h>
 
-#include <filesystem>
-#include <fstream>
+#include "tests/support/temporary_folder.h"
 
 namespace lanewise::exec {
 namespace {
 
-class Groups {
+class Groups : public test::TemporaryFolder {
  public:
-  Groups() { REQUIRE(mkdtemp(root_.data()) != nullptr); }
-  ~Groups() {
-    std::error_code ignored;
-    std::filesystem::remove_all(root_, ignored);
-  }
-
-  void write(const std::string& name, const char* text) const {
-    const std::filesystem::path path = root_ + "/" + name;
-    std::filesystem::create_directories(path.parent_path());
-    std::ofstream(path) << text;
-  }
-  ControlGroups groups() const { return {root_ + "/membership", root_}; }
+  ControlGroups groups() const { return {path("membership"), root()}; }
   std::optional<uint64_t> quota() const { return groups().cpus(); }
-
- private:
-  std::string root_ = std::filesystem::temp_directory_path() / "lanewise-XXXXXX";
 };
 
 TEST_CASE_FIXTURE(Groups, "the quota is the tightest of a control group and its ancestors, rounded up") {

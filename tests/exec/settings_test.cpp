@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <fstream>
-#include <map>
 #include <sstream>
 
 #include "runtime/exec/machine.h"
@@ -11,12 +10,8 @@
 namespace lanewise::exec {
 namespace {
 
-Settings settingsWith(const std::map<std::string, const char*>& variables) {
-  return readSettings([&](const char* name) { return variables.contains(name) ? variables.at(name) : nullptr; });
-}
-
 TEST_CASE("unset and blank variables keep their defaults") {
-  const Settings settings = settingsWith({{"LANEWISE_THREADS", ""}, {"LANEWISE_ISA", " "}});
+  const Settings settings = readSettings({{"LANEWISE_THREADS", ""}, {"LANEWISE_ISA", " "}});
   CHECK(settings.threads == availableCpus());
   CHECK(settings.compiler.isa == abi::hostIsa());
   CHECK(settings.compiler.width == 0);
@@ -25,7 +20,7 @@ TEST_CASE("unset and blank variables keep their defaults") {
 }
 
 TEST_CASE("each variable sets its field, whatever white space surrounds the value") {
-  const Settings settings = settingsWith({{"LANEWISE_THREADS", "7\r"},
+  const Settings settings = readSettings({{"LANEWISE_THREADS", "7\r"},
                                           {"LANEWISE_ISA", "\tbaseline"},
                                           {"LANEWISE_WIDTH", "16"},
                                           {"LANEWISE_TRACE", "asm"},
@@ -37,25 +32,45 @@ TEST_CASE("each variable sets its field, whatever white space surrounds the valu
   CHECK(settings.compiler.width == 16);
   CHECK(settings.compiler.traced == "asm");
   CHECK(settings.compiler.verify);
+  CHECK(settings.warnings.empty());
   CHECK(settings.deviceType == DeviceType::Discrete);
   CHECK(settings.conformanceVersion == std::array<uint8_t, 4>{1, 3, 10, 0});
 }
 
 TEST_CASE("an instruction set that the CPU lacks is never chosen") {
-  CHECK(settingsWith({{"LANEWISE_ISA", "avx512"}}).compiler.isa == abi::hostIsa());
+  CHECK(readSettings(Environment{{"LANEWISE_ISA", "avx512"}}).compiler.isa == abi::hostIsa());
 }
 
-TEST_CASE("a bad value is refused with the variable's name and the value") {
+TEST_CASE("a bad value keeps the default, with a warning that names the variable and the value") {
   const std::pair<const char*, const char*> bad[] = {
-      {"LANEWISE_THREADS", "0"},         {"LANEWISE_THREADS", "-1"},
-      {"LANEWISE_THREADS", "4x"},        {"LANEWISE_THREADS", "99999999999"},
-      {"LANEWISE_WIDTH", "24"},          {"LANEWISE_ISA", "neon"},
-      {"LANEWISE_CONFORMANCE", "1.3"},   {"LANEWISE_CONFORMANCE", "1.3.256.0"},
-      {"LANEWISE_CONFORMANCE", "1.3.0."}};
+      {"LANEWISE_THREADS", "0"},          {"LANEWISE_THREADS", "-1"},
+      {"LANEWISE_THREADS", "4x"},         {"LANEWISE_THREADS", "99999999999"},
+      {"LANEWISE_WIDTH", "24"},           {"LANEWISE_ISA", "neon"},
+      {"LANEWISE_CONFORMANCE", "1.3"},    {"LANEWISE_CONFORMANCE", "1.3.256.0"},
+      {"LANEWISE_CONFORMANCE", "1.3.0."}, {"LANEWISE_TIMEOUT", "-2"},
+      {"LANEWISE_TRACE", "assembly"}};
   for (const auto& variable : bad) {
-    const std::string start = std::string(variable.first) + " is \"" + variable.second + "\", but it takes";
-    CHECK_THROWS_WITH_AS(settingsWith({variable}), doctest::Contains(start.c_str()), std::invalid_argument);
+    const Settings settings = readSettings(Environment{variable});
+    REQUIRE(settings.warnings.size() == 1);
+    CHECK(settings.warnings[0].starts_with(std::string(variable.first) + "=" + variable.second +
+                                           " is ignored: it takes"));
+    CHECK(settings.threads == availableCpus());
+    CHECK(settings.compiler.width == 0);
+    CHECK(settings.timeout == 0);
+    CHECK(settings.conformanceVersion == std::array<uint8_t, 4>{});
   }
+}
+
+TEST_CASE("a mistyped name gets a warning, and the other variables still count") {
+  const Settings settings = readSettings({{"LANEWISE_THREDS", "3"},
+                                          {"lanewise_isa", "avx2"},
+                                          {"LANEWISE_WIDTH", "16"},
+                                          {"LANEWISER", "1"},
+                                          {"PATH", "/"}});
+  REQUIRE(settings.warnings.size() == 2);
+  CHECK(settings.warnings[0].starts_with("LANEWISE_THREDS is ignored: there is no such setting"));
+  CHECK(settings.warnings[1].starts_with("lanewise_isa is ignored"));
+  CHECK(settings.compiler.width == 16);
 }
 
 TEST_CASE("the manual holds the help text") {

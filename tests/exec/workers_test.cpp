@@ -47,6 +47,31 @@ TEST_CASE("every job that is dealt out in shares runs exactly once") {
   CHECK(allOnce);
 }
 
+TEST_CASE("once a job of a share has thrown, no worker goes on with its own") {
+  Workers workers(2);
+  std::atomic<uint32_t> started = 0;
+  const auto job = [&](uint32_t, Worker&) {
+    if (++started == 2) throw std::runtime_error("stopped");
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  };
+  CHECK_THROWS_WITH(workers.forEachNearby(2000, job), "stopped");
+  CHECK(started < 1000);
+}
+
+TEST_CASE("a batch of few jobs wakes enough sleeping workers to run them together") {
+  Workers workers(8);
+  for (uint32_t jobs = 2; jobs <= 8; ++jobs) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    std::atomic<uint32_t> arrived = 0;
+    std::array<unsigned, 8> indices{};
+    workers.forEach(jobs, [&](uint32_t index, Worker& worker) {
+      indices[index] = worker.index();
+      for (++arrived; arrived < jobs;) std::this_thread::yield();
+    });
+    CHECK(std::set(indices.begin(), indices.begin() + jobs).size() == jobs);
+  }
+}
+
 TEST_CASE("a worker takes its own share from the front, and then another's from the back") {
   Shares shares(2);
   shares.deal(6);

@@ -112,7 +112,7 @@ class RandomSampling {
       *filter = format_.isInteger() || below(4) == 0 ? Filter::Nearest : Filter::Linear;
     }
     for (abi::AddressMode& mode : state.address) mode = static_cast<abi::AddressMode>(below(5));
-    state.compare = static_cast<abi::CompareOp>(below(8));
+    state.compare = static_cast<abi::Comparison>(below(8));
     if (!compares_ && below(6) == 0) state.reduction = static_cast<abi::Reduction>(1 + below(2));
     for (uint32_t& channel : sampler.border) {
       channel = format_.isInteger() ? below(100) : std::bit_cast<uint32_t>(static_cast<float>(between(0, 1, 16)));

@@ -51,5 +51,23 @@ TEST_CASE("a load at the address of a destroyed buffer reaches a messenger once,
   CHECK_MESSAGE(messages[0].find("is not inside any buffer") != std::string::npos, messages[0]);
 }
 
+TEST_CASE("a stage that turns the device's robustness off is no longer excused for a load out of bounds") {
+  Gpu gpu({std::pair("LANEWISE_CHECK", "1")}, false);
+  const Layout one = gpu.layout({kStorage});
+  VkDescriptorSet set = gpu.setOf(one, {gpu.buffer({5, 0})});
+  VkPipelineShaderStageCreateInfo stage = gpu.stage(shader::Stage::Compute, R"(
+    layout(binding = 0) buffer B { uint words[]; };
+    void main() { words[1] = words[words[0]]; })");
+  gpu.runCompute(gpu.computePipeline(one, stage), one, set);
+  CHECK(gpu.takeMessages().empty());
+
+  const VkPipelineRobustnessCreateInfoEXT off{.sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+                                              .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT,
+                                              .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT};
+  stage.pNext = &off;
+  gpu.runCompute(gpu.computePipeline(one, stage), one, set);
+  CHECK(gpu.takeMessages().size() == 1);
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -6,12 +6,14 @@ namespace lanewise::raster {
 namespace {
 
 TEST_CASE("a full arena has room for the chunks that have begun, however many workers there are") {
-  for (const unsigned workers : {1, 2, 32, 64, 256}) {
+  for (const unsigned workers : {1, 2, 32, 64, 128}) {
     CAPTURE(workers);
     Arena arena(workers);
     CHECK_FALSE(arena.isFull());
-    arena.take(Arena::kSegmentBytes);
-    CHECK(arena.isFull());
+    arena.lengthenSegment(size_t{1} << 30);
+    size_t mebibytes = 0;
+    for (; !arena.isFull(); ++mebibytes) arena.take(1 << 20);
+    CHECK(mebibytes == (workers <= 2 ? 64 : 256));
     arena.take(size_t{workers} << 20);
     CHECK_FALSE(arena.isExhausted());
   }

@@ -127,6 +127,19 @@ TEST_CASE("A storage buffer that is declared readonly is no output") {
   CHECK(amber::parse(kDoubling, "a").outputs.size() == 1);
 }
 
+TEST_CASE("An image's options may come in any order") {
+  const Workload workload = amber::parse("#!amber\nIMAGE a FORMAT R8_UINT LAYERS 3 DIM_2D WIDTH 4 HEIGHT 2", "a");
+  CHECK(workload.resources.at(0).shape.layers == 3);
+  CHECK(workload.resources.at(0).data.size() == 24);
+}
+
+TEST_CASE("A shader is still attached once it has been optimized") {
+  const std::string script =
+      replaced(kDoubling, "ATTACH twice\n",
+               "ATTACH twice\nSHADER_OPTIMIZATION twice\n--ssa-rewrite\nEND\nSUBGROUP twice\nREQUIRED_SIZE 8\nEND\n");
+  CHECK(amber::parse(script, "a").pipelines.at(0).stages.at(0).subgroupSize == 8);
+}
+
 TEST_CASE("A resource past the size limit is refused") {
   CHECK(errorOf("#!amber\nIMAGE big FORMAT R8G8B8A8_UNORM DIM_2D WIDTH 65536 HEIGHT 65536") ==
         "a.amber:2: big is larger than 2 GiB");

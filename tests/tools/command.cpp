@@ -4,8 +4,6 @@
 #include <sys/wait.h>
 
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 
 #include "tools/shader/source.h"
 
@@ -16,24 +14,10 @@ std::string Output::lastLine() const {
   return lines.substr(lines.rfind('\n') + 1);
 }
 
-Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / "lanewise-test-XXXXXX") {
-  if (!mkdtemp(folder_.data())) throw std::runtime_error("cannot make " + folder_);
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
-
-void Scratch::write(const std::string& name, std::string_view content) const {
-  std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
-  std::ofstream(path(name), std::ios::binary) << content;
-}
-
 std::string Scratch::read(const std::string& name) const { return shader::readFile(path(name)); }
 
 Output Scratch::lanewise(const std::string& arguments) const {
-  const std::string line = fmt::format("cd '{}' && '{}' {} >.output 2>&1", folder_, LANEWISE_COMMAND, arguments);
+  const std::string line = fmt::format("cd '{}' && '{}' {} >.output 2>&1", root(), LANEWISE_COMMAND, arguments);
   const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): the tests type shell words.
   return {WEXITSTATUS(status), read(".output")};
 }

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "tests/support/temporary_folder.h"
+
 namespace lanewise::tests {
 
 struct Output {
@@ -15,14 +17,8 @@ struct Output {
   std::string lastLine() const;
 };
 
-class Scratch {
+class Scratch : public test::TemporaryFolder {
  public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  ~Scratch();
-
-  std::string path(const std::string& name) const { return folder_ + "/" + name; }
-  void write(const std::string& name, std::string_view content) const;
   std::string read(const std::string& name) const;
 
   // The arguments are shell words.
@@ -30,9 +26,6 @@ class Scratch {
   Output onLavapipe(const std::string& arguments) const {
     return lanewise(arguments + " --driver lavapipe --validate");
   }
-
- private:
-  std::string folder_;
 };
 
 std::string replaced(std::string text, std::string_view from, std::string_view to);

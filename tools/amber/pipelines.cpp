@@ -65,7 +65,11 @@ class PipelineReader {
   }
 
   ShaderStage& attachedShader() {
-    const auto stage = std::ranges::find(pipeline_.stages, parser_.shaders.use(in_), &ShaderStage::shader);
+    // By its name, which an optimized copy keeps.
+    const std::vector<Shader>& shaders = parser_.workload.shaders;
+    const std::string& name = shaders[parser_.shaders.use(in_)].name;
+    const auto stage = std::ranges::find_if(
+        pipeline_.stages, [&](const ShaderStage& attached) { return shaders[attached.shader].name == name; });
     if (stage == pipeline_.stages.end()) in_.fail("that shader is not attached to this pipeline");
     return *stage;
   }

@@ -190,10 +190,15 @@ void parseImage(Parser& parser) {
   image.type = parseElementType(in);
   ImageShape& shape = image.shape;
   uint32_t layers = 0;
-  do {
-    if (in.peek().starts_with("DIM_")) shape.viewType = in.ordinal<VkImageViewType>(kDimensions);
-    if (in.accept("LAYERS")) layers = in.integer(1, 2048);
-  } while (parseImageOption(in, shape));
+  while (true) {
+    if (in.peek().starts_with("DIM_")) {
+      shape.viewType = in.ordinal<VkImageViewType>(kDimensions);
+    } else if (in.accept("LAYERS")) {
+      layers = in.integer(1, 2048);
+    } else if (!parseImageOption(in, shape)) {
+      break;
+    }
+  }
   if (shape.width == 0) in.failExpecting("WIDTH");
   if (shape.depth > 1 && shape.viewType != VK_IMAGE_VIEW_TYPE_3D) in.fail("only a DIM_3D image has a DEPTH");
   if (shape.height > 1 && shape.viewType == VK_IMAGE_VIEW_TYPE_1D) in.fail("a DIM_1D image has no HEIGHT");

@@ -8,6 +8,8 @@
 #include <fstream>
 #include <utility>
 
+#include "runtime/exec/settings.h"
+
 namespace lanewise::cli {
 namespace {
 
@@ -39,6 +41,7 @@ void printTimings(std::span<const compare::Timing> timings) {
 
 UsableDriver openDriver(const std::string& name) {
   const vk::Driver driver = vk::resolveDriver(name);
+  if (isLanewise(driver)) exec::readSettings();  // For its warnings, since what the driver prints is not shown.
   const std::vector<vk::DeviceInfo> devices = vk::listDevices(driver);
   if (driver.device >= devices.size()) {
     throw std::runtime_error(

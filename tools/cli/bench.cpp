@@ -104,7 +104,10 @@ class Bench : public Command {
   std::vector<UsableDriver> peers_;
 };
 
-const Registration<Bench> kBench("bench", "Time workloads side by side with other drivers, where their outputs agree");
+const Registration<Bench> kBench(
+    "bench", "Time workloads side by side with other drivers, where their outputs agree",
+    {{"bench --against lavapipe", "Time the scripts in the folder bench on Lanewise and on lavapipe"},
+     {"scene.amber --repetitions 50 --report times.html", "Time one script on every driver found, and write a page"}});
 
 }  // namespace
 }  // namespace lanewise::cli

@@ -1,5 +1,5 @@
-// A subcommand of `lanewise`. Each lives in its own file, and joins the program with one line:
-//   const Registration<Devices> kDevices("devices", "List the drivers found");
+// A subcommand of `lanewise`. Each lives in its own file, and joins the program with one statement:
+//   const Registration<Devices> kDevices("devices", "List the drivers found", {{"--names", "Print names alone"}});
 #pragma once
 
 #include <functional>
@@ -34,8 +34,14 @@ class Command {
   virtual int run() = 0;
 };
 
+struct Example {
+  std::string arguments;  // After the subcommand's name.
+  std::string effect;
+};
+
 struct Subcommand {
   std::string name, summary;
+  std::vector<Example> examples;
   std::unique_ptr<Command> command;
 };
 
@@ -46,8 +52,8 @@ inline std::vector<Subcommand>& subcommands() {
 
 template <class Type>
 struct Registration {
-  Registration(const char* name, const char* summary) {
-    subcommands().push_back({name, summary, std::make_unique<Type>()});
+  Registration(const char* name, const char* summary, std::vector<Example> examples) {
+    subcommands().push_back({name, summary, std::move(examples), std::make_unique<Type>()});
   }
 };
 

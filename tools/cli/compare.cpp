@@ -67,7 +67,12 @@ class Compare : public Command {
   size_t missing_ = 0;
 };
 
-const Registration<Compare> kCompare("compare", "Compare every output with another driver's, or with a recording");
+const Registration<Compare> kCompare(
+    "compare", "Compare every output with another driver's, or with a recording",
+    {{"scene.amber --against lavapipe", "Show where the outputs of the two drivers differ"},
+     {"tests --against gpu.lwrec --report differences.html",
+      "Compare a folder with a recording, and picture the differences"},
+     {"blur.comp --against lavapipe --ulps 4", "Compare a bare shader on seeded inputs, more strictly"}});
 
 }  // namespace
 }  // namespace lanewise::cli

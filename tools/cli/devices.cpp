@@ -36,8 +36,9 @@ class Devices : public Command {
   bool namesOnly_ = false;
 };
 
-const Registration<Devices> kDevices("devices",
-                                     "List the drivers found, by the names that --driver and --against take");
+const Registration<Devices> kDevices("devices", "List the drivers found, by the names that --driver and --against take",
+                                     {{"", "Show each device, with its versions and its manifest"},
+                                      {"--names", "Print one name a line, for a script"}});
 
 }  // namespace
 }  // namespace lanewise::cli

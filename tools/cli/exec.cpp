@@ -121,7 +121,11 @@ class Exec : public Command {
   double timeout_ = 0;
 };
 
-const Registration<Exec> kExec("exec", "Run any Vulkan program on Lanewise: lanewise exec -- PROGRAM ...");
+const Registration<Exec> kExec("exec", "Run any Vulkan program on Lanewise",
+                               {{"-- vulkaninfo --summary", "Run a program with Lanewise as its only driver"},
+                                {"--check --timeout 10 -- ./tests",
+                                 "Fail if a shader has a bug, or runs for 10 seconds"},
+                                {"--driver lavapipe -- vkcube", "Run a program on another driver"}});
 
 }  // namespace
 }  // namespace lanewise::cli

@@ -42,7 +42,9 @@ class Hash : public Command {
   compare::Hashes expected_, found_;
 };
 
-const Registration<Hash> kHash("hash", "Hash each workload's outputs, to show that two runs give the same bits");
+const Registration<Hash> kHash("hash", "Hash each workload's outputs, to show that two runs give the same bits",
+                               {{"tests --output hashes.txt", "Store a hash of each workload in the folder tests"},
+                                {"tests --against hashes.txt", "Fail if any has changed"}});
 
 }  // namespace
 }  // namespace lanewise::cli

@@ -107,7 +107,10 @@ class Inspect : public Command {
   compiler::Options options_{.verify = true};
 };
 
-const Registration<Inspect> kInspect("inspect", "Show what the compiler makes of a shader, and where it will be slow");
+const Registration<Inspect> kInspect(
+    "inspect", "Show what the compiler makes of a shader, and where it will be slow",
+    {{"blur.comp", "Print the wide IR, the accesses that became gathers and the branches that diverge"},
+     {"blur.comp --asm --isa avx2 --width 16", "Print the machine code for 16 lanes of AVX2"}});
 
 }  // namespace
 }  // namespace lanewise::cli

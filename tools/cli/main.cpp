@@ -32,15 +32,26 @@ void declare(CLI::App& app, const Option& option) {
       ->group(option.group);
 }
 
+std::string describe(const Subcommand& subcommand, const Example& example) {
+  return fmt::format("  lanewise {}{}{}\n      {}\n", subcommand.name, example.arguments.empty() ? "" : " ",
+                     example.arguments, example.effect);
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Runs, compares and times Vulkan workloads, on the CPU with Lanewise or on any other driver.",
                "lanewise");
-  app.set_version_flag("--version", LANEWISE_VERSION);
+  app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   app.require_subcommand(0, 1);
+  std::string overview = "Examples (each subcommand's --help has more):\n";
   for (const Subcommand& subcommand : subcommands()) {
     CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.summary);
     for (const Option& option : subcommand.command->options()) declare(*parser, option);
+    std::string examples = "Examples:\n";
+    for (const Example& example : subcommand.examples) examples += describe(subcommand, example);
+    parser->footer(examples);
+    overview += describe(subcommand, subcommand.examples.at(0));
   }
+  app.footer(overview);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -37,7 +37,9 @@ class Record : public Command {
   std::string path_;
 };
 
-const Registration<Record> kRecord("record", "Store a driver's outputs, to compare against on a machine without it");
+const Registration<Record> kRecord("record", "Store a driver's outputs, to compare against on a machine without it",
+                                   {{"tests --driver lavapipe --output reference.lwrec",
+                                     "Store what a driver gives for the folder tests"}});
 
 }  // namespace
 }  // namespace lanewise::cli

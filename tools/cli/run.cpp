@@ -19,10 +19,9 @@ std::string printElement(const Output& output, const uint8_t* element) {
   const std::vector<workload::Field>& fields = output.type.fields;
   std::string text;
   for (size_t i = 0; i < fields.size() && i <= kMostFieldsShown; ++i) {
-    const bool unwritten = (output.undefinedChannels >> fields[i].channel & 1) != 0;
-    text += (i > 0 ? ", " : "") + (i == kMostFieldsShown ? "..."
-                                   : unwritten           ? "-"
-                                                         : fields[i].print(fields[i].load(element)));
+    text += (i > 0 ? ", " : "") + (i == kMostFieldsShown           ? "..."
+                                   : output.isUndefined(fields[i]) ? "-"
+                                                                   : fields[i].print(fields[i].load(element)));
   }
   return fields.size() == 1 ? text : "(" + text + ")";
 }
@@ -90,7 +89,11 @@ class Run : public Command {
 };
 
 const Registration<Run> kRun("run",
-                             "Run scripts and check their expectations, or run bare shaders and show their outputs");
+                             "Run scripts and check their expectations, or run bare shaders and show their outputs",
+                             {{"scene.amber --images pictures", "Run a script, and save its images as PNG"},
+                              {"scale.comp --buffer 0=1,2,3,4 --push 2.5 --groups 1",
+                               "Run a bare shader on given inputs"},
+                              {"--check tests", "Look for bugs in the shaders of a folder"}});
 
 }  // namespace
 }  // namespace lanewise::cli

@@ -59,7 +59,8 @@ json unpack(std::string_view bytes, const std::string& path) {
     return InputError(fmt::format("{} is damaged or cut short; copy or record it again", path));
   };
   const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (XXH3_64bits(frame.data(), frame.size()) != header.checksum || size >= ZSTD_CONTENTSIZE_ERROR) throw damaged();
+  constexpr uint64_t kBestRatio = ZSTD_BLOCKSIZE_MAX / 4;  // A block takes at least four bytes.
+  if (XXH3_64bits(frame.data(), frame.size()) != header.checksum || size > frame.size() * kBestRatio) throw damaged();
   Bytes cbor(size);
   if (ZSTD_decompress(cbor.data(), cbor.size(), frame.data(), frame.size()) != size) throw damaged();
   return json::from_cbor(cbor);

@@ -1,6 +1,7 @@
 #include "tools/vk/drivers.h"
 
 #include <fmt/core.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -22,7 +23,9 @@ std::vector<fs::path> pathList(const char* variable, const std::string& fallback
 }
 
 std::vector<fs::path> searchPath() {
-  std::vector<fs::path> places = {fs::read_symlink("/proc/self/exe").parent_path() / "lanewise_icd.json"};
+  // Unlike /proc/self/exe, this is there in a bare chroot too.
+  const fs::path here = fs::weakly_canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN))).parent_path();
+  std::vector<fs::path> places = {here / "lanewise_icd.json", (here / LANEWISE_INSTALLED_MANIFEST).lexically_normal()};
   for (const char* variable : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES"}) {
     for (const fs::path& path : pathList(variable)) places.push_back(path);
   }

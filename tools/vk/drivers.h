@@ -13,7 +13,7 @@ struct Driver {
   uint32_t device = 0;  // Which of the driver's physical devices to use.
 };
 
-// Lanewise is the manifest beside this program. The rest are where the loader looks, and SwiftShader in Chromium.
+// Lanewise is the one built or installed with this program. The rest are where the loader looks, and in Chromium.
 std::vector<Driver> findDrivers();
 
 // Takes a short name or a manifest's path, with an optional ":N" for the device. Throws if there is no such driver.

@@ -62,7 +62,7 @@ Texel TexelFilter::border() const {
 
 Float TexelFilter::compareWithReference(Float depth) const {
   const Float reference = clampToFormat(instruction_.real(ImageOperand::Reference), format_);
-  return select(compare(static_cast<abi::Comparison>(sampler_.compare), reference, depth), Float(1.0F), 0.0F);
+  return select(compare(sampler_.compare, reference, depth), Float(1.0F), 0.0F);
 }
 
 Blend TexelFilter::unpack(const Tap& tap) const {

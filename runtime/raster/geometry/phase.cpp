@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "runtime/exec/rounding.h"
+#include "jit/abi/align.h"
 #include "runtime/raster/geometry/worker.h"
 
 namespace lanewise::raster {
@@ -25,7 +25,7 @@ class Chunks {
         next_(progress.slot) {}
 
   /// To the end of the batch, which the segment may not reach.
-  uint64_t count() const { return exec::divideUp(slots_ - progress_.slot, chunkSlots_); }
+  uint64_t count() const { return abi::divideUp(slots_ - progress_.slot, chunkSlots_); }
 
   std::optional<Chunk> take() {
     const uint64_t first = next_.fetch_add(chunkSlots_, std::memory_order_relaxed);
