@@ -88,8 +88,12 @@ TEST_CASE("random programs compile for AVX-512, whatever this CPU has") {
 }
 
 // For a longer run: FIRST_SEED=1000 SEEDS=5000 build/tests/bin/test_compiler -tc='many*'
+// WAY=avx2 or WAY=interpreted keeps to the ways whose description has that text.
 TEST_CASE("many more random programs match, each compiled in one way") {
-  const std::vector<compiler::Options> ways = targets();
+  std::vector<compiler::Options> ways = targets();
+  if (const char* wanted = std::getenv("WAY"))
+    std::erase_if(ways, [&](const compiler::Options& way) { return describe(way).find(wanted) == std::string::npos; });
+  REQUIRE(!ways.empty());
   const uint32_t first = setting("FIRST_SEED", 100);
   for (uint32_t seed = first; seed < first + setting("SEEDS", 150); ++seed)
     check(seed, {&ways[seed / 2 % ways.size()], 1});

@@ -62,7 +62,8 @@ def test_the_command_renders_an_installed_example_with_the_installed_driver(pref
     assert str(prefix / "share/vulkan/icd.d/lanewise_icd.json") in run(lanewise, "devices")
     run(lanewise, "run", prefix / "share/lanewise/examples/knot.amber", "--images", ".", cwd=tmp_path)
     with Image.open(tmp_path / "knot.picture.png") as drawn, Image.open(SOURCE / "docs/example.png") as shown:
-        assert drawn.convert("RGB").tobytes() == shown.convert("RGB").tobytes()
+        # The manual shows it at half its size.
+        assert drawn.convert("RGB").reduce(2).tobytes() == shown.convert("RGB").tobytes()
 
 
 def test_beside_another_driver_both_are_listed_and_nothing_is_written(prefix, tmp_path):
