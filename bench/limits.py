@@ -6,6 +6,7 @@ import resource
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 MEMORY_CAP = 1 << 30
@@ -49,7 +50,7 @@ def nested_types(depth: int) -> str:
     return module(f"%s0 = OpTypeStruct %uint {structs} {private(f's{depth}')}", f"%x = OpLoad %s{depth} %variable")
 
 
-SHADERS = {
+SHADERS: dict[str, Callable[[], str]] = {
     "words": lambda: module(body="OpNop " * (1 << 22)),
     "inlining": lambda: doubling(60, "", ""),
     "arithmetic": lambda: doubling(17, private("vec4"), "%x = OpLoad %vec4 %variable %y = OpFMod %vec4 %x %x "
