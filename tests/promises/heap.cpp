@@ -12,7 +12,9 @@ std::atomic<int64_t> live = 0;
 thread_local int untilFailure = -1;
 
 void* allocate(size_t bytes, std::align_val_t alignment = std::align_val_t{16}) noexcept {
-  if (untilFailure >= 0 && untilFailure-- == 0) return nullptr;
+  const bool fails = untilFailure == 0;
+  if (untilFailure >= 0) --untilFailure;
+  if (fails) return nullptr;
   void* block = nullptr;
   if (posix_memalign(&block, std::max(static_cast<size_t>(alignment), sizeof(void*)), bytes) != 0) return nullptr;
   live.fetch_add(1, std::memory_order_relaxed);
