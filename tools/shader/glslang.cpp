@@ -98,9 +98,9 @@ Spirv compileWithGlslang(const Source& source, Target target) {
   shader.setAutoMapLocations(true);
   if (hlsl) shader.setEntryPoint(source.entryPoint.c_str());
 
-  const auto messages =
-      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (source.lineNumbers ? EShMsgDebugInfo : 0) |
-                               (hlsl ? EShMsgReadHlsl | EShMsgHlslLegalization : 0));
+  const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
+                                                 (source.lineNumbers ? EShMsgDebugInfo : EShMsgDefault) |
+                                                 (hlsl ? EShMsgReadHlsl | EShMsgHlslLegalization : 0));
   Includer includer(source);
   if (!shader.parse(GetDefaultResources(), 450, false, messages, includer)) fail(source, shader.getInfoLog());
   glslang::TProgram program;
