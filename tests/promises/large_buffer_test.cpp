@@ -7,7 +7,7 @@ TEST_CASE("a storage buffer of 4 GiB - 1 can be used to its last byte, and no fu
   constexpr VkDeviceSize kSize = UINT32_MAX;
   constexpr uint32_t kWords = kSize / 4;
   for (const char* tier : {"interpreter", "compiler"}) {
-    Gpu gpu({{"LANEWISE_TIER", tier}});
+    Gpu gpu({std::pair("LANEWISE_TIER", tier)});
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(gpu.physicalDevice, &properties);
     REQUIRE(properties.limits.maxStorageBufferRange == kSize);
