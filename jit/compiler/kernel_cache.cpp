@@ -74,20 +74,23 @@ void addToCaches(const Binary& compiled, std::string_view name, const Options& o
 
 std::optional<Binary> MemoryCache::find(const Digest& key) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = binaries_.find(key);
-  return found != binaries_.end() ? std::optional(found->second) : std::nullopt;
+  const auto found = offsets_.find(key);
+  if (found == offsets_.end()) return std::nullopt;
+  std::string_view bytes = std::string_view(packed_).substr(found->second);
+  return unpack(bytes);
 }
 
 void MemoryCache::insert(const Binary& binary) {
   const std::scoped_lock lock(mutex_);
-  binaries_.try_emplace(binary.key, binary);
+  if (offsets_.contains(binary.key)) return;
+  const size_t offset = packed_.size();
+  packed_ += pack(binary);
+  offsets_.emplace(binary.key, offset);
 }
 
 std::string MemoryCache::save() const {
   const std::scoped_lock lock(mutex_);
-  std::string saved;
-  for (const auto& entry : binaries_) saved += pack(entry.second);
-  return saved;
+  return packed_;
 }
 
 void MemoryCache::restore(std::string_view saved) {

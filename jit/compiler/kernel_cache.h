@@ -46,14 +46,15 @@ class MemoryCache : public KernelCache {
   std::optional<Binary> find(const Digest& key) const override;
   void insert(const Binary& binary) override;
 
-  /// All binaries, packed one after another.
+  /// All binaries, packed in the order in which they came. So what was saved earlier is the start of this.
   std::string save() const;
   /// Adds the binaries up to the first that is cut short or damaged.
   void restore(std::string_view saved);
 
  private:
   mutable std::mutex mutex_;
-  std::map<Digest, Binary> binaries_;
+  std::string packed_;
+  std::map<Digest, size_t> offsets_;
 };
 
 }  // namespace lanewise::compiler

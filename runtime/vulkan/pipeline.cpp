@@ -70,6 +70,7 @@ template <typename Info>
 VkResult createPipelines(Device& device, PipelineCache* cache, std::span<const Info> infos,
                          const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
   std::ranges::fill(handles, nullptr);
+  if (cache != nullptr) cache->announcedSize = 0;
   VkResult overall = VK_SUCCESS;
   for (size_t i = 0; i < infos.size(); ++i) {
     const VkResult result = createPipeline(device, cache, infos[i], allocator, handles[i]);

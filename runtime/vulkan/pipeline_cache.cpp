@@ -24,14 +24,19 @@ PipelineCache::PipelineCache(Device& device, const VkPipelineCacheCreateInfo& in
 VkResult api::getPipelineCacheData(Device& device, PipelineCache& cache, size_t& size, void* data) {
   const std::string saved = headerOf(device) + cache.kernels->save();
   if (data == nullptr) {
-    size = saved.size();
+    cache.announcedSize = size = saved.size();
     return VK_SUCCESS;
   }
-  size = saved.copy(static_cast<char*>(data), size < sizeof(VkPipelineCacheHeaderVersionOne) ? 0 : size);
-  return size == saved.size() ? VK_SUCCESS : VK_INCOMPLETE;
+  if (size < sizeof(VkPipelineCacheHeaderVersionOne)) {
+    size = 0;
+    return VK_INCOMPLETE;
+  }
+  size = saved.copy(static_cast<char*>(data), size);
+  return size == saved.size() || size == cache.announcedSize ? VK_SUCCESS : VK_INCOMPLETE;
 }
 
 void api::mergePipelineCaches(Device&, PipelineCache& target, std::span<const VkPipelineCache> sources) {
+  target.announcedSize = 0;
   for (VkPipelineCache source : sources) target.kernels->restore(from(source)->kernels->save());
 }
 

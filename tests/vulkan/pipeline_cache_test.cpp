@@ -6,6 +6,8 @@ namespace {
 using Bytes = std::vector<uint8_t>;
 
 struct Caches : Gpu {
+  using Gpu::Gpu;
+
   VkPipelineCache cacheOf(const Bytes& data) {
     return make(vkCreatePipelineCache, vkDestroyPipelineCache,
                 {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
@@ -13,23 +15,31 @@ struct Caches : Gpu {
                  .pInitialData = data.data()});
   }
 
-  Bytes dataOf(VkPipelineCache cache) const {
+  size_t sizeOf(VkPipelineCache cache) const {
     size_t size = 0;
     REQUIRE_VK(vkGetPipelineCacheData(device, cache, &size, nullptr));
+    return size;
+  }
+
+  Bytes dataOf(VkPipelineCache cache) const {
+    size_t size = sizeOf(cache);
     Bytes data(size);
     REQUIRE_VK(vkGetPipelineCacheData(device, cache, &size, data.data()));
     return data;
   }
 
-  void checkPipelineWith(VkPipelineCache cache) {
-    const Layout one = layout({kStorage});
-    const VkComputePipelineCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = stage(shader::Stage::Compute, "layout(binding = 0) buffer B { uint x; }; void main() { x *= 6; }"),
-        .layout = one.handle};
+  VkPipeline pipelineWith(VkPipelineCache cache, const Layout& layout, const std::string& glsl) {
+    const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                           .stage = stage(shader::Stage::Compute, glsl),
+                                           .layout = layout.handle};
     VkPipeline pipeline = VK_NULL_HANDLE;
     REQUIRE_VK(vkCreateComputePipelines(device, cache, 1, &info, nullptr, &pipeline));
-    own(vkDestroyPipeline, pipeline);
+    return own(vkDestroyPipeline, pipeline);
+  }
+
+  void checkPipelineWith(VkPipelineCache cache) {
+    const Layout one = layout({kStorage});
+    VkPipeline pipeline = pipelineWith(cache, one, "layout(binding = 0) buffer B { uint x; }; void main() { x *= 6; }");
     const Buffer data = buffer(Words{7});
     VkDescriptorSet set = setOf(one, {data});
     runCompute(pipeline, one, set);
@@ -60,6 +70,33 @@ TEST_CASE_FIXTURE(Caches, "a pipeline cache keeps its kernels when saved or merg
     CHECK(dataOf(doubtful) == empty);
     checkPipelineWith(doubtful);
   }
+}
+
+TEST_CASE("the size of a cache's data holds when a dispatch adds a kernel, but not when a pipeline is created") {
+  Caches gpu({std::pair("LANEWISE_TIER", "compiler")}, true);
+  VkPipelineCache cache = gpu.cacheOf({});
+  gpu.checkPipelineWith(cache);
+  // A shader that uses an image is compiled when a dispatch shows the image's format.
+  const Layout one = gpu.layout({VK_DESCRIPTOR_TYPE_STORAGE_IMAGE});
+  VkPipeline pipeline = gpu.pipelineWith(cache, one, R"(
+      layout(binding = 0) writeonly uniform uimage2D picture;
+      void main() { imageStore(picture, ivec2(0), uvec4(7)); })");
+  VkDescriptorSet set = gpu.allocateSet(one);
+  gpu.write(set, 0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+            VkDescriptorImageInfo{VK_NULL_HANDLE, gpu.image(VK_FORMAT_R32_UINT, 1, 1).view, VK_IMAGE_LAYOUT_GENERAL});
+
+  const Bytes before = gpu.dataOf(cache);
+  gpu.runCompute(pipeline, one, set);
+  size_t size = before.size();
+  Bytes data(size);
+  CHECK(vkGetPipelineCacheData(gpu.device, cache, &size, data.data()) == VK_SUCCESS);
+  CHECK(data == before);
+
+  size = gpu.sizeOf(cache);
+  CHECK(size > before.size());
+  data.resize(size);
+  gpu.pipelineWith(cache, gpu.layout(), "void main() {}");
+  CHECK(vkGetPipelineCacheData(gpu.device, cache, &size, data.data()) == VK_INCOMPLETE);
 }
 
 }  // namespace
