@@ -8,8 +8,9 @@ function(add_workload_test name)
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "\n0 passed")
 endfunction()
 
+# The sanitizers see every workload in the tests of hashes below, and have nothing to find in lavapipe.
 foreach(entry IN LISTS entries)
-  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT LANEWISE_SANITIZE)
     add_workload_test(gpu_${entry} compare tests/gpu/${entry} --against lavapipe)
   endif()
 endforeach()
