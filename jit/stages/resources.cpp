@@ -58,9 +58,17 @@ Value ResourceLowering::lowerDescriptor(Inst* inst) {
   return b.select(UInt(b, offset) < UInt(b, records.size), record, b.data(null).base);
 }
 
+/// An image or a sampler that is undefined, or read from a variable that was never written, is 0.
+Value ResourceLowering::recordOf(Inst* descriptor) {
+  const UInt record(b, mapped(descriptor));
+  if (descriptor->op == Op::Descriptor) return record;
+  const std::vector<uint8_t> null(sizeof(abi::ImageDescriptor) + sizeof(abi::SamplerDescriptor));
+  return b.select(record == 0, b.data(null).base, record);
+}
+
 Value ResourceLowering::samplerRecord(const ImageOp& op, Inst* inst) {
   Inst* descriptor = inst->args[op.firstOf(ImageOperand::Sampler)];
-  const UInt record(b, mapped(descriptor));
+  const UInt record(b, recordOf(descriptor));
   if (descriptor->op == Op::Descriptor) return record + layoutOf(descriptor).samplerOffset;
   const bool combined = descriptor == inst->args[op.firstOf(ImageOperand::Image)];
   return record + (combined ? sizeof(abi::ImageDescriptor) : 0);
@@ -75,6 +83,7 @@ Value ResourceLowering::exchangeMemory() {
 Values ResourceLowering::lowerImage(Inst* inst) {
   const ImageOp& op = source().imageOps[inst->imm];
   ImageInstruction instruction{b, op, mapped(inst->args)};
+  instruction.replace(ImageOperand::Image, Values{recordOf(inst->args[op.firstOf(ImageOperand::Image)])});
   adjust(instruction);
   if (!dependsOnBoundState(op)) {
     if (op.action != ImageAction::Read && !op.writes()) return queryImage(instruction);

@@ -30,6 +30,7 @@ class ResourceLowering : public ir::Rewriter {
   ir::Value lowerBuffer(ir::Inst* inst);
   ir::Value lowerDescriptor(ir::Inst* inst);
   ir::Values lowerImage(ir::Inst* inst);
+  ir::Value recordOf(ir::Inst* descriptor);
   ir::Value samplerRecord(const ir::ImageOp& op, ir::Inst* inst);
   ir::Value exchangeMemory();
 

@@ -241,5 +241,54 @@ TEST_CASE("sets that are bound by stage reach the bind points of those stages al
   CHECK(words[1].values() == Words{0});
 }
 
+TEST_CASE("an image that is undefined, or read from a variable that was never written, is the null descriptor") {
+  Gpu gpu({}, false);
+  const shader::Spirv words = shader::assemble(R"(
+      OpCapability Shader
+      OpCapability ImageQuery
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main"
+      OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %Data BufferBlock
+      OpMemberDecorate %Data 0 Offset 0
+      OpMemberDecorate %Data 1 Offset 4
+      OpMemberDecorate %Data 2 Offset 8
+      OpDecorate %data DescriptorSet 0
+      OpDecorate %data Binding 0
+      %void = OpTypeVoid
+      %action = OpTypeFunction %void
+      %uint = OpTypeInt 32 0
+      %uvec4 = OpTypeVector %uint 4
+      %float = OpTypeFloat 32
+      %zero = OpConstant %uint 0
+      %half = OpConstant %float 0.5
+      %Storage = OpTypeImage %uint 1D 0 0 0 2 R32ui
+      %Texture = OpTypeImage %uint 1D 0 0 0 1 Unknown
+      %Sampled = OpTypeSampledImage %Texture
+      %toStorage = OpTypePointer Function %Storage
+      %Data = OpTypeStruct %uint %uint %uint
+      %toData = OpTypePointer Uniform %Data
+      %data = OpVariable %toData Uniform
+      %main = OpFunction %void None %action
+      %start = OpLabel
+      %unwritten = OpVariable %toStorage Function
+      %storage = OpLoad %Storage %unwritten
+      OpImageWrite %storage %zero %zero
+      %size = OpImageQuerySize %uint %storage
+      %texel = OpImageRead %uvec4 %storage %zero
+      %read = OpCompositeExtract %uint %texel 0
+      %undefined = OpUndef %Sampled
+      %color = OpImageSampleExplicitLod %uvec4 %undefined %half Lod %half
+      %red = OpCompositeExtract %uint %color 0
+      %results = OpCompositeConstruct %Data %size %read %red
+      OpStore %data %results
+      OpReturn
+      OpFunctionEnd)");
+  const Layout one = gpu.layout({kStorage});
+  const Buffer results = gpu.buffer(Words{7, 7, 7});
+  gpu.runCompute(gpu.computePipeline(one, gpu.stage(shader::Stage::Compute, words)), one, gpu.setOf(one, {results}));
+  CHECK(results.values() == Words{0, 0, 0});
+}
+
 }  // namespace
 }  // namespace lanewise::test
