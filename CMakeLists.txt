@@ -13,7 +13,7 @@ include(cmake/layers.cmake)
 
 # From the bottom up: a folder may use only the ones before it.
 foreach(folder IN ITEMS
-    jit/abi jit/ir frontend jit/stages jit/passes jit/llvm jit/interpreter jit/compiler
+    target jit/abi jit/ir jit/codecs jit/frontend jit/stages jit/passes jit/llvm jit/interpreter jit/quick jit/compiler
     runtime/exec runtime/embed)
   add_subdirectory(${folder})
 endforeach()
@@ -22,7 +22,7 @@ if(NOT LANEWISE_DRIVER)
 endif()
 
 set(LANEWISE_MANIFEST_DIR ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/icd.d)
-foreach(folder IN ITEMS runtime/raster runtime/wsi runtime/vulkan tools examples/embed)
+foreach(folder IN ITEMS runtime/raster runtime/wsi runtime/vulkan command examples/embed)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/install.cmake)

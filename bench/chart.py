@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws docs/speed.svg from the first table of docs/performance.md."""
+"""Draws docs/speed.svg from the table of the outside benchmark of docs/performance.md."""
 
 import math
 import re

@@ -31,13 +31,16 @@ endfunction()
 # lanewise_shared_library(<target> <file name> <layer> <version script>)
 #
 # Such a library lives in other people's processes, often beside another LLVM, so it shows what the script lists and
-# nothing else. It is never unloaded, because LLVM leaks on every load.
+# nothing else. It is never unloaded, because LLVM leaks on every load, and it runs no static destructors.
 function(lanewise_shared_library target name layer exports)
   cmake_path(ABSOLUTE_PATH exports)
-  add_library(${target} SHARED ${exports})
+  add_library(${target} SHARED ${exports} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/no_static_destructors.cpp)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
   target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,lanewise_${layer}>")
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports},-z,nodelete,--as-needed)
+  target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_atexit)
+  # Some of the static libraries bring DWARF 5, at which Valgrind 3.19 gives up.
+  target_link_options(${target} PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
   if(NOT LANEWISE_SANITIZE)
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()

@@ -11,6 +11,13 @@ add_library(lanewise_test_precompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/precomp
 target_precompile_headers(lanewise_test_precompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
 target_compile_options(lanewise_test_precompiled PRIVATE -O0)
 
+# The validation layer of the headers' version needs a newer C++ runtime than Debian 12's, so the programs that load it
+# take theirs from its prefix. Unlike a RUNPATH, an RPATH also serves the loader's search for the layer.
+lanewise_conda_prefix(layer vulkan-validation-layers=1.4.341.0=h95c1ebc_0 libstdcxx=16.2.0=h934c35e_7)
+add_library(lanewise_validation_layer INTERFACE)
+target_link_options(lanewise_validation_layer INTERFACE LINKER:--disable-new-dtags,-rpath,${layer}/lib)
+target_compile_definitions(lanewise_validation_layer INTERFACE LANEWISE_LAYERS="${layer}/share/vulkan/explicit_layer.d")
+
 # Test code takes longer to optimize than to run.
 function(lanewise_test_code target)
   target_compile_options(${target} PRIVATE -O0)

@@ -50,6 +50,13 @@ build() {
   cmake --build "$1" --parallel "$(nproc)" --target "${@:2}"
 }
 
+# Builds what the packages and the bundle hold, in build-portable/.
+build_portable() {
+  install_packages build package
+  configure build-portable --toolchain cmake/portable.cmake -DLANEWISE_TESTS=OFF
+  build build-portable lanewise lanewise_driver lanewise_embed_library
+}
+
 run_tests() {
   ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error
 }

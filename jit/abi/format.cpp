@@ -25,10 +25,14 @@ bool isWritable(const Format& format) {
 /// Programs from Direct3D keep shadow maps in colour formats of one channel.
 bool canHoldDepth(const Format& format) {
   const bool isUnormOrFloat = format.numeric == Numeric::Unorm || format.numeric == Numeric::Sfloat;
-  return isUnormOrFloat && format.channels[1].bits == 0 && !format.isCompressed();
+  return isUnormOrFloat && format.channels[0].bits != 0 && format.channels[1].bits == 0 && !format.isCompressed();
 }
 
 bool hasAtomics(const Format& format) { return format.channels[0].bits >= 32 && format.channels[1].bits == 0; }
+
+constexpr uint64_t kCopies = VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT |
+                             VK_FORMAT_FEATURE_2_HOST_IMAGE_TRANSFER_BIT |
+                             VK_FORMAT_FEATURE_2_COPY_IMAGE_INDIRECT_DST_BIT_KHR;
 
 constexpr uint64_t kWithoutFormat =
     VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
@@ -54,7 +58,7 @@ const Format& Format::plane(Aspect aspect) const {
 
 uint64_t imageFeaturesOf(const Format& format) {
   if (!format.isDefined() || format.isScaled()) return 0;
-  uint64_t features = VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+  uint64_t features = kCopies;
   if (isOnlyCopied(format)) return features;
   features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT;
   if (format.isPlanar()) return features | kConversions;

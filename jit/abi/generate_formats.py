@@ -1,12 +1,13 @@
 """Writes the rows of the format table of format.h from vk.xml.
 
-Channels are read from each format's name, as the specification defines it: the registry's <component> elements are
-wrong for several formats (B5G5R5A1, B10G11R11, BC4_SNORM).
+Channels are read from each format's name, as the specification defines it. The registry's <component> elements do
+not tell of padding, or of what a compressed format decodes to.
 """
 import argparse
 import re
 from pathlib import Path
-from xml.etree import ElementTree
+
+from vk_registry import Registry
 
 # The start of a compressed format's name: its compression, its channels, and the layout that it decodes to.
 COMPRESSED = {
@@ -101,17 +102,15 @@ def describe(name: str) -> Fields | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("registry", type=Path)
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
 
     rows: list[str] = []
-    for element in ElementTree.parse(arguments.registry).iterfind("formats/format"):
-        enumerant = element.attrib["name"]
-        name = enumerant.removeprefix("VK_FORMAT_")
+    for item in Registry().core_formats:
+        name = item.name.removeprefix("VK_FORMAT_")
         if fields := describe(name):
-            head = {"name": f'"{name}"', "number": enumerant, "index": str(len(rows) + 1),
-                    "bytes": element.attrib["blockSize"]}
+            head = {"name": f'"{name}"', "number": item.name, "index": str(len(rows) + 1),
+                    "bytes": str(item.block_bytes)}
             rows.append("{" + ", ".join(f".{key} = {value}" for key, value in (head | fields).items()) + "},\n")
     arguments.output.write_text("".join(rows))
 

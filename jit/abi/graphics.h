@@ -7,8 +7,8 @@
 namespace lanewise::abi {
 
 /// The most vertices that one call shades, and room to pad the last batch.
-inline constexpr uint32_t kMaxPieceVertices = 8192;
-inline constexpr uint32_t kMaxShadedVertices = kMaxPieceVertices + 80;
+inline constexpr uint32_t kMaxMeshletVertices = 8192;
+inline constexpr uint32_t kMaxShadedVertices = kMaxMeshletVertices + 80;
 
 /// The outputs of a vertex kernel that clipping and set-up read. Cull distances follow clip distances.
 enum VertexOutput : uint8_t {
@@ -65,11 +65,27 @@ struct Point {
   int32_t y = 0;
 };
 
-/// The standard sample locations, from the pixel's top left corner.
-constexpr Point samplePosition(uint32_t samples, uint32_t sample) {
-  constexpr std::array<Point, 7> kSixteenths{{{8, 8}, {12, 12}, {4, 4}, {6, 2}, {14, 6}, {2, 10}, {10, 14}}};
-  const Point position = kSixteenths[samples - 1 + sample];
-  return {position.x * kSubPixels / 16, position.y * kSubPixels / 16};
+constexpr SamplePattern standardPattern(uint32_t samples) {
+  constexpr auto kSixteenths = std::to_array<Point>({
+      // clang-format off
+      {8, 8},
+      {12, 12}, {4, 4},
+      {6, 2}, {14, 6}, {2, 10}, {10, 14},
+      {9, 5}, {7, 11}, {13, 9}, {5, 3}, {3, 13}, {1, 7}, {11, 15}, {15, 1},
+      // clang-format on
+  });
+  static_assert(kSixteenths.size() == 2 * kMaxSamples - 1);
+  SamplePattern pattern;
+  for (uint32_t i = 0; i < samples; ++i) pattern.set(i, kSixteenths[samples - 1 + i].x, kSixteenths[samples - 1 + i].y);
+  return pattern;
+}
+
+/// From the pixel's top left corner.
+constexpr Point samplePosition(SamplePattern pattern, uint32_t sample) {
+  const auto along = [sample](uint32_t word) {
+    return static_cast<int32_t>(word >> 4 * sample & 15) * (kSubPixels / 16);
+  };
+  return {along(pattern.x), along(pattern.y)};
 }
 
 /// A linear function of the window position: its value at a primitive's first corner, and its steps per sub-pixel.
@@ -114,7 +130,7 @@ struct alignas(32) LineMeasures {
 };
 
 /// A tile is a number of planes, each with a 32-bit word for every pixel, stored as rows of 2x2 quads. A plane holds
-/// one word of one sample of one attachment. Depth is the bits of a float or an unsigned integer, so it sorts as one.
+/// one word of one sample of one attachment. Depth is a float, or an integer so small that its bits sort as floats do.
 inline constexpr int32_t kTileSide = 64;
 inline constexpr int32_t kQuadsPerRow = kTileSide / 2;
 inline constexpr int32_t kQuadsPerTile = kQuadsPerRow * kQuadsPerRow;
@@ -133,10 +149,16 @@ inline constexpr uint32_t kDepthWord = 0;
 inline constexpr uint32_t kStencilWord = 1;
 inline constexpr uint32_t kFirstColorWord = 2;
 
+/// The samples of a quad's four pixels: bit `sample * 4 + pixel`.
+using Coverage = uint32_t;
+static_assert(8 * sizeof(Coverage) >= size_t{4} * kMaxSamples);
+
+constexpr Coverage fullCoverage(uint32_t samples) { return ~Coverage{0} >> (8 * sizeof(Coverage) - 4 * samples); }
+
 struct Quad {
   uint32_t primitive = 0;  ///< An offset from FragmentArguments::geometry.
-  uint16_t index = 0;      ///< In the tile.
-  uint16_t coverage = 0;   ///< Bit `sample * 4 + pixel`.
+  uint32_t index = 0;      ///< In the tile.
+  Coverage coverage = 0;
 };
 
 /// Pixels of any primitives, all at different places.

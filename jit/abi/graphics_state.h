@@ -14,8 +14,8 @@ inline constexpr uint32_t kMaxVertexAttributes = 32;
 inline constexpr uint32_t kMaxVertexBindings = 32;
 /// Clip and cull distances together.
 inline constexpr uint32_t kMaxDistances = 8;
-/// 1, 2 and 4 samples are supported.
-inline constexpr uint32_t kMaxSamples = 4;
+/// A pixel has any power of two up to this.
+inline constexpr uint32_t kMaxSamples = 8;
 
 enum class StencilOp : uint8_t {
   // clang-format off
@@ -34,7 +34,26 @@ enum class BlendFactor : uint8_t {
   // clang-format on
 };
 
-enum class BlendOp : uint8_t { Add, Subtract, ReverseSubtract, Min, Max };
+/// From Zero on they are the advanced ones, in Vulkan's order but not with its values. Those take no factors.
+enum class BlendOp : uint8_t {
+  // clang-format off
+  Add, Subtract, ReverseSubtract, Min, Max,
+  Zero, Src, Dst, SrcOver, DstOver, SrcIn, DstIn, SrcOut, DstOut, SrcAtop, DstAtop, Xor,
+  Multiply, Screen, Overlay, Darken, Lighten, ColorDodge, ColorBurn, HardLight, SoftLight, Difference, Exclusion,
+  Invert, InvertRgb, LinearDodge, LinearBurn, VividLight, LinearLight, PinLight, HardMix,
+  Hue, Saturation, Color, Luminosity,
+  Plus, PlusClamped, PlusClampedAlpha, PlusDarker, Minus, MinusClamped, Contrast, InvertOvg, Red, Green, Blue,
+  // clang-format on
+};
+
+enum class BlendOverlap : uint8_t { Uncorrelated, Disjoint, Conjoint };
+
+struct AdvancedBlend {
+  bool sourceIsPremultiplied = true;
+  bool destinationIsPremultiplied = true;
+  BlendOverlap overlap = BlendOverlap::Uncorrelated;
+  bool operator==(const AdvancedBlend&) const = default;
+};
 
 /// A truth table: bits 0 to 3 are the result for (source, destination) = (1, 1), (1, 0), (0, 1) and (0, 0).
 enum class LogicOp : uint8_t { Clear = 0, And = 1, Copy = 3, NoOp = 5, Xor = 6, Or = 7, Invert = 10, Set = 15 };
@@ -51,6 +70,9 @@ struct Blend {
   BlendEquation color;
   BlendEquation alpha;
   uint8_t writeMask = 15;  ///< 1 is red, 8 is alpha.
+  AdvancedBlend advanced;
+
+  bool isAdvanced() const { return color.op >= BlendOp::Zero; }
   bool operator==(const Blend&) const = default;
 };
 
@@ -68,6 +90,19 @@ struct StencilValues {
   uint32_t reference = 0;
   bool operator==(const StencilValues&) const = default;
 };
+
+/// Where the samples of a pixel are, in sixteenths of it from its top left corner. Each has four bits of each word.
+struct SamplePattern {
+  constexpr void set(uint32_t sample, uint32_t atX, uint32_t atY) {
+    x |= atX << 4 * sample;
+    y |= atY << 4 * sample;
+  }
+  bool operator==(const SamplePattern&) const = default;
+
+  uint32_t x = 0;
+  uint32_t y = 0;
+};
+static_assert(4 * kMaxSamples <= 32);
 
 struct VertexAttribute {
   uint32_t format = 0;  ///< 0 for a location that has no attribute, and reads as (0, 0, 0, 1).

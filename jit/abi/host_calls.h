@@ -20,6 +20,9 @@ enum class HostCall : uint8_t {
   MustStop,    ///< Gives 1 if the kernel is to return at once.
 };
 
+/// The imm of a `call` to any other function, if it is as seldom reached as these.
+inline constexpr uint64_t kRareCall = 1;
+
 struct HostRoutine {
   const char* name;
   const void* function;  ///< It takes integers and pointers, and gives one.

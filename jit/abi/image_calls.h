@@ -12,8 +12,9 @@ struct ImageCalls {
   /// jit/stages/image/call.h.
   void (*run)(ImageCalls* self, const void* site, const void* view, const void* sampler, std::byte* values,
               uint64_t lanes) = nullptr;
-  /// Decodes a texel of a compressed format for each lane. See jit/stages/blocks/blocks.h.
-  void (*decodeBlocks)(uint64_t format, const std::byte* base, uint32_t* texels, uint64_t lanes) = nullptr;
+  /// Decodes texels of a compressed format for each lane. See jit/codecs/blocks.h.
+  void (*decodeBlocks)(uint64_t format, const std::byte* base, uint32_t* texels, uint64_t count,
+                       uint64_t lanes) = nullptr;
 };
 
 }  // namespace lanewise::abi

@@ -1,5 +1,7 @@
 #include "jit/abi/image_descriptor.h"
 
+#include "jit/abi/decoded_texels.h"
+
 namespace lanewise::abi {
 namespace {
 
@@ -19,30 +21,22 @@ Extent extentOf(const ImageShape& shape, const ViewInfo& view) {
   return {stored.blocksIn(extent.width), stored.blocksIn(extent.height), extent.depth};
 }
 
-/// A view of another signedness would decode the same blocks to other texels.
-bool decodeAlike(const Format& a, const Format& b) {
-  return a.compression == b.compression && a.isSigned() == b.isSigned();
-}
-
-/// The view of an image's decoded texels that looks the same as a view of its blocks.
-ViewInfo ofDecodedTexels(ViewInfo view) {
-  const Format& blocks = formatOf(view.format);
-  view.format = blocks.decodedFormat;
-  if (blocks.channels[3].bits != 0) return view;
-  if (view.swizzle[3] == Swizzle::Identity) view.swizzle[3] = Swizzle::A;
-  std::ranges::replace(view.swizzle, Swizzle::A, Swizzle::One);
-  return view;
+DecodedTexels* decodedTexelsOf(const Image& image, const Format& viewed) {
+  static constinit DecodedTexels none{
+      .request = [](DecodedTexels*, const uint32_t*, uint64_t, uint64_t) -> uint64_t { return 0; }};
+  // A view of another signedness would decode the same blocks to other texels.
+  const Format& stored = formatOf(image.shape.format);
+  const bool decodesAlike = stored.compression == viewed.compression && stored.isSigned() == viewed.isSigned();
+  return image.decoded != nullptr && decodesAlike ? image.decoded : &none;
 }
 
 ImageDescriptor describePlanes(const Image& image, const ViewInfo& view) {
   const Format& format = formatOf(image.shape.format);
-  ImageDescriptor descriptor = describeView(planeOf(image, 0), {.format = format.lumaFormat, .swizzle = view.swizzle});
+  ImageDescriptor descriptor = describeView(
+      planeOf(image, 0),
+      {.format = format.lumaFormat, .firstLayer = view.firstLayer, .layers = view.layers, .swizzle = view.swizzle});
   descriptor.texels.state.format = format.index;
-  for (uint32_t i = 1; i < format.planes; ++i) {
-    const Image plane = planeOf(image, i);
-    descriptor.offsets[i] = static_cast<uint32_t>(plane.memory - image.memory);
-    descriptor.rowPitches[i] = layoutOf(plane.shape, Aspect::Color, 0).rowPitch;
-  }
+  descriptor.layout = layoutOfPlanes(image.shape, view.firstLayer);
   return descriptor;
 }
 
@@ -50,12 +44,8 @@ ImageDescriptor describePlanes(const Image& image, const ViewInfo& view) {
 
 ImageDescriptor describeView(const Image& image, const ViewInfo& view) {
   if (formatOf(image.shape.format).isPlanar()) return describePlanes(image, view);
-  if (image.shape.keepsDecoded && decodeAlike(formatOf(image.shape.format), formatOf(view.format))) {
-    return describeView(decodedTexelsOf(image), ofDecodedTexels(view));
-  }
   const Extent extent = extentOf(image.shape, view);
-  const LevelLayout first = layoutOf(image.shape, view.aspect, view.firstLevel);
-  const uint64_t start = first.offsetOf(0, 0, view.firstLayer);
+  const uint64_t start = layoutOf(image.shape, view.aspect, view.firstLevel).offsetOf(0, 0, view.firstLayer);
   const float minLod = std::max(view.minLod - static_cast<float>(view.firstLevel), 0.0F);
   const ViewState state{.format = formatOf(view.format).plane(view.aspect).index,
                         .singleLevel = view.levels == 1,
@@ -68,12 +58,12 @@ ImageDescriptor describeView(const Image& image, const ViewInfo& view) {
       .slices = view.is3D ? extent.depth : view.layers,
       .levelCount = view.levels,
       .samples = image.shape.samples,
-      .samplePitch = static_cast<uint32_t>(first.samplePitch),
-      .minLod = minLod};
-  for (uint32_t i = 0; i <= view.levels; ++i) {
-    const LevelLayout level = layoutOf(image.shape, view.aspect, view.firstLevel + std::min(i, view.levels - 1));
-    descriptor.offsets[i] = static_cast<uint32_t>(level.offsetOf(0, 0, view.firstLayer) - start);
-    descriptor.rowPitches[i] = level.rowPitch;
+      .minLod = minLod,
+      .layout = layoutOfView(image.shape, view.aspect, view.firstLevel, view.levels, view.firstLayer)};
+  if (formatOf(view.format).isCompressed()) {
+    descriptor.decoded = decodedTexelsOf(image, formatOf(view.format));
+    descriptor.start = static_cast<uint32_t>(start);
+    descriptor.chunkShift = descriptor.decoded->chunkShift;
   }
   return descriptor;
 }

@@ -33,19 +33,17 @@ struct TexelBufferDescriptor {
 };
 
 struct ImageDescriptor {
-  /// An entry for each level. A filter may read one level past the view's last, with no weight, so that one is
-  /// repeated. A video format has an entry for each plane instead.
-  using LevelTable = std::array<uint32_t, kMaxImageLevels + 1>;
-
   TexelBufferDescriptor texels;
   uint32_t height = 0;
   uint32_t slices = 0;  ///< Depth or layers. A cube has six layers.
   uint32_t levelCount = 0;
   uint32_t samples = 0;
-  uint32_t samplePitch = 0;
-  float minLod = 0;      ///< Counted from the view's first level.
-  LevelTable offsets{};  ///< From `base` to the view's first slice.
-  LevelTable rowPitches{};
+  float minLod = 0;  ///< Counted from the view's first level.
+  ViewLayout layout;
+  // Only for a compressed view.
+  DecodedTexels* decoded = nullptr;  ///< Never null.
+  uint32_t start = 0;                ///< From the image's memory to `base`.
+  uint32_t chunkShift = 0;           ///< That of `decoded`, where it is cheaper to read.
 };
 
 struct ViewInfo {

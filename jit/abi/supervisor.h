@@ -42,8 +42,6 @@ class Supervisor {
   /// The range of a buffer that holds all of the bytes, or an empty one. It lasts until the next call.
   virtual const AddressRange& findBuffer(uint64_t address, uint64_t bytes) noexcept = 0;
   virtual bool mustStop() noexcept = 0;
-  /// The time so far was not the shader's.
-  virtual void restartClock() noexcept = 0;
 
  private:
   Supervisor* outer_;

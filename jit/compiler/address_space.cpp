@@ -8,11 +8,6 @@ namespace {
 
 using Bounds = std::pair<uint64_t, uint64_t>;
 
-Bounds boundsOf(std::span<const std::byte> bytes) {
-  const auto start = reinterpret_cast<uint64_t>(bytes.data());
-  return {start, start + bytes.size()};
-}
-
 }  // namespace
 
 abi::AddressRange AddressSpace::Snapshot::find(uint64_t address, uint64_t bytes) const {
@@ -23,9 +18,9 @@ abi::AddressRange AddressSpace::Snapshot::find(uint64_t address, uint64_t bytes)
   return {start, end - bytes - start + 1};
 }
 
-void AddressSpace::add(const void* owner, std::span<const std::byte> bytes) {
+void AddressSpace::add(const void* owner, uint64_t address, uint64_t bytes) {
   const std::lock_guard lock(mutex_);
-  if (buffers_.try_emplace(owner, boundsOf(bytes)).second) snapshot_ = nullptr;
+  if (buffers_.try_emplace(owner, address, address + bytes).second) snapshot_ = nullptr;
 }
 
 void AddressSpace::remove(const void* owner) {
@@ -33,11 +28,8 @@ void AddressSpace::remove(const void* owner) {
   if (buffers_.erase(owner) != 0) snapshot_ = nullptr;
 }
 
-void AddressSpace::removeAllIn(std::span<const std::byte> memory) {
-  const Bounds gone = boundsOf(memory);
-  const auto isGone = [&](const auto& entry) {
-    return entry.second.first >= gone.first && entry.second.first < gone.second;
-  };
+void AddressSpace::removeAllIn(uint64_t address, uint64_t bytes) {
+  const auto isGone = [&](const auto& entry) { return entry.second.first - address < bytes; };
   const std::lock_guard lock(mutex_);
   if (std::erase_if(buffers_, isGone) != 0) snapshot_ = nullptr;
 }

@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <vector>
 
 #include "jit/abi/supervisor.h"
@@ -25,9 +24,9 @@ class AddressSpace {
     std::vector<std::pair<uint64_t, uint64_t>> buffers_;
   };
 
-  void add(const void* owner, std::span<const std::byte> bytes);
+  void add(const void* owner, uint64_t address, uint64_t bytes);
   void remove(const void* owner);
-  void removeAllIn(std::span<const std::byte> memory);
+  void removeAllIn(uint64_t address, uint64_t bytes);
 
   std::shared_ptr<const Snapshot> snapshot();
 

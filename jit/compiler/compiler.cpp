@@ -1,19 +1,25 @@
 // The whole way from SPIR-V to machine code. docs/architecture.md follows a shader through it.
 #include "jit/compiler/compiler.h"
 
+#include <cmath>
 #include <stdexcept>
 
+#include "jit/abi/float_mode.h"
+#include "jit/abi/race_detection.h"
+#include "jit/compiler/executable_memory.h"
 #include "jit/compiler/kernel_cache.h"
-#include "jit/compiler/large_stack.h"
 #include "jit/compiler/monitor.h"
 #include "jit/compiler/perf_map.h"
 #include "jit/compiler/report.h"
+#include "jit/compiler/stack_room.h"
 #include "jit/compiler/tiers.h"
+#include "jit/compiler/timeline.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verify.h"
 #include "jit/llvm/backend.h"
 #include "jit/passes/estimate.h"
 #include "jit/passes/passes.h"
+#include "jit/quick/quick.h"
 #include "jit/stages/compute.h"
 
 namespace lanewise::compiler {
@@ -21,6 +27,18 @@ namespace {
 
 /// Each round unrolls one level of nested loops.
 constexpr int kMaxUnrollRounds = 3;
+
+/// The passes recurse as deep as a shader nests, and LLVM as deep as its chains of operations are long. `instructions`
+/// is the size of the function that LLVM will see, if any. The work runs in the floating-point mode of kernels.
+void onLargeStack(size_t instructions, const std::function<void()>& work) {
+  constexpr size_t kStackBytes = 16 << 20;
+  constexpr size_t kInstructionsPerStack = 16 << 10;
+  const size_t bytes = kStackBytes * (1 + instructions / kInstructionsPerStack);
+  const abi::RaceDetection hidden(false);
+  const abi::FloatMode mode;
+  // A nested call goes on with the stack of the outer one.
+  hasStackRoom(bytes - kKernelStackBytes) ? work() : onNewStack(bytes, work);
+}
 
 /// A name that is missing from kSteps does not compile.
 struct Step : std::string_view {
@@ -76,7 +94,7 @@ class Steps {
   const Options& options_;
 };
 
-/// From the scalar kernel that a stage built to what both back ends take.
+/// From the scalar kernel that a stage built to what the back ends take.
 void widen(ir::Function& function, const Options& options) {
   Steps steps(function, options);
   steps.reached("stage");
@@ -91,6 +109,10 @@ void widen(ir::Function& function, const Options& options) {
   steps.run("barriers", passes::splitAtBarriers);
   if (function.stoppable) steps.run("stop-tests", passes::addStopTests);
   steps.tidy();
+  if (!options.target->hasFma) {
+    steps.run("fma", passes::speculateFma);
+    steps.run("hoist", passes::hoist);
+  }
   steps.reached("wide");
   trace(options, "report", [&] { return reportAccesses(function); });
 }
@@ -107,15 +129,21 @@ ir::Shader translate(frontend::Source source, Monitor* monitor) {
 Kernel link(const Binary& binary, unsigned width, std::string_view name, const Options& options) {
   const backend::LoadedKernel loaded = backend::load(binary.object, name);
   if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
-  return {loaded.entry, binary.scratchBytes, binary.frameBytes, width, binary.cost, loaded.memory};
+  return {.entry = loaded.entry,
+          .scratchBytes = binary.scratchBytes,
+          .frameBytes = binary.frameBytes,
+          .width = width,
+          .cost = binary.cost,
+          .code = loaded.memory};
 }
 
 /// Runs LLVM, and gives the caches its result.
 Kernel generate(const ir::Function& wide, const Digest& key, std::string_view name, const Options& options) {
+  const Span span("LLVM", name);
   Binary binary{.key = key, .scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
   onLargeStack(wide.size(), [&] {
     const auto generated = [&](backend::Output output) {
-      return backend::generate(wide, {options.isa, options.pieceInstructions, options.verify}, output);
+      return backend::generate(wide, {options.target, options.regionInstructions, options.verify}, output);
     };
     trace(options, "llvm", [&] { return generated(backend::Output::LlvmIr).bytes; });
     trace(options, "asm", [&] { return generated(backend::Output::Assembly).bytes; });
@@ -127,26 +155,31 @@ Kernel generate(const ir::Function& wide, const Digest& key, std::string_view na
   return link(binary, wide.width, name, options);
 }
 
-/// A remainder is masked already, so it is only tidied.
-Kernel compileRemainder(ir::Function function, std::string_view name, const Options& options) {
-  const Digest key = keyOf(function, options);
-  if (const auto binary = findInCaches(key, name, options)) return link(*binary, function.width, name, options);
-  Steps(function, options).tidy();
-  return generate(function, key, name, options);
+std::optional<Kernel> linkFromCaches(const Digest& key, unsigned width, std::string_view name, const Options& options) {
+  const std::optional<Binary> binary = findInCaches(key, name, options);
+  return binary && mayRunMachineCode() ? std::optional(link(*binary, width, name, options)) : std::nullopt;
 }
 
-Kernel interpretFirst(ir::Function wide, const Digest& key, const std::string& name, const Options& options) {
-  Kernel kernel{.scratchBytes = wide.scratchBytes, .width = wide.width, .cost = passes::estimate(wide).work};
-  TieredKernel::Compilers compilers{
-      [=](const ir::Function& whole) { return generate(whole, key, name, options); },
-      [=](ir::Function remainder) { return compileRemainder(std::move(remainder), "rest of " + name, options); }};
-  kernel.tiered = std::make_shared<TieredKernel>(std::move(wide), std::move(compilers), options.patience);
-  return kernel;
+bool hasLoop(const ir::Function& function) {
+  bool found = false;
+  ir::forEachInst(function.root(), [&](const ir::Inst* inst) { found |= inst->op == ir::Op::Loop; });
+  return found;
+}
+
+Kernel startInFirstTier(ir::Function function, const Digest& key, const std::string& name, const Options& options) {
+  const auto wide = std::make_shared<const ir::Function>(std::move(function));
+  const auto optimize = [=] { return generate(*wide, key, name, options); };
+  return {.scratchBytes = wide->scratchBytes,
+          .width = wide->width,
+          .cost = passes::estimate(*wide).work,
+          .tiered = std::make_shared<TieredKernel>(FirstTier::create(wide, name, options), optimize,
+                                                   options.hotThreshold, options.background)};
 }
 
 }  // namespace
 
 ir::Shader readShader(const frontend::Source& source, const Options& options) {
+  const Span span("read shader", source.name);
   std::optional<ir::Shader> shader;
   onLargeStack(0, [&] {
     shader = translate(source, options.monitor.get());
@@ -154,43 +187,50 @@ ir::Shader readShader(const frontend::Source& source, const Options& options) {
     steps.reached("frontend");
     steps.optimize();
     steps.reached("shader");
+    checkPrivateMemory(*shader);
   });
   return std::move(*shader);
 }
 
 Kernel compile(ir::Function function, std::string_view name, const Options& options) {
+  const Span span("build kernel", name);
   const Digest key = keyOf(function, options);
-  if (const auto binary = findInCaches(key, name, options)) return link(*binary, function.width, name, options);
+  if (const auto kernel = linkFromCaches(key, function.width, name, options)) return *kernel;
   const bool showsMachineCode = isTraced(options, "llvm") || isTraced(options, "asm");
   Kernel kernel;
   onLargeStack(0, [&] {
     widen(function, options);
-    kernel = options.patience == 0 || showsMachineCode
+    kernel = (options.hotThreshold == 0 || showsMachineCode) && mayRunMachineCode()
                  ? generate(function, key, name, options)
-                 : interpretFirst(std::move(function), key, std::string(name), options);
+                 : startInFirstTier(std::move(function), key, std::string(name), options);
   });
   return kernel;
 }
 
 Kernel compile(ir::Function function, const ir::Shader& shader, std::string_view role, const Options& options) {
   function.stoppable = options.monitor && options.monitor->settings.timeout != 0;
-  Kernel kernel = compile(std::move(function), std::string(role) + shader.name, options);
+  // A call ends in the tier in which it began, and the interpreter is too slow for one that may loop for long.
+  Options chosen = options;
+  if (!quick::supports(*options.target) && std::isfinite(options.hotThreshold) && hasLoop(shader.function))
+    chosen.hotThreshold = 0;
+  Kernel kernel = compile(std::move(function), std::string(role) + shader.name, chosen);
   kernel.monitor = options.monitor;
-  if (kernel.monitor) kernel.shader = shader.description;
+  kernel.shader = shader.description;
   return kernel;
 }
 
-ComputeKernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options) {
+Kernel compileCompute(const frontend::Source& source, const abi::Layout& layout, const Options& options) {
   return compileCompute(readShader(source, options), layout, options, nullptr);
 }
 
-ComputeKernel compileCompute(const ir::Shader& shader, const abi::Layout& layout, const Options& options,
-                             const stages::BoundImages* bound) {
-  ComputeKernel kernel;
+Kernel compileCompute(const ir::Shader& shader, const abi::Layout& layout, const Options& options,
+                      const stages::BoundImages* bound) {
+  Kernel kernel;
   onLargeStack(0, [&] {
     const unsigned width = chooseWidth(shader, options);
-    kernel = {compile(stages::buildCompute(shader, layout, width, bound), shader, "", options),
-              stages::invocationsOf(shader), stages::groupsPerBatchOf(shader, width)};
+    kernel = compile(stages::buildCompute(shader, layout, width, bound), shader, "", options);
+    kernel.invocations = stages::invocationsOf(shader);
+    kernel.groupsPerBatch = stages::groupsPerBatchOf(shader, width);
     kernel.cost = passes::estimate(shader.function).work;
   });
   return kernel;

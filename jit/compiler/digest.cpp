@@ -14,8 +14,9 @@ namespace {
 
 class Description {
  public:
-  Description(const ir::Function& function, abi::Isa isa) : bytes_(compilerVersion()) {
-    append(isa, function.width, function.scratchBytes, function.laneOrder, function.stoppable, function.masked);
+  Description(const ir::Function& function, const target::Target& target) : bytes_(compilerVersion()) {
+    append(target.level, target.hasPatterns, target.strips, function.width, function.scratchBytes, function.laneOrder,
+           function.stoppable, function.masked);
     appendTables(function.lanes);
     appendTables(function.data);
     appendList(function.imageOps);
@@ -72,6 +73,8 @@ std::string_view compilerVersion() {
   return *version;
 }
 
-Digest digestOf(const ir::Function& function, abi::Isa isa) { return digestOf(Description(function, isa).bytes()); }
+Digest digestOf(const ir::Function& function, const target::Target& target) {
+  return digestOf(Description(function, target).bytes());
+}
 
 }  // namespace lanewise::compiler

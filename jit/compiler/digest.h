@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "jit/abi/isa.h"
+#include "target/target.h"
 
 namespace lanewise::ir {
 class Function;
@@ -22,6 +22,6 @@ std::string_view compilerVersion();
 
 /// Of all that decides a kernel's machine code. It is taken from the IR that a stage has built, not from the shader and
 /// state that went into it, so no piece of state can be forgotten.
-Digest digestOf(const ir::Function& function, abi::Isa isa);
+Digest digestOf(const ir::Function& function, const target::Target& target);
 
 }  // namespace lanewise::compiler

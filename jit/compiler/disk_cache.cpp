@@ -9,6 +9,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "jit/abi/folder.h"
+
 namespace lanewise::compiler {
 namespace {
 
@@ -51,11 +53,11 @@ void shrink(const fs::path& shelf, uint64_t allowedBytes) {
     fs::path path;
   };
   std::vector<Entry> entries;
-  std::error_code error;
-  for (fs::directory_iterator at(shelf, error); at != fs::directory_iterator(); at.increment(error)) {
+  for (const std::string& name : abi::namesIn(shelf.c_str())) {
     struct stat status{};
-    if (at->path().filename().native().find(kSuffix) == std::string::npos) continue;
-    if (lstat(at->path().c_str(), &status) == 0) entries.push_back({status.st_mtime, uint64_t(status.st_size), *at});
+    const fs::path path = shelf / name;
+    if (name.find(kSuffix) == std::string::npos) continue;
+    if (lstat(path.c_str(), &status) == 0) entries.push_back({status.st_mtime, uint64_t(status.st_size), path});
   }
   std::ranges::sort(entries, std::greater(), &Entry::used);
   uint64_t total = 0;

@@ -1,56 +1,57 @@
-// The front door for graphics: a pipeline's shaders, from which kernels are compiled as draws need them.
+// A set of compiled stages that draw together, and the kernels that a draw takes from them.
 #pragma once
 
-#include <memory>
 #include <span>
 
-#include "jit/compiler/compiler.h"
-#include "jit/compiler/lazy_kernel.h"
-#include "jit/stages/graphics/fragment.h"
+#include "jit/compiler/stage.h"
 
 namespace lanewise::compiler {
 
-using SharedShader = std::shared_ptr<const ir::Shader>;
+using SharedStage = std::shared_ptr<CompiledStage>;
 
 /// The kernels of the stages before the rasterizer. Those of absent stages are null.
 struct GeometryKernels {
-  LazyKernel* vertex = nullptr;
-  LazyKernel* control = nullptr;
-  LazyKernel* evaluation = nullptr;
-  LazyKernel* evaluationOfPatch = nullptr;  ///< The same bits, faster, for the points of one patch.
-  LazyKernel* geometry = nullptr;
+  KernelHandle* vertex = nullptr;
+  KernelHandle* control = nullptr;
+  KernelHandle* evaluation = nullptr;
+  KernelHandle* evaluationOfPatch = nullptr;  ///< The same bits, faster, for the points of one patch.
+  KernelHandle* geometry = nullptr;
 };
 
-/// The forms of one fragment kernel, which give the same bits.
+/// The forms of one fragment kernel, which give the same bits. They are null if a draw needs no kernel.
 struct FragmentKernels {
-  LazyKernel quads;
-  LazyKernel blocks;
-  LazyKernel pixels;
-  uint32_t mostLonePixels;  ///< See stages::mostLonePixels.
+  KernelHandle* quads = nullptr;
+  KernelHandle* blocks = nullptr;
+  KernelHandle* pixels = nullptr;
+  uint32_t mostLonePixels = 0;  ///< See stages::mostLonePixels.
+  bool operator==(const FragmentKernels&) const = default;
 };
 
-/// May be used from several threads at once. The kernels live as long as the program.
+/// Several threads may use it at once. The kernels live at least as long as the program.
 class GraphicsProgram {
  public:
-  /// Links shaders from `readShader`, which other programs may share. There is a vertex shader, and at most one of
-  /// each other stage. Throws ir::InputError.
-  GraphicsProgram(std::span<const SharedShader> shaders, const abi::Layout& layout, const Options& options);
-  ~GraphicsProgram();
-  GraphicsProgram(const GraphicsProgram&) = delete;
-  GraphicsProgram& operator=(const GraphicsProgram&) = delete;
+  /// There is a vertex stage, and at most one of each other. `options` serve for the tests of depth and stencil, if
+  /// there is no fragment stage. Throws ir::InputError.
+  GraphicsProgram(std::span<const SharedStage> given, const Options& options);
 
-  const stages::Linkage& linkage() const { return linkage_; }
+  const stages::Linkage& linkage() const { return *members_[ir::Stage::Vertex].linkage; }
   bool hasFragmentShader() const { return hasFragmentShader_; }
 
   /// These are specialized on the views and samplers that are bound.
-  GeometryKernels geometryKernels(const stages::VertexKey& key, const abi::Bindings& bindings);
-  FragmentKernels& fragmentKernels(const stages::FragmentKey& key, const abi::Bindings& bindings);
+  GeometryKernels geometryKernels(const stages::VertexKey& key, const abi::Bindings& bindings) const;
+  FragmentKernels fragmentKernels(const stages::FragmentKey& key, const abi::Bindings& bindings) const;
 
  private:
-  struct Stages;
-  std::unique_ptr<Stages> stages_;
-  stages::Linkage linkage_;
+  struct Member {
+    CompiledStage::Key keyFor(const abi::Bindings& bindings) const { return {linkage, stage->imagesOf(bindings)}; }
+
+    SharedStage stage;
+    std::shared_ptr<const stages::Linkage> linkage;  ///< The stage's own copy.
+  };
+
+  ir::PerStage<Member> members_;
   bool hasFragmentShader_ = false;
+  uint32_t mostLonePixels_ = 0;
 };
 
 }  // namespace lanewise::compiler

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <utility>
 
+#include "jit/codecs/blocks.h"
 #include "jit/ir/error.h"
-#include "jit/stages/blocks/blocks.h"
 
 namespace lanewise::compiler {
 namespace {
@@ -14,45 +14,36 @@ constexpr unsigned kRoutineWidth = 16;
 /// A routine's scratch memory is on the stack, since the kernel that calls it is using the worker's.
 constexpr size_t kRoutineScratchBytes = 16 << 10;
 
-template <typename Key>
-std::string_view bytesOf(const Key& key) {
-  static_assert(std::has_unique_object_representations_v<Key>);
-  return {reinterpret_cast<const char*>(&key), sizeof key};
-}
-
 }  // namespace
 
-ImageRoutines::ImageRoutines(Options options)
-    : ImageCalls{runRoutine, stages::decodeLanes}, options_(std::move(options)) {}
-
-const ImageRoutines::Entry& ImageRoutines::entryOf(std::string_view key, std::string_view name,
-                                                   const std::function<ir::Function(unsigned)>& build) {
-  std::unique_lock lock(mutex_);
-  const auto [found, isNew] = entries_.try_emplace(std::string(key));
-  Entry& entry = found->second;
-  if (isNew) entry.key = found->first;
-  lock.unlock();
-  std::call_once(entry.compiled, [&] { entry.kernel = compile(build(kRoutineWidth), name, options_); });
-  return entry;
-}
+ImageRoutines::ImageRoutines(const Options& options)
+    : ImageCalls{runRoutine, codecs::decodeLanes}, blits_(options), routines_(options) {}
 
 const Kernel& ImageRoutines::blit(const stages::BlitState& state) {
-  return entryOf(bytesOf(state), "blit", [&](unsigned width) { return stages::buildBlit(state, width); }).kernel;
+  const auto recipe = [&] {
+    return
+        [state](const Options& options) { return compile(stages::buildBlit(state, kRoutineWidth), "blit", options); };
+  };
+  return blits_.find({state}, recipe).second->get();
 }
 
 const Kernel& ImageRoutines::routine(const RoutineKey& key) {
   uint64_t hash = key.site.hash;
   for (const uint64_t word : std::bit_cast<std::array<uint64_t, 3>>(key.state))
     hash = (hash ^ word) * 0x9E3779B97F4A7C15;
-  std::atomic<const Entry*>& slot = recent_[hash >> (64 - std::countr_zero(recent_.size()))];
-  const Entry* entry = slot.load(std::memory_order_acquire);
-  if (entry && std::memcmp(entry->key.data(), &key, sizeof key) == 0) return entry->kernel;
+  std::atomic<const Routines::Entry*>& slot = recent_[hash >> (64 - std::countr_zero(recent_.size()))];
+  const Routines::Entry* entry = slot.load(std::memory_order_acquire);
+  if (entry && std::memcmp(&entry->first.state, &key, sizeof key) == 0) return entry->second->get();
 
-  entry = &entryOf(bytesOf(key), "image",
-                   [&](unsigned width) { return stages::buildImageRoutine(key.site.op, key.state, width); });
-  ir::ensure(entry->kernel.scratchBytes <= kRoutineScratchBytes, "an image routine needs too much scratch memory");
+  entry = &routines_.find({key}, [&] {
+    return [key](const Options& options) {
+      Kernel kernel = compile(stages::buildImageRoutine(key.site.op, key.state, kRoutineWidth), "image", options);
+      ir::ensure(kernel.scratchBytes <= kRoutineScratchBytes, "an image routine needs too much scratch memory");
+      return kernel;
+    };
+  });
   slot.store(entry, std::memory_order_release);
-  return entry->kernel;
+  return entry->second->get();
 }
 
 void ImageRoutines::runRoutine(ImageCalls* self, const void* site, const void* view, const void* sampler,

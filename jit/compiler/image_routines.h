@@ -5,11 +5,9 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <string>
-#include <unordered_map>
 
 #include "jit/abi/image_calls.h"
-#include "jit/compiler/compiler.h"
+#include "jit/compiler/service.h"
 #include "jit/stages/blit.h"
 
 namespace lanewise::compiler {
@@ -17,7 +15,7 @@ namespace lanewise::compiler {
 /// Several threads may use it at once. It must outlive the kernels that are given its address.
 class ImageRoutines : public abi::ImageCalls {
  public:
-  explicit ImageRoutines(Options options);
+  explicit ImageRoutines(const Options& options);
 
   const Kernel& blit(const stages::BlitState& state);
 
@@ -25,27 +23,30 @@ class ImageRoutines : public abi::ImageCalls {
   void rethrowFailure();
 
  private:
+  /// A key that is compared and hashed as bytes.
+  template <typename State>
+  struct Bytewise {
+    static_assert(std::has_unique_object_representations_v<State>);
+    std::string_view bytes() const { return {reinterpret_cast<const char*>(&state), sizeof state}; }
+    size_t hash() const { return std::hash<std::string_view>()(bytes()); }
+    bool operator==(const Bytewise& other) const { return bytes() == other.bytes(); }
+    State state;
+  };
   struct RoutineKey {
     stages::ImageSite site;
     stages::ImageState state;
   };
-  struct Entry {
-    std::string_view key;
-    std::once_flag compiled;
-    Kernel kernel;
-  };
+  using Routines = KernelTable<Bytewise<RoutineKey>>;
 
   static void runRoutine(ImageCalls* self, const void* site, const void* view, const void* sampler, std::byte* values,
                          uint64_t lanes);
   const Kernel& routine(const RoutineKey& key);
-  /// The entry that a key's bytes name, with the kernel that `build(width)` describes.
-  const Entry& entryOf(std::string_view key, std::string_view name, const std::function<ir::Function(unsigned)>& build);
 
-  Options options_;
+  KernelTable<Bytewise<stages::BlitState>> blits_;
+  Routines routines_;
   /// The routines that were used lately, by a hash of their key. These are found without a lock.
-  std::array<std::atomic<const Entry*>, 1024> recent_{};
+  std::array<std::atomic<const Routines::Entry*>, 1024> recent_{};
   std::mutex mutex_;
-  std::unordered_map<std::string, Entry> entries_;
   std::exception_ptr failure_;
 };
 

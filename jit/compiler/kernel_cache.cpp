@@ -51,20 +51,27 @@ std::optional<Binary> unpack(std::string_view& bytes) {
 }
 
 Digest keyOf(const ir::Function& function, const Options& options) {
-  return options.caches.empty() ? Digest{} : digestOf(function, options.isa);
+  return options.caches.empty() ? Digest{} : digestOf(function, *options.target);
 }
 
-std::optional<Binary> findInCaches(const Digest& key, std::string_view name, const Options& options) {
-  const bool watchesPasses = options.verify || (options.trace && options.traced != "cache");
-  if (watchesPasses || std::isinf(options.patience)) return std::nullopt;
+std::optional<Hit> findAndShare(const Digest& key, const Options& options) {
   for (auto cache = options.caches.begin(); cache != options.caches.end(); ++cache) {
     std::optional<Binary> binary = (*cache)->find(key);
     if (!binary) continue;
     std::for_each(options.caches.begin(), cache, [&](const auto& lacking) { lacking->insert(*binary); });
-    traceOrigin(name, true, options);
-    return binary;
+    return Hit{std::move(*binary), cache->get()};
   }
   return std::nullopt;
+}
+
+bool watchesPasses(const Options& options) { return options.verify || (options.trace && options.traced != "cache"); }
+
+std::optional<Binary> findInCaches(const Digest& key, std::string_view name, const Options& options) {
+  if (watchesPasses(options) || std::isinf(options.hotThreshold)) return std::nullopt;
+  std::optional<Hit> hit = findAndShare(key, options);
+  if (!hit) return std::nullopt;
+  traceOrigin(name, true, options);
+  return std::move(hit->binary);
 }
 
 void addToCaches(const Binary& compiled, std::string_view name, const Options& options) {

@@ -11,7 +11,7 @@
 
 namespace lanewise::compiler {
 
-/// A kernel before it is linked.
+/// A kernel before it is linked, or a serialized shader.
 struct Binary {
   Digest key{};
   uint32_t scratchBytes = 0;
@@ -33,10 +33,18 @@ class KernelCache {
   virtual void insert(const Binary& binary) = 0;
 };
 
+struct Hit {
+  Binary binary;
+  const KernelCache* origin;
+};
+/// Asks the caches of the options in order, and gives what it finds to those that were asked in vain.
+std::optional<Hit> findAndShare(const Digest& key, const Options& options);
+/// Whether the options verify or trace passes, which a cache would skip.
+bool watchesPasses(const Options& options);
+
 /// Without a cache nothing is hashed, and the key is all zeros.
 Digest keyOf(const ir::Function& function, const Options& options);
-/// These work on the caches of the options, and count for the trace of "cache". A binary that is found is given to
-/// the caches that were asked in vain.
+/// These are for kernels, and count for the trace of "cache".
 std::optional<Binary> findInCaches(const Digest& key, std::string_view name, const Options& options);
 void addToCaches(const Binary& compiled, std::string_view name, const Options& options);
 

@@ -41,8 +41,6 @@ class Call : public abi::Supervisor {
     return true;
   }
 
-  void restartClock() noexcept override { start_.reset(); }
-
   void rethrowFailure() const {
     if (failure_) std::rethrow_exception(failure_);
   }

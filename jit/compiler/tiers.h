@@ -1,49 +1,45 @@
-// A kernel that is interpreted until that has cost a good part of what LLVM would, and compiled from then on. Most
+// A kernel that starts in a first tier, and moves to LLVM's code once it has run for long enough to repay that. Most
 // kernels of a test suite never get that far.
 #pragma once
 
 #include <atomic>
 #include <functional>
-#include <map>
-#include <mutex>
 
+#include "jit/compiler/first_tier.h"
 #include "jit/compiler/kernel.h"
-#include "jit/interpreter/interpreter.h"
 
 namespace lanewise::compiler {
 
-/// Several threads may run it at once. One of them compiles it, and those that start a run meanwhile wait for that.
-class TieredKernel {
+class Background;
+
+/// Several threads may run it at once. They stay in the first tier while it is compiled.
+class TieredKernel : public std::enable_shared_from_this<TieredKernel> {
  public:
-  /// Both give machine code for a masked function: the kernel's own, and that of the remainder of a run.
-  struct Compilers {
-    std::function<Kernel(const ir::Function&)> whole;
-    std::function<Kernel(ir::Function)> remainder;
-  };
+  /// See Options::hotThreshold and Options::background. `optimize` runs LLVM.
+  TieredKernel(std::unique_ptr<FirstTier> first, std::function<Kernel()> optimize, double hotThreshold,
+               Background* background)
+      : first_(std::move(first)),
+        optimize_(std::move(optimize)),
+        hotThreshold_(hotThreshold),
+        background_(background) {}
 
-  /// The function is masked. See Options::patience.
-  TieredKernel(ir::Function function, Compilers compilers, double patience);
-
-  /// Null until it is compiled.
-  const Kernel* compiled() const { return isCompiled_.load(std::memory_order_acquire) ? &compiled_ : nullptr; }
-  /// Does a whole run, unless the kernel is compiled by now or is due to be. Then it gives false, and `compiled` is
-  /// set.
-  bool interpret(const interpreter::Arguments& arguments);
-  /// Tells of work that is coming, in units of fuel. If it would use up what is left, none of it is interpreted.
-  void expect(double fuel);
+  /// Null until LLVM is done.
+  const Kernel* optimized() const { return isOptimized_.load(std::memory_order_acquire) ? &optimized_ : nullptr; }
+  void runFirstTier(const abi::KernelArguments& arguments);
 
  private:
-  void compile();
-  const Kernel& remainderAt(const interpreter::Program& program, const ir::Inst* loop);
+  void optimize();
 
-  const Compilers compilers_;
-  const int64_t fuel_;  ///< What all runs together may spend before the kernel is compiled.
-  std::atomic<bool> isCompiled_ = false;
-  std::atomic<int64_t> spent_ = 0;
-  std::mutex mutex_;  ///< Guards the members below. `compiled_` may be read without it once `isCompiled_` is set.
-  std::shared_ptr<const interpreter::Program> program_;  ///< Dropped once the kernel is compiled and its runs are over.
-  Kernel compiled_;
-  std::map<const ir::Inst*, Kernel> remainders_;  ///< By the loop at which they take over.
+  const std::unique_ptr<FirstTier> first_;
+  const std::function<Kernel()> optimize_;
+  const double hotThreshold_;
+  Background* const background_;
+  std::atomic<int64_t> nanosecondsSpent_ = 0;
+  /// The abi::forkDepth at which LLVM was asked. A child has to ask again, since it lacks the thread that was to
+  /// answer.
+  std::atomic<uint32_t> hotAtDepth_ = UINT32_MAX;
+  std::atomic<bool> isOptimized_ = false;
+  Kernel optimized_;
 };
 
 }  // namespace lanewise::compiler

@@ -17,21 +17,10 @@ const Step* move(const Step& step, Frame& frame) {
   return &step + 1;
 }
 
-const Step* jump(const Step& step, Frame& frame) {
-  frame.fuel -= step.fuel;
-  return &step + step.distance;
-}
+const Step* jump(const Step& step, Frame&) { return &step + step.distance; }
 
 const Step* jumpUnless(const Step& step, Frame& frame) {
-  frame.fuel -= step.fuel;
   return &step + (*frame.at<uint32_t>(step.args[0]) != 0 ? 1 : step.distance);
-}
-
-const Step* jumpBack(const Step& step, Frame& frame) {
-  frame.fuel -= step.fuel;
-  if (frame.fuel >= 0) return &step + step.distance;
-  frame.stoppedAt = step.inst->target;
-  return nullptr;
 }
 
 const Step* stop(const Step&, Frame&) { return nullptr; }
@@ -50,7 +39,7 @@ class Translator {
         exits_(function_) {}
 
   void run() {
-    allocate(ir::Type::I32);  // Stands for absent operands.
+    allocate(ir::Type::I64);  // Stands for absent operands.
     noteUses(function_.root());
     listing_.constants.resize(listing_.slotBytes);
     for (const Inst* leaf : leaves_) writeLeaf(leaf);
@@ -105,10 +94,7 @@ class Translator {
     return slot;
   }
 
-  void addMove(const Inst* value, uint32_t from, uint32_t to) {
-    steps_.push_back({move, value, to, {from}});
-    ++fuel_;
-  }
+  void addMove(const Inst* value, uint32_t from, uint32_t to) { steps_.push_back({move, value, to, {from}}); }
 
   /// A parameter may be handed on to another, so all of those are read before any is written.
   void hand(const Inst* inst) {
@@ -124,7 +110,7 @@ class Translator {
   }
 
   size_t addJump(Step::Run run, const Inst* inst, uint32_t condition = 0) {
-    steps_.push_back({.run = run, .inst = inst, .args = {condition}, .fuel = std::exchange(fuel_, 0) + 1});
+    steps_.push_back({.run = run, .inst = inst, .args = {condition}});
     return steps_.size() - 1;
   }
 
@@ -142,8 +128,7 @@ class Translator {
       region(nest.otherwise);
     } else {
       hand(inst);
-      const size_t start = addJump(jump, inst) + 1;  // So that what came before is paid for only once.
-      aim(start - 1, start);
+      const size_t start = steps_.size();
       region(nest.body);
       if (passes::repeatOf(inst)) aim(steps_.size() - 1, start);
     }
@@ -159,7 +144,7 @@ class Translator {
         exits_[inst->target].push_back(addJump(jump, inst));
       } else if (inst->op == Op::Repeat) {
         hand(inst);
-        addJump(jumpBack, inst);
+        addJump(jump, inst);
       } else {
         operation(inst);
       }
@@ -173,11 +158,7 @@ class Translator {
     ir::ensure(inst->args.size() <= step.args.size(), "an instruction has too many operands to interpret");
     std::ranges::transform(inst->args, step.args.begin(), [&](const Inst* arg) { return slotOf_[arg]; });
     if (hasResult) step.result = slotOf_[inst] = isArithmetic(inst->op) ? borrow(inst->type) : allocate(inst->type);
-    const Step::Choice choice = isArithmetic(inst->op) ? chooseArithmetic(inst, step.sameLanes, function_.width)
-                                : isAccess(inst->op)   ? chooseAccess(inst, step.sameLanes, function_.width)
-                                                       : chooseWholeBatch(inst);
-    step.run = choice.run;
-    fuel_ += choice.fuel;
+    step.run = choose(inst, step.sameLanes);
     steps_.push_back(step);
   }
 
@@ -193,7 +174,6 @@ class Translator {
   passes::InstMap<std::vector<const Inst*>> dying_;
   passes::InstMap<std::vector<size_t>> exits_;
   std::array<std::vector<uint32_t>, 2> free_;
-  uint32_t fuel_ = 0;  ///< Of the steps since the last jump.
 };
 
 }  // namespace
@@ -201,6 +181,11 @@ class Translator {
 Listing::Listing(const ir::Function& function) : slotOf(function) {
   ir::ensure(function.masked, "the function has no masks");
   Translator(function, *this).run();
+}
+
+Step::Run choose(const Inst* inst, unsigned sameLanes) {
+  if (isArithmetic(inst->op)) return chooseArithmetic(inst);
+  return isAccess(inst->op) ? chooseAccess(inst, sameLanes) : chooseWholeBatch(inst);
 }
 
 }  // namespace lanewise::interpreter

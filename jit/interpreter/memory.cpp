@@ -1,7 +1,8 @@
-// Loads, stores and atomics. The lanes take their turns in order.
+// Loads, stores and atomics. The lanes go in ascending order.
 #include <bit>
 #include <cmath>
 
+#include "jit/interpreter/fence.h"
 #include "jit/interpreter/step.h"
 #include "jit/ir/evaluate.h"
 #include "jit/passes/instructions.h"
@@ -30,6 +31,7 @@ class Lanes {
   Element* at(unsigned lane) const { return reinterpret_cast<Element*>(bases_[lane] + offsets_[lane]); }
   Word read(unsigned lane) const {
     Element element;
+    // It is one load, so it is indivisible if it is aligned. An atomic one might fault if it is not.
     std::memcpy(&element, static_cast<const void*>(at(lane)), sizeof element);
     return element;
   }
@@ -102,7 +104,7 @@ const Step* atomic(const Step& step, Frame& frame) {
     };
     if (lanes.isActive(lane) && lanes.fits(lane)) {
       old = lanes.read(lane);
-      while (!__atomic_compare_exchange_n(lanes.at(lane), &old, next(), false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+      while (!__atomic_compare_exchange_n(lanes.at(lane), &old, next(), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
       }
     }
     frame.fill(step.result, inst.type, lane, 1, old);
@@ -110,18 +112,31 @@ const Step* atomic(const Step& step, Frame& frame) {
   return &step + 1;
 }
 
+/// Runs an access, whose lanes are relaxed, between the fences that give it its order.
+template <Step::Run kAccess>
+const Step* ordered(const Step& step, Frame& frame) {
+  const ir::Access access = step.inst->access();
+  if (releases(access.order)) fenceFor(access);
+  const Step* next = kAccess(step, frame);
+  if (acquires(access.order)) fenceFor(access);
+  return next;
+}
+
 template <typename Element>
-Step::Choice choose(Op op, unsigned sameLanes, unsigned width) {
-  if (op == Op::Atomic) return {atomic<Element>, 4 * width};
-  if (op == Op::Store) return {store<Element>, width / 4};
-  return {sameLanes > 1 ? loadRuns<Element> : load<Element>, 2 + width / 4 / sameLanes};
+Step::Run chooseOfSize(const ir::Inst* inst, unsigned sameLanes) {
+  if (inst->op == Op::Atomic) return ordered<atomic<Element>>;
+  const bool isPlain = inst->access().order == ir::Order::None;
+  if (inst->op == Op::Store) return isPlain ? store<Element> : ordered<store<Element>>;
+  if (sameLanes > 1) return isPlain ? loadRuns<Element> : ordered<loadRuns<Element>>;
+  return isPlain ? load<Element> : ordered<load<Element>>;
 }
 
 }  // namespace
 
-Step::Choice chooseAccess(const ir::Inst* inst, unsigned sameLanes, unsigned width) {
-  constexpr std::array kBySize{choose<uint8_t>, choose<uint16_t>, choose<uint32_t>, choose<uint64_t>};
-  return kBySize[std::countr_zero(passes::elementBytesOf(inst))](inst->op, sameLanes, width);
+Step::Run chooseAccess(const ir::Inst* inst, unsigned sameLanes) {
+  constexpr std::array kBySize{chooseOfSize<uint8_t>, chooseOfSize<uint16_t>, chooseOfSize<uint32_t>,
+                               chooseOfSize<uint64_t>};
+  return kBySize[std::countr_zero(passes::elementBytesOf(inst))](inst, sameLanes);
 }
 
 }  // namespace lanewise::interpreter

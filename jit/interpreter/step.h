@@ -29,18 +29,11 @@ struct Frame {
 
   std::byte* slots;
   unsigned width;
-  int64_t fuel = 0;
-  const ir::Inst* stoppedAt = nullptr;
 };
 
 struct Step {
   /// Gives the step to run next, or null to stop.
   using Run = const Step* (*)(const Step&, Frame&);
-  /// Picked for an instruction, with the fuel that it takes.
-  struct Choice {
-    Run run;
-    unsigned fuel;
-  };
 
   uint64_t operand(const Frame& frame, size_t index, unsigned lane) const {
     return frame.get(args[index], inst->args[index]->type, lane);
@@ -50,15 +43,16 @@ struct Step {
   const ir::Inst* inst = nullptr;
   uint32_t result = 0;  ///< This and the operands are slots, as offsets in bytes.
   std::array<uint32_t, 7> args{};
-  uint32_t sameLanes = 1;  ///< The result is equal in each run of this many lanes.
+  uint32_t sameLanes = 1;  ///< The result is equal in each group of this many lanes.
   int32_t distance = 0;    ///< To the step that a jump goes to.
-  uint32_t fuel = 0;       ///< Of a jump and the steps that lead straight to it.
 };
 
-/// `sameLanes` is that of the step.
-Step::Choice chooseArithmetic(const ir::Inst* inst, unsigned sameLanes, unsigned width);
-Step::Choice chooseAccess(const ir::Inst* inst, unsigned sameLanes, unsigned width);
+/// For any instruction but control flow. `sameLanes` is that of the step.
+Step::Run choose(const ir::Inst* inst, unsigned sameLanes);
+
+Step::Run chooseArithmetic(const ir::Inst* inst);
+Step::Run chooseAccess(const ir::Inst* inst, unsigned sameLanes);
 /// For what works across lanes, or once for all of them.
-Step::Choice chooseWholeBatch(const ir::Inst* inst);
+Step::Run chooseWholeBatch(const ir::Inst* inst);
 
 }  // namespace lanewise::interpreter

@@ -1,7 +1,6 @@
 // The operations that work across the lanes of a batch, or once for all of them.
-#include <atomic>
-
 #include "jit/abi/host_calls.h"
+#include "jit/interpreter/fence.h"
 #include "jit/interpreter/step.h"
 #include "jit/ir/error.h"
 
@@ -34,7 +33,7 @@ const Step* any(const Step& step, Frame& frame) {
   return &step + 1;
 }
 
-/// On x86-64 a function may be given more integers and pointers than it declares, so one type serves for all.
+/// Six integers or pointers go in registers, and a function ignores those that it lacks, so one type serves for all.
 [[gnu::no_sanitize("undefined")]] const Step* call(const Step& step, Frame& frame) {
   using Function = uint64_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
   std::array<uint64_t, 7> args{};
@@ -51,20 +50,20 @@ const Step* clear(const Step& step, Frame& frame) {
 }
 
 const Step* fence(const Step& step, Frame&) {
-  std::atomic_signal_fence(std::memory_order_acq_rel);
+  fenceFor(step.inst->access());
   return &step + 1;
 }
 
 }  // namespace
 
-Step::Choice chooseWholeBatch(const ir::Inst* inst) {
+Step::Run chooseWholeBatch(const ir::Inst* inst) {
   switch (inst->op) {
-    case Op::Shuffle: return {isLong(inst->type) ? shuffle<uint64_t> : shuffle<uint32_t>, 4};
-    case Op::Ballot: return {ballot, 4};
-    case Op::Any: return {any, 2};
-    case Op::Call: return {call, 4};
-    case Op::Clear: return {clear, 1};
-    case Op::Fence: return {fence, 1};
+    case Op::Shuffle: return isLong(inst->type) ? shuffle<uint64_t> : shuffle<uint32_t>;
+    case Op::Ballot: return ballot;
+    case Op::Any: return any;
+    case Op::Call: return call;
+    case Op::Clear: return clear;
+    case Op::Fence: return fence;
     default: throw ir::InternalError(std::string(infoOf(inst->op).name) + " was not lowered");
   }
 }

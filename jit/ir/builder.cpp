@@ -13,7 +13,7 @@ namespace lanewise::ir {
 namespace {
 
 /// Scratch offsets are 32-bit and trusted, so a kernel's scratch must stay below 2 GiB.
-constexpr uint64_t kMaxScratchBytes = uint64_t{1} << 30;
+constexpr uint64_t kMaxScratchBytes = INT32_MAX - 64;
 
 template <typename Table, typename Entry>
 size_t intern(Table& table, const Entry& entry) {
@@ -23,7 +23,7 @@ size_t intern(Table& table, const Entry& entry) {
   return table.size() - 1;
 }
 
-/// No x86 CPU that matters computes in half precision, so f16 only ever converts, to and from wider floats.
+/// Few CPUs compute in half precision, so f16 only ever converts, to and from wider floats.
 bool needsF32(Op op, Type type, std::span<const Value> args) {
   if (!isArithmetic(op) || op == Op::Select || op == Op::Bitcast) return false;
   if (op == Op::FConvert) return args[0]->type == Type::F16 && type == Type::F64;
@@ -80,7 +80,7 @@ Memory Builder::data(std::span<const uint8_t> bytes) {
 Value Builder::scratch(uint32_t bytes) {
   const uint64_t start = function_.scratchBytes;
   const uint64_t next = start + (uint64_t{bytes} + 63) / 64 * 64;
-  if (next > kMaxScratchBytes) throw InputError("the shader's private variables need more than 1 GiB for one batch");
+  if (next > kMaxScratchBytes) throw InputError("the shader needs more than 2 GiB of memory for one batch");
   function_.scratchBytes = next;
   return emit(Op::Add, {argument(0), i64(start)});
 }
@@ -127,9 +127,11 @@ Value Builder::throughF32(Op op, Type type, std::span<const Value> args) {
 }
 
 void Builder::noteWrite(Op op, uint64_t imm) {
-  if (op == Op::Store || op == Op::Atomic) {
+  // What other invocations wrote becomes visible at an acquire, in any space.
+  const bool seesOthers = isAccess(op) && acquires(Access::decode(imm).order);
+  if (!seesOthers && (op == Op::Store || op == Op::Atomic)) {
     ++epochs_[static_cast<size_t>(Access::decode(imm).space)];
-  } else if (op != Op::Set && infoOf(op).kind >= kEffect) {
+  } else if (seesOthers || (op != Op::Set && infoOf(op).kind >= kEffect)) {
     ++epochs_[static_cast<size_t>(Space::Global)];
     ++epochs_[static_cast<size_t>(Space::Local)];
   }

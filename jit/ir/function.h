@@ -119,4 +119,10 @@ void forEachInst(const Inst* construct, Visit&& visit) {
   }
 }
 
+/// Whether an instruction may leave a branch that might not be taken. A load through a stale descriptor must not. It
+/// shows that by depending on `active`, but only from when its binding is lowered until the function is masked.
+inline bool mayRunInVain(const Inst* inst, const Function& function) {
+  return inst->isPure() && (inst->op != Op::Load || (!function.masked && inst->args[kBase]->op != Op::BufferBase));
+}
+
 }  // namespace lanewise::ir

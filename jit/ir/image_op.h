@@ -20,6 +20,8 @@ enum class ImageAction : uint8_t {
   QueryLevels,   ///< One i32.
   QuerySamples,  ///< One i32.
   QueryLod,      ///< Two f32.
+  QueryFormat,   ///< One i32: the view's VkFormat, or 0 for the null descriptor.
+  QueryWritten,  ///< One i32: 0 if the descriptor was never written. That is the sampler's, if there is a sampler.
 };
 
 enum class ImageDim : uint8_t { D1, D2, D3, Cube, Buffer, Subpass };
@@ -63,6 +65,7 @@ struct ImageOp {
     return first;
   }
   bool writes() const { return action == ImageAction::Write || action == ImageAction::Atomic; }
+  bool isStorageAccess() const { return action == ImageAction::Read || writes(); }
   bool operator==(const ImageOp&) const = default;
 };
 

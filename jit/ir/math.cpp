@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "jit/ir/evaluate.h"
+
 namespace lanewise::ir {
 namespace {
 
@@ -21,6 +23,31 @@ struct Encoding {
   int bias;
 };
 
+/// Looks through at most `depth` operations.
+bool isNeverNan(Value value, int depth = 4) {
+  if (value->isConst()) return !std::isnan(decodeFloat(value->type, value->imm));
+  if (depth == 0) return false;
+  const auto operand = [&](size_t index) { return isNeverNan(value->args[index], depth - 1); };
+  switch (value->op) {
+    case Op::SToF:
+    case Op::UToF: return true;
+    case Op::FMin:
+    case Op::FMax: return operand(1);
+    case Op::FNeg:
+    case Op::FAbs:
+    case Op::FConvert: return operand(0);
+    case Op::Select: return operand(1) && operand(2);
+    default: return false;
+  }
+}
+
+/// `fmin` and `fmax` give their second operand if either is NaN, so one that never is goes there, and needs no test.
+Float chooseNumber(Op op, Float x, Float y) {
+  if (!isNeverNan(y) && isNeverNan(x)) std::swap(x, y);
+  const Float chosen(x.builder(), x.builder().emit(op, {x, y}));
+  return isNeverNan(y) ? chosen : select(isNan(y), x, chosen);
+}
+
 }  // namespace
 
 Bool isNan(Float x) { return x != x; }  // NOLINT(misc-redundant-expression)
@@ -31,15 +58,16 @@ Float copySign(Float magnitude, Float sign) {
   return asFloat((asBits(magnitude) & ~signBit) | (asBits(sign) & signBit));
 }
 
-// `min` and `max` give their second operand if either is NaN, so a constant there needs no test.
-Float minNumber(Float x, Float y) {
-  if (x.value()->isConst()) std::swap(x, y);
-  return select(isNan(y), x, min(x, y));
-}
+Float minNumber(Float x, Float y) { return chooseNumber(Op::FMin, x, y); }
+Float maxNumber(Float x, Float y) { return chooseNumber(Op::FMax, x, y); }
 
-Float maxNumber(Float x, Float y) {
-  if (x.value()->isConst()) std::swap(x, y);
-  return select(isNan(y), x, max(x, y));
+Divisor::Divisor(Float value) {
+  const Encoding encoding(value.type());
+  const double leastNormal = std::ldexp(1.0, 1 - encoding.bias);
+  const Float one(value.builder(), value.builder().real(value.type(), 1));
+  scale_ = select(abs(value) < leastNormal, std::ldexp(1.0, encoding.fractionBits),
+                  select(abs(value) > 1 / leastNormal, 0.25, one));
+  reciprocal_ = 1.0 / (value * scale_);
 }
 
 Float inverseSqrt(Float x) {

@@ -15,6 +15,7 @@ Float exp(Float x);
 Float log2(Float x);
 Float log(Float x);
 /// A constant exponent that is a small whole number is done by multiplying, and so takes a negative base.
+/// An exponent of 0 gives 1, but 0 for a base of 0, as on lavapipe.
 Float pow(Float x, Float y);
 /// Within [-1, 1] for every finite argument.
 Float sin(Float x);
@@ -45,6 +46,18 @@ Float fract(Float x);
 Float mix(Float x, Float y, Float t);
 /// Correctly rounded for every exponent, of any integer type.
 Float ldexp(Float x, Int exponent);
+
+/// Divides several numbers at the cost of one division, within 1.5 ULP. It works in f32 or f64.
+class Divisor {
+ public:
+  explicit Divisor(Float value);
+  friend Float operator/(Float x, const Divisor& y) { return x * y.reciprocal_ * y.scale_; }
+
+ private:
+  /// A power of two. It is 1, unless the value's own reciprocal would be infinite or denormal.
+  Float scale_;
+  Float reciprocal_;
+};
 
 struct Decomposed {
   Float significand;

@@ -106,8 +106,11 @@ struct ArcSine {
   Float angle;
 };
 
-/// e^|x| / 2, which is finite wherever sinh and cosh are.
-Float halfExponential(Float x) { return powerOfTwo(fma(abs(x), log2e, -1.0)); }
+/// e^|x| / 2. Vulkan defines sinh and cosh by their formulas, so it overflows where e^|x| does.
+Float halfExponential(Float x) {
+  const Float half = powerOfTwo(fma(abs(x), log2e, -1.0));
+  return select(half >= 0x1p127, Limits::infinity(), half);
+}
 
 /// log(x + sqrt(x^2 + addend)), without overflow in the square.
 Float areaFunction(Float x, double addend) {
@@ -131,7 +134,8 @@ Float pow(Float x, Float y) {
       return wholePower(single(x), static_cast<unsigned>(known)).resize(x.type());
     }
   }
-  return powerOfTwo(exponent * logarithm(single(x), 1)).resize(x.type());
+  const Float power = powerOfTwo(exponent * logarithm(single(x), 1));
+  return select(exponent == 0.0, select(x == 0.0, Float(0.0), 1.0), power).resize(x.type());
 }
 
 Float sin(Float x) {

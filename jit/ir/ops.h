@@ -1,5 +1,6 @@
 // Every operation of the IR, in the one table that the builder, printer, parser, verifier and passes read.
-// Each operation is defined for all operands; `evaluate` in evaluate.h is the definition of the arithmetic ones.
+// Each operation is defined for all operands, and for no CPU in particular: `evaluate` in evaluate.h is the definition
+// of the arithmetic ones, and a target may use an instruction only where it gives those bits.
 #pragma once
 
 #include <cstdint>
@@ -59,8 +60,8 @@ namespace lanewise::ir {
   X(FMul,         "fmul",         "F:FF",    kCommutes,   1)                                                           \
   X(FDiv,         "fdiv",         "F:FF",    kArithmetic, 6)                                                           \
   X(Fma,          "fma",          "F:FFF",   kArithmetic, 1)                                                           \
-  X(FMin,         "fmin",         "F:FF",    kArithmetic, 1)  /* a < b ? a : b, so b if either is NaN */               \
-  X(FMax,         "fmax",         "F:FF",    kArithmetic, 1)  /* a > b ? a : b */                                      \
+  X(FMin,         "fmin",         "F:FF",    kArithmetic, 1)  /* select(a < b, a, b): b for a NaN or two zeros */      \
+  X(FMax,         "fmax",         "F:FF",    kArithmetic, 1)  /* select(b < a, a, b) */                                \
   X(FNeg,         "fneg",         "F:F",     kArithmetic, 1)                                                           \
   X(FAbs,         "fabs",         "F:F",     kArithmetic, 1)                                                           \
   X(Sqrt,         "sqrt",         "F:F",     kArithmetic, 8)                                                           \
@@ -90,8 +91,8 @@ namespace lanewise::ir {
   X(UToF,         "utof",         "f:i",     kArithmetic, 4)                                                           \
   X(FToS,         "ftos",         "i:f",     kArithmetic, 4)  /* toward zero; saturates, and NaN gives 0 */            \
   X(FToU,         "ftou",         "i:f",     kArithmetic, 7)                                                           \
-  X(TruncToInt,   "trunctoint",   "w:s",     kArithmetic, 1)  /* out of range and NaN give INT32_MIN */                \
-  X(RoundToInt,   "roundtoint",   "w:s",     kArithmetic, 1)  /* likewise, to nearest even */                          \
+  X(TruncToInt,   "trunctoint",   "w:s",     kArithmetic, 1)  /* ftos(fmax(a, -2^31)), but -2^31 from 2^31 up */       \
+  X(RoundToInt,   "roundtoint",   "w:s",     kArithmetic, 1)  /* trunctoint(roundeven(a)) */                           \
   /* Across the lanes of a batch. They see every lane, so `and` a condition with `active` first. */                    \
   X(Shuffle,      "shuffle",      "T:Tw",    kPure,       3)  /* the value in that lane, modulo the width */           \
   X(Ballot,       "ballot",       "p:b",     kPure,       2)  /* a bit for each lane */                                \
@@ -102,7 +103,7 @@ namespace lanewise::ir {
   X(Store,        "store",        "-:pwwtb", kEffect,     3)                                                           \
   X(Atomic,       "atomic",       "T:pwwTTb",kEffect,     30) /* the value, then the one to compare with */            \
   X(Clear,        "clear",        "-:p",     kEffect,     8)  /* zeroes imm bytes, whichever lanes are active */       \
-  X(Fence,        "fence",        "-:",      kEffect,     0)  /* no access moves across it */                          \
+  X(Fence,        "fence",        "-:",      kEffect,     0)  /* no access moves across it; imm is an Access */        \
   X(Barrier,      "barrier",      "-:",      kEffect,     0)  /* a fence that the whole workgroup reaches together */  \
   X(AnyInGroup,   "anyingroup",   "b:b",     kEffect,     2)  /* `any` over all of the workgroup's batches */          \
   X(Call,         "call",         "p:p*",    kEffect,     50) /* a C function of uniform i64s, once for the batch */   \
@@ -125,6 +126,7 @@ namespace lanewise::ir {
   X(Descriptor,   "descriptor",   "p:w",     kPure,       2)  /* the address of an image's or a sampler's record */    \
   X(DescriptorCount,"descriptorcount","w:",  kPure,       0)  /* the length of that binding's array */                 \
   X(PushBase,     "pushbase",     "p:",      kPure,       0)                                                           \
+  X(AddressPages, "addresspages", "p:",      kPure,       2)  /* the address of the device's abi::AddressPages */      \
   X(SharedBase,   "sharedbase",   "p:",      kPure,       0)                                                           \
   X(Image,        "image",        "-:*",     kEffect,     60) /* imm indexes Function::imageOps; it has results */     \
   X(BuiltIn,      "builtin",      "t:",      kPure,       1)  /* imm is a BuiltInSlot */                               \

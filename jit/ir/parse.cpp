@@ -118,7 +118,8 @@ class Parser {
       access.isVolatile |= word == "volatile";
       if (word != "volatile" && !lookUp(kSpaceNames, word, access.space) &&
           !lookUp(kBoundsNames, word, access.bounds) && !lookUp(kAtomicNames, word, access.atomic) &&
-          !lookUp(kLocalityNames, word, access.locality)) {
+          !lookUp(kLocalityNames, word, access.locality) && !lookUp(kOrderNames, word, access.order) &&
+          !lookUp(kScopeNames, word, access.scope)) {
         throw InputError(fmt::format("'{}' does not describe an access", word));
       }
     }

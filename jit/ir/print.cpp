@@ -29,13 +29,17 @@ std::string laneTable(Type type, std::span<const uint64_t> table) {
 }
 
 std::string attributes(const Inst* inst) {
-  if (!isAccess(inst->op)) return inst->imm != 0 ? fmt::format(" #{}", inst->imm) : "";
+  const bool isFence = inst->op == Op::Fence && inst->imm != 0;
+  if (!isAccess(inst->op) && !isFence) return inst->imm != 0 ? fmt::format(" #{}", inst->imm) : "";
   const Access access = inst->access();
-  std::vector<std::string_view> words{kSpaceNames[static_cast<size_t>(access.space)]};
+  std::vector<std::string_view> words;
+  if (!isFence) words.push_back(kSpaceNames[static_cast<size_t>(access.space)]);
   if (access.bounds != Bounds::Checked) words.push_back(kBoundsNames[static_cast<size_t>(access.bounds)]);
   if (access.isVolatile) words.emplace_back("volatile");
   if (access.locality != Locality::Unknown) words.push_back(kLocalityNames[static_cast<size_t>(access.locality)]);
   if (inst->op == Op::Atomic) words.push_back(kAtomicNames[static_cast<size_t>(access.atomic)]);
+  if (access.order != Order::None) words.push_back(kOrderNames[static_cast<size_t>(access.order)]);
+  if (access.scope != SyncScope::Device) words.push_back(kScopeNames[static_cast<size_t>(access.scope)]);
   return fmt::format(" [{}]", fmt::join(words, " "));
 }
 

@@ -10,6 +10,13 @@
 namespace lanewise::ir {
 
 enum class Stage : uint8_t { Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, Compute };
+inline constexpr size_t kStageCount = static_cast<size_t>(Stage::Compute) + 1;
+
+template <typename T>
+struct PerStage : std::array<T, kStageCount> {
+  T& operator[](Stage stage) { return this->at(static_cast<size_t>(stage)); }
+  const T& operator[](Stage stage) const { return this->at(static_cast<size_t>(stage)); }
+};
 
 /// Packs a small struct into an instruction's `imm`, and back.
 template <typename T>
@@ -65,6 +72,9 @@ inline constexpr uint32_t kSecondSourceSlot = 8 * 4;
 
 enum class DepthLayout : uint8_t { Any, Greater, Less, Unchanged };
 
+/// Which invocations of a compute shader make a quad: four in a row, or two in each of two rows.
+enum class DerivativeGroup : uint8_t { None, Linear, Quads };
+
 enum class Domain : uint8_t { Unstated, Triangles, Quads, Isolines };
 enum class Spacing : uint8_t { Unstated, Equal, FractionalEven, FractionalOdd };
 enum class Winding : uint8_t { Unstated, Clockwise, CounterClockwise };
@@ -75,6 +85,7 @@ struct TessellationModes {
   Spacing spacing = Spacing::Unstated;
   Winding winding = Winding::Unstated;
   bool pointMode = false;
+  bool operator==(const TessellationModes&) const = default;
 };
 
 inline constexpr uint32_t kMaxStreams = 4;
@@ -117,6 +128,8 @@ struct Shader {
   bool earlyFragmentTests = false;
   bool runsPerSample = false;  ///< It uses SampleId, SamplePosition or an input decorated Sample.
   DepthLayout depthLayout = DepthLayout::Any;
+  bool interlocks = false;  ///< Its fragments of one pixel must run in turn.
+  DerivativeGroup derivativeGroup = DerivativeGroup::None;
 };
 
 }  // namespace lanewise::ir

@@ -29,7 +29,9 @@ Function parse(std::string_view text, unsigned width = 0);
 
 inline constexpr std::array<std::string_view, 3> kSpaceNames{"global", "local", "constant"};
 inline constexpr std::array<std::string_view, 3> kBoundsNames{"checked", "trusted", "raw"};
-inline constexpr std::array<std::string_view, 3> kLocalityNames{"unknown", "rows", "sweep"};
+inline constexpr std::array<std::string_view, 4> kLocalityNames{"unknown", "rows", "sweep", "same"};
+inline constexpr std::array<std::string_view, 5> kOrderNames{"none", "relaxed", "acquire", "release", "acquirerelease"};
+inline constexpr std::array<std::string_view, 2> kScopeNames{"device", "thread"};
 inline constexpr std::array<std::string_view, 13> kAtomicNames{
     "add", "and", "or", "xor", "umin", "umax", "smin", "smax", "exchange", "compareexchange", "fadd", "fmin", "fmax"};
 

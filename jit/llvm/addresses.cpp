@@ -65,19 +65,58 @@ Code Addresses::shapeHolds() {
   return batch_.all(agree);
 }
 
-Addresses::OfLane::OfLane(Addresses& addresses)
-    : addresses_(addresses),
-      base_(addresses.batch_, addresses.leader_->args[ir::kBase]),
-      size_(addresses.batch_, addresses.leader_->args[ir::kSize]),
-      offset_(addresses.batch_, addresses.offset_) {}
+bool Addresses::isOneBuffer() const {
+  const auto isUniform = [&](const ir::Inst* operand) { return batch_.shapes.isUniform(operand); };
+  return std::ranges::all_of(leader_->args.first(ir::kOffset), isUniform);
+}
 
-Code Addresses::OfLane::operator()(Code lane, uint32_t position, Code otherwise) const {
-  llvm::IRBuilder<>& b = addresses_.b;
-  const passes::AccessGroup& group = addresses_.group_;
-  Code offset = b.CreateAdd(offset_(lane), b.getInt32(position - group.leaderPosition));
-  Code pointer = b.CreatePtrAdd(b.CreateIntToPtr(base_(lane), b.getPtrTy()), b.CreateZExt(offset, b.getInt64Ty()));
-  return group.checked ? b.CreateSelect(addresses_.fits(offset, group.elementBytes, size_(lane)), pointer, otherwise)
-                       : pointer;
+Code Addresses::allFit() {
+  if (!group_.checked) return b.getTrue();
+  const Parts active = batch_.chunks(predicate());
+  const Parts sizes = batch_.chunks(leader_->args[ir::kSize]);
+  Parts strays = offsets();
+  for (unsigned i = 0; i < batch_.chunkCount; ++i) {
+    Code end = b.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, sizes[i], batch_.splat(b.getInt32(group_.bytes - 1)));
+    strays[i] = b.CreateAnd(batch_.toMask(b.CreateICmpUGE(strays[i], end)), active[i]);
+  }
+  return b.CreateNot(batch_.any(strays));
+}
+
+Parts Addresses::pointers() {
+  Parts chunks = batch_.chunks(leader_->args[ir::kBase]);
+  const Parts starts = offsets();
+  for (unsigned i = 0; i < batch_.chunkCount; ++i) {
+    chunks[i] = b.CreateAdd(chunks[i], b.CreateZExt(starts[i], chunks[i]->getType()));
+  }
+  return chunks;
+}
+
+void Addresses::forEachLane(llvm::function_ref<void(Code, ElementAt)> body) {
+  if (isOneBuffer() || !group_.checked) return forEachLaneChecking(body);
+  // Whole vectors test the bounds and add up the pointers, which leaves little for the loop.
+  const auto direct = [&] {
+    Code table = batch_.spill(pointers());
+    batch_.forEachLane(predicate(), [&](Code lane) {
+      Code start = batch_.load(b.getPtrTy(), b.CreateGEP(b.getPtrTy(), table, lane));
+      body(lane, [&](uint32_t position, Code) { return batch_.at(start, position); });
+    });
+    return Parts();
+  };
+  batch_.either(allFit(), Batch::Odds::Likely, direct, [&] { return forEachLaneChecking(body), Parts(); });
+}
+
+void Addresses::forEachLaneChecking(llvm::function_ref<void(Code, ElementAt)> body) {
+  const LaneReader base(batch_, leader_->args[ir::kBase]);
+  const LaneReader size(batch_, leader_->args[ir::kSize]);
+  const LaneReader offsetOf(batch_, offset_);
+  batch_.forEachLane(predicate(), [&](Code lane) {
+    body(lane, [&](uint32_t position, Code otherwise) {
+      Code offset = b.CreateAdd(offsetOf(lane), b.getInt32(position - group_.leaderPosition));
+      Code pointer = b.CreatePtrAdd(b.CreateIntToPtr(base(lane), b.getPtrTy()), b.CreateZExt(offset, b.getInt64Ty()));
+      return group_.checked ? b.CreateSelect(fits(offset, group_.elementBytes, size(lane)), pointer, otherwise)
+                            : pointer;
+    });
+  });
 }
 
 }  // namespace lanewise::backend

@@ -17,6 +17,9 @@ class Addresses {
   /// The offset of the group's start in each lane.
   Parts offsets();
 
+  /// Whether the bytes are in bounds. That is `true` unless the group is checked.
+  Code fits(Code offset, uint64_t bytes, Code size);
+
   /// Some bytes at a distance from the group's start in one lane.
   struct Range {
     Code offset;
@@ -30,21 +33,21 @@ class Addresses {
   /// Whether the offsets are as their shape says. That is `true` unless the shape is a guess.
   Code shapeHolds();
 
-  /// Gives the address of one element of one lane inside Batch::forEachLane. It must be made before the loop.
-  class OfLane {
-   public:
-    explicit OfLane(Addresses& addresses);
-    /// `otherwise` stands in for an element that is out of bounds.
-    Code operator()(Code lane, uint32_t position, Code otherwise) const;
+  /// Whether all lanes have the same base and size.
+  bool isOneBuffer() const;
+  /// Whether all of the group's bytes are in bounds in every active lane, where each has a buffer of its own.
+  Code allFit();
+  /// Each lane's pointer to the group's start, as chunks of i64.
+  Parts pointers();
 
-   private:
-    Addresses& addresses_;
-    LaneReader base_, size_, offset_;
-  };
+  /// Gives the address of the element at a position in the group. `otherwise` stands in if that is out of bounds.
+  using ElementAt = llvm::function_ref<Code(uint32_t position, Code otherwise)>;
+  /// Runs `body` for each active lane in ascending order. It may be emitted twice.
+  void forEachLane(llvm::function_ref<void(Code lane, ElementAt)> body);
+  /// The same, with a test of the bounds for each element. It is emitted once.
+  void forEachLaneChecking(llvm::function_ref<void(Code lane, ElementAt)> body);
 
  private:
-  Code fits(Code offset, uint64_t bytes, Code size);
-
   Batch& batch_;
   llvm::IRBuilder<>& b;
   const passes::AccessGroup& group_;

@@ -1,9 +1,9 @@
 // The arithmetic operations, each written once for a scalar and for a chunk. None may reach undefined behaviour in
-// LLVM, and each must give the bits that ir::evaluate gives.
-#include <llvm/IR/IntrinsicsX86.h>
-#include <llvm/IR/PatternMatch.h>
-
+// LLVM, and each must give the bits that ir::evaluate gives. These are the portable forms, which serve wherever the
+// target has no pattern of its own.
+#include "jit/ir/float_bounds.h"
 #include "jit/llvm/emitters.h"
+#include "target/llvm.h"
 
 namespace lanewise::backend {
 namespace {
@@ -11,9 +11,6 @@ namespace {
 using ir::Op;
 using ir::Type;
 namespace Intrinsic = llvm::Intrinsic;
-
-/// The rounding operand of an AVX-512 intrinsic.
-constexpr uint32_t kCurrentRounding = 4;
 
 /// One application of an operation, to scalars or to chunks.
 struct Site {
@@ -36,13 +33,6 @@ struct Site {
 
 Code integerLike(Code model, int64_t value) { return llvm::ConstantInt::getSigned(model->getType(), value); }
 Code realLike(Code model, double value) { return llvm::ConstantFP::get(model->getType(), value); }
-
-/// Runs code that only exists for vectors on a scalar, too.
-template <typename Body>
-Code onVector(const Site& s, Code x, Code y, Body body) {
-  if (x->getType()->isVectorTy()) return body(x, y);
-  return s.b.CreateExtractElement(body(s.b.CreateVectorSplat(4, x), y ? s.b.CreateVectorSplat(4, y) : y), uint64_t{0});
-}
 
 /// LLVM turns a branch on a chain of `and` and `or` into a branch for each term, and recurses as deep as the chain is
 /// long. It does not look through a `freeze`, which costs nothing.
@@ -73,7 +63,7 @@ Code divide(const Site& s) {
 
   Code quotient = nullptr;
   if (s.isVector() && s.from() != Type::I64 && !s.inst.args[1]->isConst()) {
-    // x86 has no vector division of integers. That of doubles truncates to the same quotient, up to 32 bits.
+    // Vector units do not divide integers. Division of doubles truncates to the same quotient, up to 32 bits.
     const auto widen = [&](Code value) {
       return b.CreateCast(isSigned ? llvm::Instruction::SIToFP : llvm::Instruction::UIToFP, value,
                           s.like(b.getDoubleTy()));
@@ -84,12 +74,6 @@ Code divide(const Site& s) {
     quotient = isSigned ? b.CreateSDiv(s.x, divisor) : b.CreateUDiv(s.x, divisor);
   }
   return s.inst.op == Op::UDiv || s.inst.op == Op::SDiv ? quotient : b.CreateSub(s.x, b.CreateMul(quotient, divisor));
-}
-
-/// The same bits, as a vector of narrower integers.
-Code asElements(llvm::IRBuilder<>& b, Code value, unsigned bits) {
-  return b.CreateBitCast(
-      value, llvm::FixedVectorType::get(b.getIntNTy(bits), value->getType()->getPrimitiveSizeInBits() / bits));
 }
 
 Code onHalves(const Site& s) {
@@ -103,11 +87,9 @@ Code onHalves(const Site& s) {
 }
 
 Code dotHalves(const Site& s) {
-  return onVector(s, s.x, s.y, [&](Code x, Code y) -> Code {
-    constexpr Intrinsic::ID kBySize[] = {Intrinsic::x86_sse2_pmadd_wd, Intrinsic::x86_avx2_pmadd_wd,
-                                         Intrinsic::x86_avx512_pmaddw_d_512};
-    return s.b.CreateIntrinsic(kBySize[lanesOf(x) / 8], {asElements(s.b, x, 16), asElements(s.b, y, 16)});
-  });
+  const auto low = [&](Code word) { return s.b.CreateAShr(s.b.CreateShl(word, 16), 16); };
+  Code lows = s.b.CreateMul(low(s.x), low(s.y));
+  return s.b.CreateAdd(lows, s.b.CreateMul(s.b.CreateAShr(s.x, 16), s.b.CreateAShr(s.y, 16)));
 }
 
 Code pickBytes(const Site& s) {
@@ -120,67 +102,43 @@ Code pickBytes(const Site& s) {
   return s.b.CreateBitCast(s.batch.opaque(picked), s.x->getType());
 }
 
-/// The two halves of a word are mostly wanted together, and on AVX2 one shuffle sorts out both.
-Code truncate(const Site& s) {
-  using namespace llvm::PatternMatch;  // NOLINT(google-build-using-namespace)
-  if (!s.isVector() || s.batch.isa != abi::Isa::Avx2 || s.from() != Type::I32 || s.inst.type != Type::I16) {
-    return s.b.CreateTrunc(s.x, s.resultType());
+/// A saturating conversion is right but for NaN and from 2^31 up. Most operands have been clamped, and are neither.
+Code toInt(const Site& s, Code value) {
+  if (ir::upperBoundOf(s.inst.args[0]) >= 0x1p31) {
+    value = s.b.CreateSelect(s.b.CreateFCmpOLT(value, realLike(value, 0x1p31)), value, realLike(value, -0x1p31));
   }
-  Code word = s.x;
-  const bool isHigh = match(s.x, m_LShr(m_Value(word), m_SpecificInt(16)));
-  if (!isHigh && !match(s.x, m_And(m_Value(word), m_SpecificInt(0xFFFF)))) word = s.x;
-  const unsigned lanes = lanesOf(word);
-  Code sorted = s.batch.shuffle(asElements(s.b, word, 16), nullptr, 2 * lanes,
-                                [&](unsigned i) { return i % lanes * 2 + i / lanes; });
-  return s.batch.slice(sorted, isHigh ? lanes : 0, lanes);
+  return s.b.CreateIntrinsic(s.resultType(), Intrinsic::fptosi_sat, {value});
 }
 
-/// The CPU's own conversion of an f32, which LLVM's does not promise for values out of range.
-Code toInt(const Site& s, Code value, bool rounds) {
-  return onVector(s, value, nullptr, [&](Code x, Code) -> Code {
-    constexpr Intrinsic::ID kBySize[][2] = {
-        {Intrinsic::x86_sse2_cvttps2dq, Intrinsic::x86_sse2_cvtps2dq},
-        {Intrinsic::x86_avx_cvtt_ps2dq_256, Intrinsic::x86_avx_cvt_ps2dq_256},
-        {Intrinsic::x86_avx512_mask_cvttps2dq_512, Intrinsic::x86_avx512_mask_cvtps2dq_512}};
-    Parts args{x};
-    if (lanesOf(x) == 16) {
-      args.append({llvm::Constant::getNullValue(s.batch.chunkType(Type::I32)), s.b.getInt16(0xFFFF),
-                   s.b.getInt32(kCurrentRounding)});
-    }
-    return s.b.CreateIntrinsic(kBySize[lanesOf(x) / 8][rounds ? 1 : 0], args);
-  });
-}
-
-/// LLVM's saturating conversions work a lane at a time, so those from f32 are spelled out.
 Code saturate(const Site& s) {
-  llvm::IRBuilder<>& b = s.b;
-  const bool isSigned = s.inst.op == Op::FToS;
-  if (s.from() != Type::F32 || s.inst.type != Type::I32) {
-    return b.CreateIntrinsic(s.resultType(), isSigned ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, {s.x});
-  }
-  const auto ones = [&](Code condition) { return b.CreateSExt(condition, s.resultType()); };
-  Code low = toInt(s, s.x, false);
-  if (isSigned) {
-    return b.CreateAnd(b.CreateXor(low, ones(b.CreateFCmpOGE(s.x, realLike(s.x, 0x1p31)))),
-                       ones(b.CreateFCmpORD(s.x, s.x)));
-  }
-  Code high = b.CreateAnd(toInt(s, b.CreateFSub(s.x, realLike(s.x, 0x1p31)), false), b.CreateAShr(low, 31));
-  Code tooLarge = ones(b.CreateFCmpOGE(s.x, realLike(s.x, 0x1p32)));
-  return b.CreateAnd(b.CreateOr({low, high, tooLarge}), ones(b.CreateFCmpOGT(s.x, realLike(s.x, 0))));
+  return s.b.CreateIntrinsic(s.resultType(), s.inst.op == Op::FToS ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat,
+                             {s.x});
 }
 
-/// The CPU's own instruction. LLVM would find it in a `select`, unless it first merged that with the next operation.
 Code extreme(const Site& s) {
-  const bool isMax = s.inst.op == Op::FMax;
-  if (!s.isVector() || s.from() != Type::F32) {
-    return s.b.CreateSelect(isMax ? s.b.CreateFCmpOGT(s.x, s.y) : s.b.CreateFCmpOLT(s.x, s.y), s.x, s.y);
-  }
-  constexpr Intrinsic::ID kBySize[][2] = {{Intrinsic::x86_sse_min_ps, Intrinsic::x86_sse_max_ps},
-                                          {Intrinsic::x86_avx_min_ps_256, Intrinsic::x86_avx_max_ps_256},
-                                          {Intrinsic::x86_avx512_min_ps_512, Intrinsic::x86_avx512_max_ps_512}};
-  Parts args{s.x, s.y};
-  if (lanesOf(s.x) == 16) args.push_back(s.b.getInt32(kCurrentRounding));
-  return s.b.CreateIntrinsic(kBySize[lanesOf(s.x) / 8][isMax ? 1 : 0], args);
+  return s.b.CreateSelect(s.inst.op == Op::FMax ? s.b.CreateFCmpOGT(s.x, s.y) : s.b.CreateFCmpOLT(s.x, s.y), s.x, s.y);
+}
+
+/// Without the instruction, a float's is done in doubles, where the product is exact. The sum is rounded to odd: toward
+/// zero, with the last bit set if it was inexact. Rounding that to a float is as good as rounding the exact sum.
+Code multiplyAdd(const Site& s) {
+  llvm::IRBuilder<>& b = s.b;
+  if (s.batch.target.hasFma || s.inst.type != Type::F32)
+    return b.CreateIntrinsic(s.x->getType(), Intrinsic::fma, {s.x, s.y, s.z});
+  llvm::Type* doubles = s.like(b.getDoubleTy());
+  llvm::Type* words = s.like(b.getInt64Ty());
+  Code product = b.CreateFMul(b.CreateFPExt(s.x, doubles), b.CreateFPExt(s.y, doubles));
+  Code addend = b.CreateFPExt(s.z, doubles);
+  Code sum = b.CreateFAdd(product, addend);
+  // Knuth's two-sum.
+  Code added = b.CreateFSub(sum, product);
+  Code error = b.CreateFAdd(b.CreateFSub(product, b.CreateFSub(sum, added)), b.CreateFSub(addend, added));
+  Code isInexact =
+      b.CreateZExt(b.CreateFCmpOGT(b.CreateUnaryIntrinsic(Intrinsic::fabs, error), realLike(error, 0)), words);
+  Code bits = b.CreateBitCast(sum, words);
+  Code isTooLarge = b.CreateAnd(b.CreateLShr(b.CreateXor(bits, b.CreateBitCast(error, words)), 63), isInexact);
+  return b.CreateFPTrunc(b.CreateBitCast(b.CreateOr(b.CreateSub(bits, isTooLarge), isInexact), doubles),
+                         s.x->getType());
 }
 
 Code convertFloat(const Site& s) {
@@ -193,7 +151,7 @@ Code countZeros(const Site& s) {
   return s.b.CreateBinaryIntrinsic(s.inst.op == Op::Clz ? Intrinsic::ctlz : Intrinsic::cttz, s.x, s.b.getFalse());
 }
 
-/// Without AVX-512 only signed comparisons exist, and they serve for values that are known not to be negative.
+/// Some levels have only signed comparisons, which serve for values that are known not to be negative.
 Code compareUnsigned(const Site& s) {
   const bool strict = s.inst.op == Op::ULt;
   if (std::max(s.inst.args[0]->limit, s.inst.args[1]->limit) < signBitOf(s.from())) {
@@ -242,7 +200,7 @@ constexpr auto kRules = [] {
   RULE(FSub, s.b.CreateFSub(s.x, s.y));
   RULE(FMul, s.b.CreateFMul(s.x, s.y));
   RULE(FDiv, s.b.CreateFDiv(s.x, s.y));
-  RULE(Fma, s.b.CreateIntrinsic(s.x->getType(), Intrinsic::fma, {s.x, s.y, s.z}));
+  RULE(Fma, multiplyAdd(s));
   RULE(FMin, extreme(s));
   RULE(FMax, extreme(s));
   RULE(FNeg, s.b.CreateFNeg(s.x));
@@ -265,15 +223,15 @@ constexpr auto kRules = [] {
   RULE(Select, s.b.CreateSelect(s.isVector() ? s.batch.toPredicate(s.x) : s.x, s.y, s.z));
   RULE(ZExt, s.b.CreateZExt(s.x, s.resultType()));
   RULE(SExt, s.b.CreateSExt(s.x, s.resultType()));
-  RULE(Truncate, truncate(s));
+  RULE(Truncate, s.b.CreateTrunc(s.x, s.resultType()));
   RULE(Bitcast, s.b.CreateBitCast(s.x, s.resultType()));
   RULE(FConvert, convertFloat(s));
   RULE(SToF, s.b.CreateSIToFP(s.x, s.resultType()));
   RULE(UToF, s.b.CreateUIToFP(s.x, s.resultType()));
   RULE(FToS, saturate(s));
   RULE(FToU, saturate(s));
-  RULE(TruncToInt, toInt(s, s.x, false));
-  RULE(RoundToInt, toInt(s, s.x, true));
+  RULE(TruncToInt, toInt(s, s.x));
+  RULE(RoundToInt, toInt(s, s.unary(Intrinsic::roundeven)));
 #undef RULE
   return rules;
 }();
@@ -287,7 +245,9 @@ void emitArithmetic(Batch& batch, const ir::Inst* inst) {
   Parts results;
   for (size_t part = 0; part < operands[0].size(); ++part) {
     const Site site{batch, batch.b, *inst, operands[0][part], operands[1][part], operands[2][part]};
-    results.push_back(kRules[static_cast<size_t>(inst->op)](site));
+    const target::Operation operation{inst->op, site.resultType(), site.x, site.y};
+    Code matched = batch.target.hasPatterns ? target::matchPattern(batch.target, batch.b, operation) : nullptr;
+    results.push_back(matched ? matched : kRules[static_cast<size_t>(inst->op)](site));
   }
   batch.define(inst, results);
 }

@@ -1,8 +1,9 @@
-// The lanes of a batch take their turns in order. Only memory that other threads share needs a locked instruction.
+// The lanes of a batch go in ascending order. Only memory that other threads share needs an atomic instruction.
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "jit/llvm/addresses.h"
 #include "jit/llvm/emitters.h"
+#include "jit/llvm/orders.h"
 
 namespace lanewise::backend {
 namespace {
@@ -31,9 +32,9 @@ class Atomic {
         results_(resultIsUsed ? batch.spill(batch.zeroChunks(type_)) : nullptr) {}
 
   void emit() {
-    const bool associative = op_ < AtomicOp::Exchange;
-    if (associative && group_.pattern == passes::Pattern::Scalar) return combined();
-    laneByLane();
+    if (group_.pattern != passes::Pattern::Scalar) return laneByLane();
+    if (op_ < AtomicOp::Exchange) return combined();
+    inst_->access().space == ir::Space::Local || inst_->type == ir::Type::F16 ? laneByLane() : inOneExchange();
   }
 
  private:
@@ -46,24 +47,29 @@ class Atomic {
     return b.CreateBitCast(update(pointer, value, compared), type_);
   }
 
-  Code update(Code pointer, Code value, Code compared) {
-    constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+  Code updatePlainly(Code pointer, Code value, Code compared) {
+    Code old = batch_.load(value->getType(), pointer);
     const bool compares = op_ == AtomicOp::CompareExchange;
-    if (inst_->access().space == ir::Space::Local) {
-      Code old = batch_.load(value->getType(), pointer);
-      batch_.store(compares ? b.CreateSelect(b.CreateICmpEQ(old, compared), value, old) : combine(old, value), pointer);
-      return old;
-    }
-    if (!compares) return b.CreateAtomicRMW(operation_, pointer, value, {}, kOrder);
-    return b.CreateExtractValue(b.CreateAtomicCmpXchg(pointer, compared, value, {}, kOrder, kOrder), 0);
+    batch_.store(compares ? b.CreateSelect(b.CreateICmpEQ(old, compared), value, old) : combine(old, value), pointer);
+    return old;
+  }
+
+  Code update(Code pointer, Code value, Code compared) {
+    const ir::Access access = inst_->access();
+    if (access.space == ir::Space::Local) return updatePlainly(pointer, value, compared);
+    const llvm::AtomicOrdering order = orderingOf(access);
+    if (op_ != AtomicOp::CompareExchange)
+      return b.CreateAtomicRMW(operation_, pointer, value, {}, order, scopeOf(access));
+    const llvm::AtomicOrdering ifUnequal = llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order);
+    return b.CreateExtractValue(b.CreateAtomicCmpXchg(pointer, compared, value, {}, order, ifUnequal, scopeOf(access)),
+                                0);
   }
 
   void laneByLane() {
-    const Addresses::OfLane address(addresses_);
     const LaneReader compared(batch_, inst_->args[ir::kCompared]);
-    batch_.forEachLane(addresses_.predicate(), [&](Code lane) {
+    addresses_.forEachLane([&](Code lane, Addresses::ElementAt at) {
       if (results_ && group_.checked) batch_.store(llvm::Constant::getNullValue(type_), nowhere_);
-      Code old = apply(address(lane, 0, nowhere_), value_(lane), compared(lane));
+      Code old = apply(at(0, nowhere_), value_(lane), compared(lane));
       if (results_) batch_.store(old, b.CreateGEP(type_, results_, lane));
     });
     if (results_) batch_.define(inst_, batch_.reload(type_, results_));
@@ -94,6 +100,40 @@ class Atomic {
       for (Code& chunk : chunks) chunk = combine(batch_.splat(old), chunk);
       return chunks;
     };
+    ifAnyLaneHappens(range, run);
+  }
+
+  /// At one address, the lanes act on a copy, which then replaces the original unless another thread has changed that.
+  void inOneExchange() {
+    const ir::Access access = inst_->access();
+    const llvm::AtomicOrdering order = orderingOf(access);
+    const llvm::AtomicOrdering ifUnequal = llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order);
+    const Addresses::Range range = addresses_.range(0, {0, group_.bytes});
+    const LaneReader compared(batch_, inst_->args[ir::kCompared]);
+    const auto run = [&] {
+      llvm::Type* word = b.getIntNTy(8 * group_.bytes);
+      Code copy = batch_.temporary(group_.bytes);
+      llvm::BasicBlock* attempt = batch_.newBlock();
+      b.CreateBr(attempt);
+      b.SetInsertPoint(attempt);
+      llvm::LoadInst* original = b.CreateAlignedLoad(word, range.pointer, llvm::Align(group_.bytes));
+      original->setAtomic(llvm::AtomicOrdering::Monotonic, scopeOf(access));
+      batch_.store(original, copy);
+      batch_.forEachLane(addresses_.predicate(), [&](Code lane) {
+        Code old = updatePlainly(copy, value_(lane), compared(lane));
+        if (results_) batch_.store(old, b.CreateGEP(type_, results_, lane));
+      });
+      Code exchange = b.CreateAtomicCmpXchg(range.pointer, original, batch_.load(word, copy), {}, order, ifUnequal,
+                                            scopeOf(access));
+      llvm::BasicBlock* done = batch_.newBlock();
+      b.CreateCondBr(b.CreateExtractValue(exchange, 1), done, attempt);
+      b.SetInsertPoint(done);
+      return results_ ? batch_.reload(type_, results_) : Parts();
+    };
+    ifAnyLaneHappens(range, run);
+  }
+
+  void ifAnyLaneHappens(const Addresses::Range& range, llvm::function_ref<Parts()> run) {
     const auto skip = [&] { return results_ ? batch_.zeroChunks(type_) : Parts(); };
     Code happens = batch_.both(range.inBounds, batch_.anyOf(addresses_.predicate()));
     batch_.define(inst_, batch_.either(happens, Batch::Odds::Even, run, skip));

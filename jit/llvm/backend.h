@@ -5,17 +5,17 @@
 #include <string>
 #include <string_view>
 
-#include "jit/abi/isa.h"
 #include "jit/abi/kernel.h"
 #include "jit/ir/function.h"
+#include "target/target.h"
 
 namespace lanewise::backend {
 
 enum class Output : uint8_t { LlvmIr, Assembly, Object };
 
-struct Target {
-  abi::Isa isa;
-  unsigned pieceInstructions;  ///< See pieces.h.
+struct Settings {
+  const target::Target* target;
+  unsigned regionInstructions;  ///< See outlining.h.
   bool verify;
 };
 
@@ -24,9 +24,9 @@ struct Generated {
   uint64_t frameBytes = 0;  ///< See abi::KernelEntry.
 };
 
-/// The function must be masked, with no variable, workgroup or abstract instruction left. Any instruction set may be
+/// The function must be masked, with no variable, workgroup or abstract instruction left. Any level may be
 /// named, whatever the CPU.
-Generated generate(const ir::Function& function, const Target& target, Output output);
+Generated generate(const ir::Function& function, const Settings& settings, Output output);
 
 std::string_view llvmVersion();
 

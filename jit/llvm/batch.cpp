@@ -12,18 +12,22 @@ namespace lanewise::backend {
 using ir::Op;
 using ir::Type;
 
-Batch::Batch(const ir::Function& source, abi::Isa targetIsa, llvm::Function& target)
+Batch::Batch(const ir::Function& source, const target::Target& level, llvm::Function& kernel)
     : function(source),
       shapes(source),
-      isa(targetIsa),
+      accesses(source, shapes),
+      target(level),
+      schedule(source, shapes, accesses, level),
       width(source.width),
-      chunkLanes(std::min(width, abi::nativeLanes(isa))),
+      chunkLanes(std::min(width, level.lanes)),
       chunkCount(width / chunkLanes),
-      b(llvm::BasicBlock::Create(target.getContext(), "", &target)),
-      target_(target),
+      b(llvm::BasicBlock::Create(kernel.getContext(), "", &kernel)),
+      kernel_(kernel),
       parts_(source),
-      temporaries_(b.CreateAlloca(b.getInt8Ty(), b.getInt64(0))) {
+      temporaries_(b.CreateAlloca(b.getInt8Ty(), b.getInt64(0))),
+      slots_(llvm::IRBuilder<>(temporaries_).CreateAlloca(b.getInt8Ty(), b.getInt64(schedule.slotBytes()))) {
   temporaries_->setAlignment(llvm::Align(4 * chunkLanes));
+  slots_->setAlignment(llvm::Align(4 * chunkLanes));
 }
 
 llvm::Type* Batch::scalarType(Type type) {
@@ -32,7 +36,7 @@ llvm::Type* Batch::scalarType(Type type) {
 }
 
 llvm::VectorType* Batch::chunkType(Type type) {
-  return chunkOf(scalarType(type == Type::Bool && isa != abi::Isa::Avx512 ? Type::I32 : type));
+  return chunkOf(scalarType(type == Type::Bool && !target.hasMaskRegisters ? Type::I32 : type));
 }
 
 llvm::Constant* Batch::constant(Type type, uint64_t bits) {
@@ -41,7 +45,7 @@ llvm::Constant* Batch::constant(Type type, uint64_t bits) {
 
 Parts Batch::leaf(const ir::Inst* value) {
   if (value->op == Op::Const) return {constant(value->type, value->imm)};
-  if (value->op == Op::Argument) return {target_.getArg(value->imm)};
+  if (value->op == Op::Argument) return {kernel_.getArg(value->imm)};
   if (value->op == Op::Data) return {b.CreatePtrToInt(constantBytes(function.data[value->imm]), b.getInt64Ty())};
   ir::ensure(value->op == Op::Lanes, "a value is used before it is defined");
   llvm::SmallVector<llvm::Constant*, ir::kMaxWidth> lanes;
@@ -55,9 +59,70 @@ Parts Batch::leaf(const ir::Inst* value) {
   return parts;
 }
 
-const Parts& Batch::partsOf(const ir::Inst* value) {
+Parts Batch::partsOf(const ir::Inst* value) {
+  if (parts_[value].empty() && value->kind() != ir::kLeaf && slotAddress(value)) {
+    return reload(chunkType(value->type)->getElementType(), slotAddress(value));
+  }
   if (parts_[value].empty()) parts_[value] = leaf(value);
   return parts_[value];
+}
+
+Code Batch::currentLanes(Code array, Type type) {
+  return firstLane_ ? b.CreateGEP(chunkType(type)->getElementType(), array, firstLane_) : array;
+}
+
+Code Batch::slotAddress(const ir::Inst* value) {
+  const std::optional<uint32_t> slot = schedule.slotOf(value);
+  return slot ? at(currentLanes(slots_, value->type), *slot) : nullptr;
+}
+
+Code Batch::tableOf(const ir::Inst* lanes) {
+  const unsigned bytes = chunkType(lanes->type)->getScalarSizeInBits() / 8;
+  std::vector<uint8_t> table(size_t{function.width} * bytes);
+  for (unsigned lane = 0; lane < function.width; ++lane) {
+    const uint64_t bits = function.lanes[lanes->imm][lane];
+    const uint64_t element = lanes->type == Type::Bool && bits != 0 ? UINT32_MAX : bits;
+    std::memcpy(&table[size_t{lane} * bytes], &element, bytes);
+  }
+  return constantBytes(table);
+}
+
+void Batch::storeInSlot(const ir::Inst* value, llvm::ArrayRef<Code> chunks) {
+  const uint64_t bytes = chunks[0]->getType()->getPrimitiveSizeInBits() / 8;
+  for (size_t i = 0; i < chunks.size(); ++i) store(chunks[i], at(slotAddress(value), i * bytes));
+}
+
+void Batch::publish(const ir::Inst* value) {
+  if (!schedule.slotOf(value)) return;
+  storeInSlot(value, chunks(value));
+  if (!strip_ && schedule.isOnlyInSlot(value)) parts_[value].clear();
+}
+
+void Batch::inStrip(const Step& step, llvm::function_ref<void()> body) {
+  llvm::BasicBlock* before = b.GetInsertBlock();
+  llvm::BasicBlock* loop = newBlock();
+  b.CreateBr(loop);
+  b.SetInsertPoint(loop);
+  llvm::PHINode* first = b.CreatePHI(b.getInt64Ty(), 2);
+  strip_ = schedule.stripOf(step.strip[0]);
+  firstLane_ = first;
+  chunkCount = step.chunks;
+  width = chunkCount * chunkLanes;
+  body();
+  Code next = b.CreateAdd(first, b.getInt64(width));
+  strip_ = 0;
+  firstLane_ = nullptr;
+  width = function.width;
+  chunkCount = width / chunkLanes;
+
+  first->addIncoming(b.getInt64(0), before);
+  first->addIncoming(next, b.GetInsertBlock());
+  llvm::BasicBlock* after = newBlock();
+  b.CreateCondBr(b.CreateICmpEQ(next, b.getInt64(width)), after, loop);
+  b.SetInsertPoint(after);
+  for (const ir::Inst* inst : step.strip) {
+    for (const ir::Inst* value : schedule.definedBy(inst)) parts_[value].clear();
+  }
 }
 
 Code Batch::scalar(const ir::Inst* value, unsigned lane) {
@@ -71,6 +136,10 @@ Code Batch::scalar(const ir::Inst* value, unsigned lane) {
 }
 
 Parts Batch::chunks(const ir::Inst* value) {
+  if (strip_ && schedule.stripOf(value) != strip_ && !shapes.isUniform(value)) {
+    Code lanes = value->op == Op::Lanes ? currentLanes(tableOf(value), value->type) : slotAddress(value);
+    return reload(chunkType(value->type)->getElementType(), lanes);
+  }
   return shapes[value].isExact() ? spread(partsOf(value), shapes[value]) : partsOf(value);
 }
 
@@ -118,7 +187,7 @@ Code Batch::splat(Code scalar) {
 }
 
 Code Batch::toPredicate(Code mask) {
-  if (isa == abi::Isa::Avx512) return mask;
+  if (target.hasMaskRegisters) return mask;
   return b.CreateICmpSLT(mask, llvm::Constant::getNullValue(mask->getType()));
 }
 
@@ -198,7 +267,7 @@ Code Batch::constantBytes(llvm::ArrayRef<uint8_t> bytes) {
   llvm::Constant* contents = llvm::ConstantDataArray::get(b.getContext(), bytes);
   llvm::GlobalVariable*& global = globals_[contents];
   if (!global) {
-    global = new llvm::GlobalVariable(*target_.getParent(), contents->getType(), true,
+    global = new llvm::GlobalVariable(*kernel_.getParent(), contents->getType(), true,
                                       llvm::GlobalValue::PrivateLinkage, contents);
     global->setAlignment(llvm::Align(64));
   }
@@ -257,7 +326,7 @@ Parts Batch::either(Code condition, Odds odds, llvm::function_ref<Parts()> ifTru
 }
 
 void Batch::forEachLane(const ir::Inst* condition, llvm::function_ref<void(Code)> body) {
-  // The loop counts if all lanes take part, and otherwise clears one bit of the ballot a turn.
+  // The loop counts if all lanes take part, and otherwise clears one bit of the ballot an iteration.
   const bool everyLane = condition->isConst(1);
   Code initial = everyLane ? b.getInt64(0) : ballot(chunks(condition));
   llvm::BasicBlock* before = b.GetInsertBlock();

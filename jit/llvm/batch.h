@@ -7,8 +7,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-#include "jit/abi/isa.h"
-#include "jit/passes/accesses.h"
+#include "jit/llvm/schedule.h"
 
 namespace lanewise::backend {
 
@@ -18,24 +17,40 @@ using Parts = llvm::SmallVector<Code, 8>;
 
 inline unsigned lanesOf(Code vector) { return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements(); }
 
+/// The same bits, as a vector of narrower integers.
+inline Code asElements(llvm::IRBuilder<>& b, Code value, unsigned bits) {
+  return b.CreateBitCast(
+      value, llvm::FixedVectorType::get(b.getIntNTy(bits), value->getType()->getPrimitiveSizeInBits() / bits));
+}
+
 class Batch {
  public:
-  Batch(const ir::Function& source, abi::Isa targetIsa, llvm::Function& target);
+  Batch(const ir::Function& source, const target::Target& level, llvm::Function& kernel);
 
   const ir::Function& function;
   const passes::Shapes shapes;
-  const abi::Isa isa;
-  const unsigned width;
+  const passes::Accesses accesses;
+  const target::Target& target;
+  const Schedule schedule;
+  unsigned width;  ///< Inside a strip, the batch is only the chunks of one iteration.
   const unsigned chunkLanes;
-  const unsigned chunkCount;
+  unsigned chunkCount;
   llvm::IRBuilder<> b;
 
-  /// An f16 is held as an i16. A bool is an i1, but in a chunk it is a mask: without AVX-512, 32 equal bits a lane.
+  /// An f16 is held as an i16. A bool is an i1, but in a chunk it is a mask: without mask registers, 32 equal bits a
+  /// lane.
   llvm::Type* scalarType(ir::Type type);
   llvm::VectorType* chunkType(ir::Type type);
   llvm::VectorType* chunkOf(llvm::Type* element) const { return llvm::FixedVectorType::get(element, chunkLanes); }
 
   void define(const ir::Inst* value, Parts parts) { parts_[value] = std::move(parts); }
+  /// Writes a value that was just defined to its slot, if it has one.
+  void publish(const ir::Inst* value);
+  void storeInSlot(const ir::Inst* value, llvm::ArrayRef<Code> chunks);
+  /// Emits the loop of a strip, with `body` in it.
+  void inStrip(const Step& step, llvm::function_ref<void()> body);
+  /// Where the lanes of a value are, if they are in a slot. It is null otherwise.
+  Code slotAddress(const ir::Inst* value);
   Code scalar(const ir::Inst* value, unsigned lane = 0);
   Parts chunks(const ir::Inst* value);
   /// The value in the form of another, whose shape is no better.
@@ -89,7 +104,7 @@ class Batch {
   Code spill(llvm::ArrayRef<Code> chunks);
   Parts reload(llvm::Type* element, Code pointer);
 
-  llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(b.getContext(), "", &target_); }
+  llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(b.getContext(), "", &kernel_); }
   enum class Odds : uint8_t { Even, Likely };
   /// Branches, and merges what the two sides return.
   Parts either(Code condition, Odds odds, llvm::function_ref<Parts()> ifTrue, llvm::function_ref<Parts()> ifFalse);
@@ -97,16 +112,21 @@ class Batch {
   void forEachLane(const ir::Inst* condition, llvm::function_ref<void(Code)> body);
 
  private:
-  const Parts& partsOf(const ir::Inst* value);
+  Parts partsOf(const ir::Inst* value);
+  Code currentLanes(Code array, ir::Type type);
+  Code tableOf(const ir::Inst* lanes);
   Parts leaf(const ir::Inst* value);
   llvm::Constant* constant(ir::Type type, uint64_t bits);
 
-  llvm::Function& target_;
+  llvm::Function& kernel_;
   passes::InstMap<Parts> parts_;
   llvm::DenseMap<Code, Code> splats_;
   llvm::DenseMap<llvm::Constant*, llvm::GlobalVariable*> globals_;
   llvm::AllocaInst* temporaries_;
   uint64_t temporaryBytes_ = 0;
+  llvm::AllocaInst* slots_;
+  uint32_t strip_ = 0;        ///< The number of the one that is being emitted.
+  Code firstLane_ = nullptr;  ///< Of its iteration.
 };
 
 /// Reads single lanes of a value inside `forEachLane`. It must be made before the loop.

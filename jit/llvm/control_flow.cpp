@@ -7,6 +7,7 @@
 #include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/emitters.h"
+#include "jit/llvm/orders.h"
 #include "jit/passes/instructions.h"
 
 namespace lanewise::backend {
@@ -18,7 +19,15 @@ using ir::Op;
 /// Reports, prints and tests of the timeout are rare or slow, so the code around them should not pay for their spills.
 bool callsHost(const ir::Region& region) {
   return std::ranges::any_of(region, [](const Inst* inst) {
-    return inst->op == Op::If ? callsHost(inst->nest->body) : inst->op == Op::Call && inst->args[0]->isConst();
+    if (inst->op == Op::If) return callsHost(inst->nest->body);
+    return inst->op == Op::Call && (inst->args[0]->isConst() || inst->imm == abi::kRareCall);
+  });
+}
+
+/// So is a call of an image routine, which stands in a loop over the lanes' descriptors.
+bool alwaysCalls(const ir::Region& region) {
+  return std::ranges::any_of(region, [](const Inst* inst) {
+    return inst->op == Op::Loop || inst->op == Op::Scope ? alwaysCalls(inst->nest->body) : inst->op == Op::Call;
   });
 }
 
@@ -27,7 +36,8 @@ class Walker {
   explicit Walker(Batch& batch)
       : batch_(batch),
         b(batch.b),
-        accesses_(batch.function, batch.shapes),
+        accesses_(batch.accesses),
+        schedule_(batch.schedule),
         labels_(batch.function),
         used_(batch.function),
         windows_(batch.function) {
@@ -42,7 +52,9 @@ class Walker {
       llvm::BasicBlock* taken = batch_.newBlock();
       llvm::BasicBlock* otherwise = batch_.newBlock();
       b.CreateCondBr(batch_.scalar(inst->args[0]), taken, otherwise,
-                     callsHost(nest.body) ? llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights() : nullptr);
+                     callsHost(nest.body) || alwaysCalls(nest.body)
+                         ? llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights()
+                         : nullptr);
       b.SetInsertPoint(taken);
       region(nest.body);
       b.SetInsertPoint(otherwise);
@@ -51,12 +63,12 @@ class Walker {
       if (inst->op == Op::Loop) {
         labels.start = receiver(nest.parameters);
         jump(labels.start, inst);
-        b.SetInsertPoint(labels.start);
+        enter(labels.start, nest.parameters);
       }
       region(nest.body);
     }
     labels.end->moveAfter(b.GetInsertBlock());
-    b.SetInsertPoint(labels.end);
+    enter(labels.end, nest.results);
     if (batch_.shapes.tree().exits(inst).empty()) b.CreateUnreachable();
   }
 
@@ -70,6 +82,7 @@ class Walker {
   llvm::BasicBlock* receiver(std::span<const ir::Value> values) {
     llvm::BasicBlock* block = batch_.newBlock();
     for (const Inst* value : values) {
+      if (schedule_.isOnlyInSlot(value)) continue;
       const passes::Shape& shape = batch_.shapes[value];
       Parts phis(shape.isExact() ? batch_.width / shape.run : batch_.chunkCount);
       llvm::Type* type = shape.isExact() ? batch_.scalarType(value->type) : batch_.chunkType(value->type);
@@ -79,22 +92,58 @@ class Walker {
     return block;
   }
 
-  /// Hands the operands of a jump or a loop to the block's phis.
+  void enter(llvm::BasicBlock* block, std::span<const ir::Value> receivers) {
+    b.SetInsertPoint(block);
+    for (const Inst* value : receivers) {
+      if (!schedule_.isOnlyInSlot(value)) batch_.publish(value);
+    }
+  }
+
+  /// Hands the operands of a jump or a loop to the block's phis, or to slots. All are read before any is written.
   void jump(llvm::BasicBlock* block, const Inst* inst) {
     const std::span<const ir::Value> receivers = passes::receiversOf(inst);
+    std::vector<size_t> copied;
     auto phi = block->begin();
     for (size_t i = 0; i < receivers.size(); ++i) {
+      if (schedule_.isOnlyInSlot(receivers[i])) {
+        if (inst->args[i] != receivers[i] && !isWrittenByStrip(inst, i)) copied.push_back(i);
+        continue;
+      }
       for (Code part : batch_.partsLike(inst->args[i], receivers[i])) {
         llvm::cast<llvm::PHINode>(*phi++).addIncoming(part, b.GetInsertBlock());
       }
     }
+    const auto isReplaced = [&](size_t i) { return inst->args[i]->op == Op::Parameter && inst->op == Op::Repeat; };
+    std::vector<Parts> saved(receivers.size());
+    for (const size_t i : copied) saved[i] = isReplaced(i) ? batch_.chunks(inst->args[i]) : Parts();
+    for (const size_t i : copied)
+      batch_.storeInSlot(receivers[i], isReplaced(i) ? saved[i] : batch_.chunks(inst->args[i]));
     b.CreateBr(block);
   }
 
+  bool isWrittenByStrip(const Inst* jump, size_t operand) const {
+    return lastStrip_ && lastStrip_->jump == jump &&
+           schedule_.stripOf(jump->args[operand]) == schedule_.stripOf(lastStrip_->strip[0]);
+  }
+
   void region(const ir::Region& code) {
-    for (const Inst* inst : code) {
-      instruction(inst);
-      batch_.releaseTemporaries();
+    for (const Step& step : schedule_.stepsOf(code)) {
+      step.inst ? emit(step.inst) : batch_.inStrip(step, [&] { strip(step); });
+    }
+  }
+
+  void emit(const Inst* inst) {
+    instruction(inst);
+    batch_.releaseTemporaries();
+    for (const Inst* value : schedule_.definedBy(inst)) batch_.publish(value);
+  }
+
+  void strip(const Step& step) {
+    lastStrip_ = &step;
+    for (const Inst* inst : step.strip) emit(inst);
+    for (size_t i = 0; step.jump && i < step.jump->args.size(); ++i) {
+      if (!isWrittenByStrip(step.jump, i)) continue;
+      batch_.storeInSlot(passes::receiversOf(step.jump)[i], batch_.chunks(step.jump->args[i]));
     }
   }
 
@@ -103,7 +152,18 @@ class Walker {
     if (group.sharesOnlyItsTest()) return uniformLoad(inst, group);
     if (inst != group.leader) return;
     if (inst->op == Op::Atomic) return emitAtomic(batch_, group, used_[inst]);
+    // LLVM has no atomic vectors. Each aligned element of one is indivisible all the same, and fences give the order.
+    const ir::Access access = inst->access();
+    const bool needsFences = group.pattern != passes::Pattern::Scalar;
+    if (needsFences && releases(access.order)) b.CreateFence(orderingOf(access), scopeOf(access));
     inst->op == Op::Load ? emitLoads(batch_, group) : emitStores(batch_, group);
+    if (needsFences && acquires(access.order)) b.CreateFence(orderingOf(access), scopeOf(access));
+  }
+
+  void fence(ir::Access access) {
+    if (access.order <= ir::Order::Relaxed)
+      access = {.order = ir::Order::AcquireRelease, .scope = ir::SyncScope::Thread};
+    b.CreateFence(orderingOf(access), scopeOf(access));
   }
 
   void uniformLoad(const Inst* inst, const passes::AccessGroup& group) {
@@ -141,15 +201,16 @@ class Walker {
       case Op::Ballot: return batch_.define(inst, {batch_.ballot(batch_.chunks(inst->args[0]))});
       case Op::Call: return call(inst);
       case Op::Clear: return void(b.CreateMemSet(pointer(inst->args[0]), b.getInt8(0), inst->imm, llvm::Align(1)));
-      // x86 orders loads and stores as acquire and release need, so only the compiler has to be held back.
-      case Op::Fence: return void(b.CreateFence(llvm::AtomicOrdering::AcquireRelease, llvm::SyncScope::SingleThread));
+      case Op::Fence: return fence(inst->access());
       default: throw ir::InternalError(std::string(infoOf(inst->op).name) + " was not lowered");
     }
   }
 
   Batch& batch_;
   llvm::IRBuilder<>& b;
-  passes::Accesses accesses_;
+  const passes::Accesses& accesses_;
+  const Schedule& schedule_;
+  const Step* lastStrip_ = nullptr;
   passes::InstMap<Labels> labels_;
   passes::InstMap<bool> used_;
   passes::InstMap<Code> windows_;  ///< By the leader of a group of uniform loads.
@@ -157,9 +218,9 @@ class Walker {
 
 }  // namespace
 
-void emitFunction(const ir::Function& function, abi::Isa isa, llvm::Function& target) {
+void emitFunction(const ir::Function& function, const target::Target& target, llvm::Function& kernel) {
   ir::ensure(function.masked, "the function has no masks");
-  Batch batch(function, isa, target);
+  Batch batch(function, target, kernel);
   Walker(batch).construct(function.root());
   if (batch.b.GetInsertBlock()->empty()) batch.b.CreateRetVoid();
 }

@@ -6,6 +6,8 @@
 
 #include <mutex>
 
+#include "target/cpu.h"
+
 // LLVM defines these. A debugger keeps a breakpoint on the function, and then reads the list.
 extern "C" jit_descriptor __jit_debug_descriptor;
 extern "C" void __jit_debug_register_code();
@@ -33,7 +35,7 @@ std::string symbolFileOf(uint64_t address, uint64_t bytes, std::string_view name
   };
   SymbolFile file{.header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                              .e_type = ET_REL,
-                             .e_machine = EM_X86_64,
+                             .e_machine = target::kElfMachine,
                              .e_version = EV_CURRENT,
                              .e_shoff = offsetof(SymbolFile, sections),
                              .e_ehsize = sizeof(Elf64_Ehdr),

@@ -6,7 +6,7 @@
 namespace lanewise::backend {
 
 /// Fills in the body of `target`, whose first six parameters are the kernel's arguments, as i64.
-void emitFunction(const ir::Function& function, abi::Isa isa, llvm::Function& target);
+void emitFunction(const ir::Function& function, const target::Target& target, llvm::Function& kernel);
 
 void emitArithmetic(Batch& batch, const ir::Inst* inst);
 void emitShuffle(Batch& batch, const ir::Inst* inst);

@@ -1,5 +1,4 @@
 // Runs LLVM's code generator. None of its optimizer runs: the IR's own passes have done that work, on one lane's code.
-#include <llvm-c/Target.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -10,18 +9,16 @@
 
 #include <mutex>
 
+#include "jit/abi/fork.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/backend.h"
 #include "jit/llvm/emitters.h"
-#include "jit/llvm/pieces.h"
+#include "jit/llvm/outlining.h"
 #include "jit/llvm/support.h"
+#include "target/llvm.h"
 
 namespace lanewise::backend {
 namespace {
-
-constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
-/// By abi::Isa.
-constexpr const char* kCpus[] = {"x86-64", "x86-64-v3", "x86-64-v4"};
 
 /// Steps of the code generator that take time and find nothing to do in this code.
 constexpr const char* kOptions[] = {"lanewise",
@@ -29,10 +26,7 @@ constexpr const char* kOptions[] = {"lanewise",
                                     "-disable-mergeicmps",
                                     "-disable-constant-hoisting",
                                     "-disable-partial-libcall-inlining",
-                                    "-disable-replace-with-vec-lib",
-                                    "-x86-machine-combiner=false",
-                                    "-x86-cmov-converter=false",
-                                    "-x86-asm-syntax=intel"};
+                                    "-disable-replace-with-vec-lib"};
 
 /// Making a TargetMachine takes longer than compiling a small kernel, and one serves only one thread at a time.
 class MachinePool {
@@ -43,38 +37,37 @@ class MachinePool {
     return *pool;
   }
 
-  std::shared_ptr<llvm::TargetMachine> borrow(abi::Isa isa) {
-    auto& idle = idle_[static_cast<size_t>(isa)];
+  std::shared_ptr<llvm::TargetMachine> borrow(const target::Target& level) {
+    auto& idle = idle_[level.level];
     std::unique_lock lock(mutex_);
     llvm::TargetMachine* machine = idle.empty() ? nullptr : idle.pop_back_val();
     lock.unlock();
-    return {machine ? machine : create(isa), [this, &idle](llvm::TargetMachine* returned) {
+    return {machine ? machine : create(level), [this, &idle](llvm::TargetMachine* returned) {
               const std::scoped_lock guard(mutex_);
               idle.push_back(returned);
             }};
   }
 
  private:
-  MachinePool() {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    llvm::cl::ParseCommandLineOptions(std::size(kOptions), kOptions);
+  MachinePool() : idle_(target::levels().size()) {
+    std::vector<const char*> options(std::begin(kOptions), std::end(kOptions));
+    llvm::append_range(options, target::initializeLlvm());
+    llvm::cl::ParseCommandLineOptions(static_cast<int>(options.size()), options.data());
   }
 
-  static llvm::TargetMachine* create(abi::Isa isa) {
+  static llvm::TargetMachine* create(const target::Target& level) {
+    const llvm::Triple triple(target::llvmTriple());
     std::string error;
-    const llvm::Target* target = llvm::TargetRegistry::lookupTarget(llvm::Triple(kTriple), error);
-    if (!target) throw ir::InternalError(error);
+    const llvm::Target* family = llvm::TargetRegistry::lookupTarget(triple, error);
+    if (!family) throw ir::InternalError(error);
     llvm::TargetOptions options;
     options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-    return target->createTargetMachine(llvm::Triple(kTriple), kCpus[static_cast<size_t>(isa)], "", options,
-                                       llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Less);
+    return family->createTargetMachine(triple, target::llvmCpu(level), "", options, llvm::Reloc::PIC_,
+                                       llvm::CodeModel::Small, llvm::CodeGenOptLevel::Less);
   }
 
   std::mutex mutex_;
-  std::array<llvm::SmallVector<llvm::TargetMachine*>, std::size(kCpus)> idle_;
+  std::vector<llvm::SmallVector<llvm::TargetMachine*>> idle_;  ///< By level.
 };
 
 llvm::Function& declareKernel(llvm::Module& module) {
@@ -85,8 +78,7 @@ llvm::Function& declareKernel(llvm::Module& module) {
       *llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
                               llvm::GlobalValue::ExternalLinkage, kEntryName, module);
   kernel.addFnAttr(llvm::Attribute::NoUnwind);
-  kernel.addFnAttr("prefer-vector-width", "512");
-  kernel.addFnAttr("min-legal-vector-width", "512");
+  target::addAttributes(kernel);
   kernel.addFnAttr("probe-stack", "inline-asm");
   return kernel;
 }
@@ -95,19 +87,20 @@ llvm::Function& declareKernel(llvm::Module& module) {
 
 std::string_view llvmVersion() { return LLVM_VERSION_STRING; }
 
-Generated generate(const ir::Function& function, const Target& target, Output output) {
-  const auto machine = MachinePool::instance().borrow(target.isa);
+Generated generate(const ir::Function& function, const Settings& settings, Output output) {
+  const abi::ForkGuard guard;
+  const auto machine = MachinePool::instance().borrow(*settings.target);
   llvm::LLVMContext context;
   llvm::Module module("lanewise", context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   llvm::Function& kernel = declareKernel(module);
-  emitFunction(function, target.isa, kernel);
-  const uint64_t frameBytes = cutIntoPieces(kernel, target.pieceInstructions);
+  emitFunction(function, *settings.target, kernel);
+  const uint64_t frameBytes = outlineRegions(kernel, settings.regionInstructions);
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
-  if (target.verify && llvm::verifyModule(module, &stream)) throw ir::InternalError(std::string(bytes));
+  if (settings.verify && llvm::verifyModule(module, &stream)) throw ir::InternalError(std::string(bytes));
   if (output == Output::LlvmIr) {
     module.print(stream, nullptr);
   } else {

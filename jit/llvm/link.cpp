@@ -7,11 +7,13 @@
 
 #include <atomic>
 
+#include "jit/abi/fork.h"
 #include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/backend.h"
 #include "jit/llvm/debugger.h"
 #include "jit/llvm/support.h"
+#include "target/llvm.h"
 
 namespace lanewise::backend {
 namespace {
@@ -44,9 +46,14 @@ struct LinkedCode {
   DebuggerSymbol symbol;
 };
 
+void unload(const LinkedCode* code) {
+  const abi::ForkGuard guard;
+  delete code;
+}
+
 class Linker {
  public:
-  /// It is never destroyed, so that kernels may outlive static destructors.
+  /// It is never destroyed, so that kernels may outlive a program's static destructors.
   static Linker& instance() {
     static auto* linker = new Linker;
     return *linker;
@@ -60,7 +67,7 @@ class Linker {
     check(layer_.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
     const orc::ExecutorAddr entry = check(session_.lookup({&library}, kEntryName)).getAddress();
     const uint64_t bytes = codeBytesOf(object);
-    return {entry.toPtr<abi::KernelEntry>(), bytes, std::make_shared<LinkedCode>(owner, entry.getValue(), bytes, name)};
+    return {entry.toPtr<abi::KernelEntry>(), bytes, {new LinkedCode(owner, entry.getValue(), bytes, name), unload}};
   }
 
  private:
@@ -73,6 +80,7 @@ class Linker {
       symbols[session_.intern(name)] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
     };
     for (const Symbol& symbol : supportSymbols()) add(symbol.name, symbol.address);
+    for (const Symbol& symbol : target::librarySymbols()) add(symbol.name, symbol.address);
     for (const abi::HostRoutine& routine : abi::hostRoutines()) add(routine.name, routine.function);
     check(support_.define(orc::absoluteSymbols(std::move(symbols))));
   }
@@ -85,6 +93,9 @@ class Linker {
 
 }  // namespace
 
-LoadedKernel load(std::string_view object, std::string_view name) { return Linker::instance().load(object, name); }
+LoadedKernel load(std::string_view object, std::string_view name) {
+  const abi::ForkGuard guard;
+  return Linker::instance().load(object, name);
+}
 
 }  // namespace lanewise::backend

@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "jit/llvm/emitters.h"
+#include "jit/llvm/orders.h"
 
 namespace lanewise::backend {
 namespace {
@@ -14,8 +15,9 @@ Parts scalars(LoadSite& s) {
   for (unsigned lane = 0; lane < s.batch.width; lane += s.batch.shapes[s.group.leader].run) {
     const Addresses::Range range = s.addresses.range(lane, {0, s.group.bytes});
     Code valid = s.addresses.isRaw() ? s.batch.anyOf(s.addresses.predicate()) : range.inBounds;
-    values.push_back(s.load(
-        s.element, valid == s.b.getTrue() ? range.pointer : s.b.CreateSelect(valid, range.pointer, s.batch.zeros())));
+    Code value = s.load(
+        s.element, valid == s.b.getTrue() ? range.pointer : s.b.CreateSelect(valid, range.pointer, s.batch.zeros()));
+    values.push_back(withOrder(llvm::cast<llvm::LoadInst>(value), s.group.leader->access(), s.elementBytes));
   }
   return values;
 }

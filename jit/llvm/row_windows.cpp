@@ -1,13 +1,14 @@
 #include "jit/llvm/row_windows.h"
 
-#include <llvm/IR/IntrinsicsX86.h>
+#include "target/llvm.h"
 
 namespace lanewise::backend {
 
 namespace Intrinsic = llvm::Intrinsic;
 
 bool RowWindows::suit(const Batch& batch, const passes::AccessGroup& group) {
-  return batch.chunkLanes == kLanes && batch.function.laneOrder != ir::LaneOrder::Unrelated &&
+  return batch.target.permutedRegisters >= 2 && batch.chunkLanes == kLanes &&
+         batch.function.laneOrder != ir::LaneOrder::Unrelated &&
          group.leader->access().locality == ir::Locality::Rows && group.leader->type == ir::Type::I32 &&
          batch.shapes.isUniform(group.leader->args[ir::kBase]);
 }
@@ -47,7 +48,7 @@ Parts RowWindows::load() const {
         windows.push_back(batch_.load(words_[chunk]->getType(), batch_.at(start, int64_t{i} * 4 * kLanes)));
     }
     const auto pick = [&](unsigned first, Code indices) {
-      return b.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, {windows[first], indices, windows[first + 1]});
+      return target::permute(b, {windows[first], windows[first + 1]}, indices);
     };
     for (const auto& member : group_.members) {
       const unsigned word = member.position / 4;

@@ -1,4 +1,4 @@
-// Loads of texels where each row of lanes reads a short stretch of memory, as when a picture is drawn upright. One or
+// Loads of texels where each row of lanes reads a short range of memory, as when a picture is drawn upright. One or
 // two vectors then hold all that the row needs, and a permutation takes the place of a load for each lane.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace lanewise::backend {
 
 class RowWindows {
  public:
-  /// Only AVX-512 permutes two registers in one step, and with less there is nothing to gain.
+  /// Unless two whole registers are permuted in one step, there is nothing to gain.
   static bool suit(const Batch& batch, const passes::AccessGroup& group);
 
   RowWindows(Batch& batch, const passes::AccessGroup& group, Addresses& addresses);

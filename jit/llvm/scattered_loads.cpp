@@ -1,9 +1,9 @@
 // Loads with an offset for each lane. `unrelated` picks the cheapest way that the group and the CPU allow.
-#include <llvm/IR/IntrinsicsX86.h>
 
 #include "jit/llvm/loads.h"
 #include "jit/llvm/row_windows.h"
 #include "jit/llvm/support.h"
+#include "target/llvm.h"
 
 namespace lanewise::backend {
 namespace {
@@ -27,7 +27,7 @@ Parts permuted(LoadSite& s) {
     Code table = s.load(llvm::FixedVectorType::get(s.b.getInt32Ty(), halves * kWords), s.addresses.base());
     table = s.batch.shuffle(table, nullptr, s.lanes, [&](unsigned i) { return i % (halves * kWords); });
     for (Code offsets : s.addresses.offsets()) {
-      Code words = s.b.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_si_512, {table, s.b.CreateLShr(offsets, 2)});
+      Code words = target::permute(s.b, table, s.b.CreateLShr(offsets, 2));
       results.append(s.group.members.size(), s.b.CreateBitCast(words, s.batch.chunkOf(s.element)));
     }
     return results;
@@ -37,7 +37,7 @@ Parts permuted(LoadSite& s) {
     Parts picked;
     for (unsigned half = 0; half < halves; ++half) {
       Code table = s.load(index->getType(), s.batch.at(s.addresses.base(), int64_t{half} * 4 * kWords));
-      picked.push_back(s.b.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {table, index}));
+      picked.push_back(target::permute(s.b, table, index));
     }
     // The index's fourth bit chooses the half, and a blend looks at the sign.
     Code words =
@@ -56,17 +56,6 @@ Parts inBounds(LoadSite& s, const Parts& offsets, uint32_t bytes) {
   return masks;
 }
 
-Code gather(LoadSite& s, Code base, Code offsets, Code mask) {
-  llvm::Type* words = s.batch.chunkType(ir::Type::I32);
-  const bool hasMaskRegisters = s.batch.isa == abi::Isa::Avx512;
-  const llvm::Intrinsic::ID id = !hasMaskRegisters ? llvm::Intrinsic::x86_avx2_gather_d_d_256
-                                 : s.lanes == 16   ? llvm::Intrinsic::x86_avx512_mask_gather_dpi_512
-                                                   : llvm::Intrinsic::x86_avx512_mask_gather3siv8_si;
-  Code loaded = s.b.CreateIntrinsic(
-      id, {llvm::Constant::getNullValue(words), base, offsets, mask, s.b.getIntN(hasMaskRegisters ? 32 : 8, 1)});
-  return s.b.CreateBitCast(loaded, s.batch.chunkOf(s.element));
-}
-
 Parts gathered(LoadSite& s) {
   // A gather's offsets are signed. Unless they are known to be small, the base is moved up by 2 GiB and they down.
   const uint32_t bias = s.group.checked || s.addresses.isRaw() ? 1U << 31 : 0;
@@ -78,7 +67,8 @@ Parts gathered(LoadSite& s) {
   for (unsigned i = 0; i < s.batch.chunkCount; ++i) {
     for (const auto& member : s.group.members) {
       Code offsets = s.b.CreateAdd(starts[i], s.batch.splat(s.b.getInt32(bias + member.position)));
-      results.push_back(gather(s, base, offsets, s.b.CreateAnd(active[i], valid[i])));
+      Code words = target::gather(s.batch.target, s.b, base, offsets, s.b.CreateAnd(active[i], valid[i]));
+      results.push_back(s.b.CreateBitCast(words, s.batch.chunkOf(s.element)));
     }
   }
   return results;
@@ -104,7 +94,9 @@ Parts byOffsets(LoadSite& s) {
       offsets[i] = s.b.CreateAnd(offsets[i], s.b.CreateSExt(active[i], offsets[i]->getType()));
     }
   }
-  Code table = s.batch.spill(offsets);
+  Code table =
+      s.group.checked || s.group.leaderPosition != 0 ? nullptr : s.batch.slotAddress(s.group.leader->args[ir::kOffset]);
+  if (!table) table = s.batch.spill(offsets);
   if (s.group.checked) {
     Code largest = s.batch.largest(offsets);
     const auto copy = [&] {
@@ -127,14 +119,13 @@ Parts byOffsets(LoadSite& s) {
   return results;
 }
 
-/// The general case, for lanes that each have a pointer of their own.
+/// The general case.
 Parts byLoop(LoadSite& s) {
-  const Addresses::OfLane address(s.addresses);
   Parts arrays(s.group.members.size());
   for (Code& array : arrays) array = s.batch.spill(s.batch.zeroChunks(s.element));
-  s.batch.forEachLane(s.addresses.predicate(), [&](Code lane) {
+  s.addresses.forEachLaneChecking([&](Code lane, Addresses::ElementAt at) {
     for (size_t i = 0; i < arrays.size(); ++i) {
-      s.batch.store(s.load(s.element, address(lane, s.group.members[i].position, s.batch.zeros())),
+      s.batch.store(s.load(s.element, at(s.group.members[i].position, s.batch.zeros())),
                     s.b.CreateGEP(s.element, arrays[i], lane));
     }
   });
@@ -146,18 +137,68 @@ Parts byLoop(LoadSite& s) {
   return results;
 }
 
+/// Plain loads for lanes that each have a buffer of their own, and are in its bounds. Inactive lanes read zeros.
+Parts byPointers(LoadSite& s) {
+  Parts pointers = s.addresses.pointers();
+  const Parts active = s.batch.chunks(s.addresses.predicate());
+  Code zeros = s.batch.splat(s.b.CreatePtrToInt(s.batch.zeros(), s.b.getInt64Ty()));
+  for (unsigned i = 0; i < s.batch.chunkCount; ++i) {
+    pointers[i] = s.b.CreateSelect(s.batch.toPredicate(active[i]), pointers[i], zeros);
+  }
+  Code table = s.batch.spill(pointers);
+  Parts results;
+  for (unsigned first = 0; first < s.batch.width; first += s.lanes) {
+    results.append(
+        s.transposed([&](unsigned i) { return s.batch.load(s.b.getPtrTy(), s.batch.at(table, 8 * (first + i))); }));
+  }
+  return results;
+}
+
 Parts unrelated(LoadSite& s) {
-  const auto isUniform = [&](const ir::Inst* operand) { return s.batch.shapes.isUniform(operand); };
-  const bool oneBuffer = std::ranges::all_of(s.group.leader->args.first(ir::kOffset), isUniform);
-  const bool canGather = s.batch.isa != abi::Isa::Baseline && s.elementBytes == 4;
-  if (oneBuffer && canGather && readsSmallTable(s)) return permuted(s);
+  const bool oneBuffer = s.addresses.isOneBuffer();
+  // A gather cannot be volatile, so LLVM could move it out of a loop that waits for another thread.
+  const bool canGather = s.batch.target.hasGather && s.elementBytes == 4 && !s.addresses.isVolatile();
+  const bool canPermute = s.batch.target.permutedRegisters != 0 && s.elementBytes == 4;
+  if (oneBuffer && canPermute && readsSmallTable(s)) return permuted(s);
   if (oneBuffer && canGather && (s.group.members.size() == 1 || s.addresses.isRaw())) return gathered(s);
-  return oneBuffer && !s.addresses.isRaw() ? byOffsets(s) : byLoop(s);
+  if (s.addresses.isRaw()) return byLoop(s);
+  if (oneBuffer) return byOffsets(s);
+  return s.batch.either(s.addresses.allFit(), Odds::Likely, [&] { return byPointers(s); }, [&] { return byLoop(s); });
+}
+
+/// One load for each member, if all active lanes do have the same offset.
+Parts probablySame(LoadSite& s) {
+  const Parts offsets = s.addresses.offsets();
+  const Parts active = s.batch.chunks(s.addresses.predicate());
+  Parts candidates, agree;
+  for (unsigned i = 0; i < s.batch.chunkCount; ++i) {
+    candidates.push_back(s.b.CreateAnd(offsets[i], s.b.CreateSExt(active[i], offsets[i]->getType())));
+  }
+  Code offset = s.b.CreateIntMaxReduce(s.batch.largest(candidates));
+  for (unsigned i = 0; i < s.batch.chunkCount; ++i) {
+    Code equal = s.batch.toMask(s.b.CreateICmpEQ(offsets[i], s.batch.splat(offset)));
+    agree.push_back(s.b.CreateOr(equal, s.b.CreateNot(active[i])));
+  }
+  const auto once = [&] {
+    Code pointer = s.b.CreatePtrAdd(s.addresses.base(), s.b.CreateZExt(offset, s.b.getInt64Ty()));
+    Parts members, results;
+    for (const auto& member : s.group.members) {
+      Code value = s.load(s.element, s.batch.at(pointer, member.position / s.elementBytes * s.elementBytes));
+      members.push_back(s.b.CreateVectorSplat(s.lanes, value));
+    }
+    for (unsigned i = 0; i < s.batch.chunkCount; ++i) results.append(members);
+    return results;
+  };
+  Code holds = s.batch.both(s.batch.all(agree), s.addresses.fits(offset, s.group.bytes, s.addresses.size()));
+  return s.batch.either(holds, Odds::Even, once, [&] { return unrelated(s); });
 }
 
 }  // namespace
 
 Parts loadScattered(LoadSite& s) {
+  const bool isChecked = s.group.leader->access().bounds == ir::Bounds::Checked;
+  if (s.group.leader->access().locality == ir::Locality::Same && isChecked && s.addresses.isOneBuffer())
+    return probablySame(s);
   if (!RowWindows::suit(s.batch, s.group)) return unrelated(s);
   const RowWindows rows(s.batch, s.group, s.addresses);
   return s.batch.either(rows.hold(), Odds::Even, [&] { return rows.load(); }, [&] { return unrelated(s); });

@@ -2,6 +2,7 @@
 // the last lane wins.
 #include "jit/llvm/addresses.h"
 #include "jit/llvm/emitters.h"
+#include "jit/llvm/orders.h"
 
 namespace lanewise::backend {
 namespace {
@@ -42,7 +43,11 @@ class Stores {
     batch_.either(condition, odds, [&] { return ifTrue(), Parts(); }, [&] { return ifFalse(), Parts(); });
   }
 
-  void store(Code value, Code pointer) { batch_.store(value, pointer)->setVolatile(addresses_.isVolatile()); }
+  void store(Code value, Code pointer) {
+    llvm::StoreInst* stored = batch_.store(value, pointer);
+    stored->setVolatile(addresses_.isVolatile());
+    if (group_.pattern == Pattern::Scalar) withOrder(stored, group_.leader->access(), group_.elementBytes);
+  }
   const ir::Inst* valueOf(size_t member) const { return group_.members[member].inst->args[ir::kStored]; }
   Code pointerOf(unsigned lane) { return batch_.at(windows_[lane / group_.run], addresses_.positionInWindow(lane)); }
   /// Whether the bytes of inactive lanes may be read and written back.
@@ -72,8 +77,8 @@ class Stores {
   }
 
   bool canMask() const {
-    const bool hasInstruction =
-        batch_.isa == abi::Isa::Avx512 || (batch_.isa == abi::Isa::Avx2 && group_.elementBytes >= 4);
+    const unsigned smallest = batch_.target.maskedStoreBytes;
+    const bool hasInstruction = smallest != 0 && group_.elementBytes >= smallest && !addresses_.isVolatile();
     return !predicate_->isConst() && slice_ != 0 && group_.members.size() == 1 && (canBlend() || hasInstruction);
   }
 
@@ -85,7 +90,7 @@ class Stores {
         Code value = batch_.slice(values[lane / lanes_], lane % lanes_, slice_);
         Code active = batch_.toPredicate(batch_.slice(masks[lane / lanes_], lane % lanes_, slice_));
         Code pointer = pointerOf(lane);
-        if (canBlend() && batch_.isa != abi::Isa::Avx512) {
+        if (canBlend() && !batch_.target.hasFastMaskedStores) {
           // Were the load not volatile, LLVM could turn this back into a masked store.
           llvm::LoadInst* old = batch_.load(value->getType(), pointer);
           old->setVolatile(true);
@@ -95,8 +100,7 @@ class Stores {
         }
       }
     };
-    // AVX2's masked stores are several times slower than plain ones on AMD's CPUs.
-    if (canBlend() || batch_.isa == abi::Isa::Avx512) return withMasks();
+    if (canBlend() || batch_.target.hasFastMaskedStores) return withMasks();
     branch(batch_.allOf(predicate_), Odds::Even, [&] { whole(); }, withMasks);
   }
 
@@ -110,7 +114,7 @@ class Stores {
         llvm::Type* type = values[0][chunk]->getType();
         members[i] = i < count ? b.CreateBitCast(values[i][chunk], type) : llvm::PoisonValue::get(type);
       }
-      const bool interleaves = slice_ != 0 && (count <= 2 || batch_.isa == abi::Isa::Avx512);
+      const bool interleaves = slice_ != 0 && (count <= 2 || batch_.target.permutedRegisters >= 2);
       interleaves ? interleaved(chunk * lanes_, members) : laneByLane(chunk * lanes_, members);
     }
   }
@@ -135,14 +139,12 @@ class Stores {
   }
 
   void byLoop() {
-    const Addresses::OfLane address(addresses_);
     std::vector<LaneReader> values;
     values.reserve(group_.members.size());
     for (size_t member = 0; member < group_.members.size(); ++member) values.emplace_back(batch_, valueOf(member));
     Code nowhere = batch_.temporary(group_.elementBytes);
-    batch_.forEachLane(predicate_, [&](Code lane) {
-      for (size_t i = 0; i < values.size(); ++i)
-        store(values[i](lane), address(lane, group_.members[i].position, nowhere));
+    addresses_.forEachLane([&](Code lane, Addresses::ElementAt at) {
+      for (size_t i = 0; i < values.size(); ++i) store(values[i](lane), at(group_.members[i].position, nowhere));
     });
   }
 

@@ -1,7 +1,6 @@
 #include "jit/llvm/support.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -35,16 +34,6 @@ const std::byte* copyLanes(std::byte* copy, const std::byte* base, uint32_t size
   return copy;
 }
 
-template <typename Result, typename... Args>
-const void* addressOf(Result (*function)(Args...)) {
-  return reinterpret_cast<const void*>(function);
-}
-
-template <typename To, typename From>
-To convert(From value) {
-  return static_cast<To>(value);
-}
-
 }  // namespace
 
 std::span<const Symbol> supportSymbols() {
@@ -52,22 +41,6 @@ std::span<const Symbol> supportSymbols() {
       {kCopyWindow, addressOf(copyWindow)},
       {kCopyLanes, addressOf(copyLanes)},
       {"memset", addressOf(std::memset)},
-      // LLVM calls these where the instruction set has no instruction, which is on baseline x86-64 but for the first.
-      {"__truncdfhf2", addressOf(convert<_Float16, double>)},
-      {"__truncsfhf2", addressOf(convert<_Float16, float>)},
-      {"__extendhfsf2", addressOf(convert<float, _Float16>)},
-      {"fmaf", addressOf(fmaf)},
-      {"fma", addressOf<double, double, double, double>(fma)},
-      {"fminf", addressOf(fminf)},
-      {"fmaxf", addressOf(fmaxf)},
-      {"floorf", addressOf(floorf)},
-      {"floor", addressOf<double, double>(floor)},
-      {"ceilf", addressOf(ceilf)},
-      {"ceil", addressOf<double, double>(ceil)},
-      {"truncf", addressOf(truncf)},
-      {"trunc", addressOf<double, double>(trunc)},
-      {"roundevenf", addressOf(roundevenf)},
-      {"roundeven", addressOf(roundeven)},
   };
   return kSymbols;
 }

@@ -14,6 +14,12 @@ struct Symbol {
   const void* address;
 };
 
+template <typename Result, typename... Args>
+const void* addressOf(Result (*function)(Args...)) {
+  return reinterpret_cast<const void*>(function);
+}
+
+/// The target adds its own.
 std::span<const Symbol> supportSymbols();
 
 }  // namespace lanewise::backend

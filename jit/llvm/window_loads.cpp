@@ -18,8 +18,7 @@ unsigned compactSlice(const LoadSite& s, unsigned first) {
   for (unsigned lane = first; lane < first + s.lanes; ++lane) {
     if (s.addresses.positionInWindow(lane) % s.elementBytes != 0) return 0;
   }
-  // Only AVX-512 permutes across whole registers cheaply.
-  const unsigned vectors = s.batch.isa == abi::Isa::Avx512 ? 4 : 2;
+  const unsigned vectors = s.batch.target.permutedRegisters >= 2 ? 4 : 2;
   for (unsigned slice = std::min(s.lanes, s.group.run); slice >= passes::kMinRun; slice /= 2) {
     bool compact = true;
     for (unsigned lane = first; lane < first + s.lanes; lane += slice) {

@@ -93,6 +93,7 @@ void Accesses::groupRegion(const Region& region) {
       groupRegion(inst->nest->otherwise);
       continue;
     }
+    if (inst->access().order > Order::Relaxed) std::ranges::for_each(open, close);
     const auto [root, lanes, displacement] = decompose(function_, inst->args[kOffset]);
     displacement_[inst] = static_cast<int32_t>(displacement);
     const Key key{inst->op,

@@ -1,6 +1,23 @@
-// After masking, the control flow around barriers is the same for a whole workgroup, so it stays as it is, as scalar
-// code that runs once. Each stretch of ordinary code within it becomes a loop over the batches. A value that one
-// stretch hands to another is computed again if that is cheap, and otherwise kept in scratch memory, for each batch.
+// Loop fission at barriers, which lets one thread run a whole workgroup without coroutines.
+//
+// Model. A `workgroup` runs its masked body once for each batch. A segment is a longest sequence of instructions that
+// has no barrier, and no control flow that holds or affects one. Each segment becomes a loop over the batches. What
+// lies between the segments stays as it is, as scalar code that runs once.
+//
+// Invariants:
+// - After masking, all batches take the same path through the control flow between segments. Where their conditions
+//   may differ, they vote, and a batch that did not want the branch runs it with no lane active.
+// - A value that differs between batches, and that a later segment uses, is computed again if it is pure and cheap.
+//   Otherwise it is kept in scratch memory, in a record for each batch.
+//
+// Soundness. Each batch runs its own instructions in their order, and every batch finishes a segment before any starts
+// the next. That is all that a barrier promises, and since one thread runs them all, it needs no fence.
+//
+//   workgroup {                    for each batch { %x = load ...; record[batch] = %x }
+//     %x = load ...          =>    for each batch { store ..., record[batch] }
+//     barrier
+//     store ..., %x
+//   }
 #include <algorithm>
 #include <functional>
 #include <optional>
@@ -26,13 +43,13 @@ class SplitAtBarriers : public Rewriter {
       : Rewriter(source, builder), shapes_(source), homes_(source) {}
 
  private:
-  using Stretch = uint32_t;
+  using Segment = uint32_t;
   /// A parameter or result that all batches share stays one. Any other is handed on in each batch's record.
   enum class Kind : uint8_t { Shared, PerBatch };
   /// Where a value that differs between batches is to be had. Others have the defaults, and are simply in scope.
   struct Home {
-    Stretch stretch = 0;    ///< That defines it. Parameters and results have one of their own.
-    Stretch available = 0;  ///< The last one that fetched it.
+    Segment segment = 0;    ///< That defines it. Parameters and results have one of their own.
+    Segment available = 0;  ///< The last one that fetched it.
     std::optional<uint32_t> recomputeCost;
     std::optional<uint32_t> slot;  ///< Its offset in a batch's record.
   };
@@ -41,7 +58,7 @@ class SplitAtBarriers : public Rewriter {
     if (inst->op != Op::Workgroup) return copy(inst);
     workgroup_ = inst;
     if (!shapes_.spansGroup(inst)) return forEachBatch([&] { visitAsScope(inst); });
-    homes_[inst->nest->parameters[0]] = {.stretch = ++stretch_, .recomputeCost = 0};
+    homes_[inst->nest->parameters[0]] = {.segment = ++segment_, .recomputeCost = 0};
     plan(inst->nest->body);
     records_ = b.scratch(std::min<uint64_t>(uint64_t{recordBytes_} * inst->imm, INT32_MAX));
     map(inst, b.beginScope());
@@ -67,7 +84,7 @@ class SplitAtBarriers : public Rewriter {
     b.end();
   }
 
-  bool endsStretch(const Inst* inst) const { return inst->kind() == kTerminator || shapes_.spansGroup(inst); }
+  bool endsSegment(const Inst* inst) const { return inst->kind() == kTerminator || shapes_.spansGroup(inst); }
   bool runsOnce(const Inst* inst) const { return inst->type != Type::Void && shapes_.isSameInBatches(inst); }
 
   /// A strided value is kept as its first lane, so that it is still known to be strided when it is read.
@@ -85,39 +102,39 @@ class SplitAtBarriers : public Rewriter {
   std::optional<uint32_t> costToRecompute(const Inst* inst) const {
     uint32_t cost = shapes_[inst].isExact() ? 1 : kVaryingWeight * infoOf(inst->op).cost;
     for (Value arg : inst->args) {
-      if (homes_[arg].stretch != 0) cost += homes_[arg].recomputeCost.value_or(kMaxRecomputedCost + 1);
+      if (homes_[arg].segment != 0) cost += homes_[arg].recomputeCost.value_or(kMaxRecomputedCost + 1);
     }
     // A buffer that is read-only through one binding may have been written through another by then.
     return inst->isPure() && inst->op != Op::Load && cost <= kMaxRecomputedCost ? std::optional(cost) : std::nullopt;
   }
 
-  /// Numbers the stretches, and gives a slot to each value that crosses between them and is not computed again.
+  /// Numbers the segments, and gives a slot to each value that crosses between them and is not computed again.
   void plan(const Region& region) {
-    Stretch stretch = ++stretch_;
+    Segment segment = ++segment_;
     const auto use = [&](Value value) {
       const Home& home = homes_[value];
-      if (home.stretch != 0 && home.stretch != stretch && !home.recomputeCost) allocate(value);
+      if (home.segment != 0 && home.segment != segment && !home.recomputeCost) allocate(value);
     };
     for (Inst* inst : region) {
-      if (!endsStretch(inst)) {
+      if (!endsSegment(inst)) {
         if (runsOnce(inst)) continue;
         forEachOperand(inst, use);
-        homes_[inst] = {.stretch = stretch, .recomputeCost = costToRecompute(inst)};
-        for (Value result : resultsOf(inst)) homes_[result].stretch = stretch;
+        homes_[inst] = {.segment = segment, .recomputeCost = costToRecompute(inst)};
+        for (Value result : resultsOf(inst)) homes_[result].segment = segment;
         continue;
       }
       std::ranges::for_each(inst->args, use);
       if (inst->nest) {
         for (const Values* receivers : {&inst->nest->parameters, &inst->nest->results}) {
           for (Value receiver : filter(*receivers, *receivers, Kind::PerBatch)) {
-            homes_[receiver].stretch = ++stretch_;
+            homes_[receiver].segment = ++segment_;
             allocate(receiver);
           }
         }
         plan(inst->nest->body);
         plan(inst->nest->otherwise);
       }
-      stretch = ++stretch_;
+      segment = ++segment_;
     }
   }
 
@@ -149,23 +166,23 @@ class SplitAtBarriers : public Rewriter {
     return shape.offsets ? b.emit(Op::Add, {loaded, b.lanes(type, *shape.offsets)}) : loaded;
   }
 
-  /// Makes a value of an earlier stretch usable in this one.
+  /// Makes a value of an earlier segment usable in this one.
   void fetch(Value value) {
     Home& home = homes_[value];
-    if (home.stretch == 0 || home.available == stretch_ || value == workgroup_->nest->parameters[0]) return;
-    home.available = stretch_;
+    if (home.segment == 0 || home.available == segment_ || value == workgroup_->nest->parameters[0]) return;
+    home.available = segment_;
     if (!home.recomputeCost) return map(value, restore(value));
     for (Value arg : value->args) fetch(arg);
     copy(value);
   }
 
   void define(Value value) {
-    homes_[value].available = stretch_;
+    homes_[value].available = segment_;
     if (homes_[value].slot) save(value, mapped(value));
   }
 
   /// Runs `code` for each batch, and there does what `last` needs from each. Returns the condition that `last` tests.
-  Value runStretch(std::span<Inst* const> code, const Inst* last) {
+  Value runSegment(std::span<Inst* const> code, const Inst* last) {
     std::vector<Inst*> perBatch;
     for (Inst* inst : code) runsOnce(inst) ? copy(inst) : perBatch.push_back(inst);
     const std::span<const Value> receivers = receiversOf(last);
@@ -173,7 +190,7 @@ class SplitAtBarriers : public Rewriter {
     Value tested = last->op == Op::If || last->op == Op::AnyInGroup ? last->args[0] : nullptr;
     Value vote = tested && !shapes_.isSameInBatches(tested) ? b.variable(Type::Bool) : nullptr;
 
-    ++stretch_;
+    ++segment_;
     forEachBatch([&] {
       for (Inst* inst : perBatch) {
         forEachOperand(inst, [&](Value value) { fetch(value); });
@@ -197,15 +214,15 @@ class SplitAtBarriers : public Rewriter {
   void split(std::span<Inst* const> region) {
     while (!region.empty() && b.reachable()) {
       const size_t length =
-          std::ranges::find_if(region, [&](const Inst* inst) { return endsStretch(inst); }) - region.begin();
-      if (length == region.size()) return void(runStretch(region, region.back()));
+          std::ranges::find_if(region, [&](const Inst* inst) { return endsSegment(inst); }) - region.begin();
+      if (length == region.size()) return void(runSegment(region, region.back()));
       Inst* last = region[length];
-      runOnce(last, runStretch(region.first(length), last));
+      runOnce(last, runSegment(region.first(length), last));
       region = region.subspan(length + 1);
     }
   }
 
-  /// Copies the instruction that ends a stretch. `condition` is what `runStretch` gave for it.
+  /// Copies the instruction that ends a segment. `condition` is what `runSegment` gave for it.
   void runOnce(Inst* inst, Value condition) {
     const Values shared = mapped(filter(inst->args, receiversOf(inst), Kind::Shared));
     if (inst->op == Op::AnyInGroup) return map(inst, condition);
@@ -229,7 +246,7 @@ class SplitAtBarriers : public Rewriter {
   Value records_ = nullptr;
   uint32_t slotBytes_ = 0;
   uint32_t recordBytes_ = 0;
-  Stretch stretch_ = 0;
+  Segment segment_ = 0;
 };
 
 }  // namespace

@@ -1,11 +1,13 @@
 // Marks what the effects need, and copies only that. A parameter or result needs what the jumps hand to it, and a
-// variable its `set`s, so a cycle of values that only feed each other is dropped too.
+// variable its `set`s, so a cycle of values that only feed each other is dropped too. Never to end is an
+// effect, so a loop stays unless it is known to end.
 #include <utility>
 
 #include "jit/ir/rewriter.h"
 #include "jit/passes/instructions.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tree.h"
+#include "jit/passes/trips.h"
 
 namespace lanewise::passes {
 namespace {
@@ -23,20 +25,30 @@ class RemoveDeadCode : public Rewriter {
   RemoveDeadCode(const Function& source, Builder& builder)
       : Rewriter(source, builder), tree_(source), live_(source), sets_(source) {
     need(source.root());
+    std::vector<Inst*> loops;
     forEachInst(source.root(), [&](Inst* inst) {
       if (inst->op == Op::Set) sets_[inst->args[0]].push_back(inst);
+      if (inst->op == Op::Loop) loops.push_back(inst);
       if (hasEffect(source, inst)) need(inst);
     });
-    while (!work_.empty()) {
-      Inst* inst = work_.back();
-      work_.pop_back();
-      needInputsOf(inst);
+    finishWork();
+    for (Inst* loop : loops) {
+      if (!live_[loop] && !mustEnd(source, loop)) need(loop);
     }
+    finishWork();
   }
 
  private:
   void need(Inst* inst) {
     if (inst && !std::exchange(live_[inst], true)) work_.push_back(inst);
+  }
+
+  void finishWork() {
+    while (!work_.empty()) {
+      Inst* inst = work_.back();
+      work_.pop_back();
+      needInputsOf(inst);
+    }
   }
 
   void needInputsOf(Inst* inst) {

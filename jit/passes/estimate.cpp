@@ -1,6 +1,7 @@
 #include "jit/passes/estimate.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "jit/passes/instructions.h"
@@ -13,6 +14,16 @@ using namespace ir;
 
 constexpr double kAssumedTrips = 16;
 constexpr unsigned kMaxCountedDepth = 4;
+
+/// In cycles, roughly, on any recent CPU.
+unsigned latencyOf(const Inst* inst) {
+  constexpr unsigned kOfMemory = 24;
+  const unsigned cost = infoOf(inst->op).cost;
+  if (!inst->isPure() || isAccess(inst->op)) return inst->kind() >= kConstruct ? 0 : std::max(cost, kOfMemory);
+  if (inst->op == Op::Mul && inst->args[1]->op == Op::Const && std::has_single_bit(inst->args[1]->imm)) return 1;
+  const bool isPipelined = inst->op == Op::Mul || (inst->op != Op::Select && isFloat(inst->type));
+  return cost + (isPipelined && cost != 0 ? 3 : 0);
+}
 
 /// Numbers the instructions in program order, and finds the interval in which each varying value is needed.
 class Liveness {
@@ -38,7 +49,8 @@ class Liveness {
       weighted += weight * live[steps_[i].depth];
     }
     const auto clamped = [](double value) { return static_cast<uint32_t>(std::min(std::ceil(value), 1e9)); };
-    return {clamped(size), clamped(work), clamped(weighted / std::max(work, 1.0))};
+    return {clamped(size), clamped(work), clamped(weighted / std::max(work, 1.0)),
+            2 * heaviest_.work > work ? heaviest_.parallelism : 0};
   }
 
  private:
@@ -54,11 +66,18 @@ class Liveness {
     const Inst* loop;
     size_t first;
     size_t keptForExits = 0;
+    uint64_t cost = 0;   ///< Of one iteration, without its inner loops.
+    uint64_t chain = 0;  ///< In cycles.
   };
   struct Definition {
     bool varies = false;
     size_t depth = 0;
     size_t interval = 0;
+    uint64_t readyAt = 0;  ///< In cycles from the start of its loop's iteration.
+  };
+  struct DivergentLoop {
+    double work = 0;
+    float parallelism = 0;
   };
 
   unsigned countedDepth() const { return std::min<size_t>(loops_.size(), kMaxCountedDepth); }
@@ -83,6 +102,7 @@ class Liveness {
       for (const Inst* arg : inst->args) use(arg);
       steps_.push_back({isWide ? infoOf(inst->op).cost : 0U, countedDepth()});
       if (isWide && inst->type != Type::Void) define(inst);
+      if (isWide && !loops_.empty()) addToIteration(inst);
       if (!inst->nest) continue;
       if (inst->op == Op::If && isWide) noteDivergentExits(inst);
       if (inst->op == Op::Loop) loops_.push_back({inst, steps_.size()});
@@ -94,10 +114,30 @@ class Liveness {
       if (inst->op == Op::Loop) {
         intervals_.insert(intervals_.end(), loops_.back().keptForExits,
                           {loops_.back().first, steps_.size(), countedDepth()});
+        noteLoop(loops_.back());
         loops_.pop_back();
       }
-      for (const Inst* result : inst->nest->results) define(result);
+      for (const Inst* result : inst->nest->results) {
+        define(result);
+        if (!loops_.empty()) values_[result].readyAt = loops_.back().chain;
+      }
     }
+  }
+
+  void addToIteration(const Inst* inst) {
+    uint64_t start = 0;
+    for (const Inst* arg : inst->args) {
+      if (values_[arg].depth == loops_.size()) start = std::max(start, values_[arg].readyAt);
+    }
+    OpenLoop& loop = loops_.back();
+    loop.cost += infoOf(inst->op).cost;
+    loop.chain = std::max(loop.chain, values_[inst].readyAt = start + latencyOf(inst));
+  }
+
+  void noteLoop(const OpenLoop& loop) {
+    const double work = static_cast<double>(loop.cost) * std::pow(kAssumedTrips, countedDepth());
+    if (loop.keptForExits == 0 || work <= heaviest_.work) return;
+    heaviest_ = {work, static_cast<float>(loop.cost) / static_cast<float>(std::max<uint64_t>(loop.chain, 1))};
   }
 
   /// A loop that lanes leave at different times also carries its mask, and the results of those that have left.
@@ -118,6 +158,7 @@ class Liveness {
   std::vector<Step> steps_;
   std::vector<Interval> intervals_;
   std::vector<OpenLoop> loops_;
+  DivergentLoop heaviest_;
 };
 
 }  // namespace

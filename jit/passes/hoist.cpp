@@ -49,7 +49,8 @@ class Hoist : public Rewriter {
     for (Value arg : inst->args) depth = std::max(depth, depth_[arg]);
     if (depth < certainFrom) {
       uint32_t& speculated = loops_[depth].speculated;
-      const bool affordable = shapes_[inst].run == source().width && speculated < kSpeculationBudget;
+      const bool affordable =
+          mayRunInVain(inst, source()) && shapes_[inst].run == source().width && speculated < kSpeculationBudget;
       if (affordable) speculated += infoOf(inst->op).cost;
       if (!affordable) depth = certainFrom;
     }

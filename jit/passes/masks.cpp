@@ -1,7 +1,25 @@
-// The walk keeps the mask of the active lanes. A divergent `if` runs both arms, each under its share of the mask. An
-// exit that cannot jump notes its lanes and their values at its target, and the code goes on without them. Everything
-// that has an effect takes the mask as its predicate, so it is right to run any code with no lane active: tests that
-// skip code only save time, except that they are also what ends a loop.
+// Partial control-flow linearization: turns code for one invocation into code that all lanes of a batch run together.
+//
+// Model. The walk carries a mask, the lanes that the original control flow would have brought here. Control flow that
+// shapes.cpp found uniform stays a branch. A divergent `if` runs both arms, each under its share of the mask. A
+// divergent `exit` does not jump: it blends its operands into its target's results, and the code goes on without its
+// lanes. A loop that loses lanes carries its mask as a parameter, and repeats while any lane is left.
+//
+// Invariants:
+// - Every branch of the output has a uniform condition.
+// - Every store and atomic, and every load that could fault, has the mask in its predicate. A call is skipped if no
+//   lane is active.
+// - A lane's results are final once it has left for a construct's end. Later exits blend around it.
+// - After a construct, the mask is the one before it, less the lanes that left for an outer construct.
+//
+// Soundness. Arithmetic is defined for all operands, so an inactive lane may compute anything: it has no effect, and no
+// blend picks it. Each lane therefore has the effects and results that it would have had alone. For the same reason it
+// is right to run code with no lane active. Tests that skip such code only save time, except that they also end loops.
+//
+//   %r:i32 = if ^1 %c {                     store arg1, 64, lane*4, 1, %c
+//     store arg1, 64, lane*4, 1, true       %r:i32 = select %c, %a, %b
+//     exit ^1 %a                      =>
+//   } else { exit ^1 %b }
 #include <algorithm>
 
 #include "jit/ir/rewriter.h"

@@ -19,6 +19,10 @@ ir::Function removeDeadCode(const ir::Function& function);
 ir::Function unroll(const ir::Function& function);
 bool canUnroll(const ir::Function& function);
 
+/// For a CPU without the instruction: does each `fma` in the inner loops of a masked function in doubles, and keeps it
+/// for the rare batches where that could differ. `simplify` would undo it.
+ir::Function speculateFma(const ir::Function& function);
+
 /// Moves what does not change in a loop to before it.
 ir::Function hoist(const ir::Function& function);
 

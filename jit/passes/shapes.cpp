@@ -1,3 +1,28 @@
+// Divergence analysis, extended from "uniform or varying" to the shapes of shape.h.
+//
+// Model. The lanes of a batch run one copy of the code together. A value's shape says how its lanes relate. An `if`
+// diverges when its condition is not uniform. An `exit` diverges when it may leave behind some lane that is still
+// inside its target; the target is then split, because its lanes arrive at different times.
+//
+// Invariants, once the walk has settled:
+// - An exact shape holds in every lane, active or not, since masked code computes all lanes. A guessed shape promises
+//   nothing, and its users test it at run time.
+// - An exit that does not diverge takes along every lane that is inside its target, so it can be a jump.
+// - A result of a split construct is varying, however uniform each exit's operand is: lanes took different exits, or
+//   the same exit in different iterations.
+// - Around a barrier the same holds for the whole workgroup: a condition must also be the same in all its batches.
+//
+// Soundness. Shapes depend on divergence through the results of split constructs, and divergence on shapes through
+// conditions. The walk starts from the best case, where nothing diverges and a loop's parameter has the shape of its
+// first value. It only ever weakens a fact, and a fact can weaken only a few times, so it ends. Its last pass changes
+// nothing, so each fact follows from those of its operands, and holds by induction over the execution.
+//
+//   %n:i32 = loop ^1 (%i = 0) {       %i is uniform: the lanes still in the loop have all counted equally far
+//     %done:bool = ule lane, %i       varying
+//     if ^2 %done { exit ^1 %i }      the `if` diverges, so the exit does, so ^1 is split
+//     %next:i32 = add %i, 1           uniform
+//     repeat %next
+//   }                                 %n is varying, although %i is not
 #include "jit/passes/shapes.h"
 
 #include <algorithm>

@@ -24,7 +24,7 @@ class Shapes {
   bool isSplit(const ir::Inst* construct) const { return flow_[construct].splitFrom != kNever; }
   /// Whether some lanes may leave the construct for an outer one while the rest go on.
   bool leaks(const ir::Inst* construct) const { return flow_[construct].leaks; }
-  /// Whether a later turn of the loop may have fewer lanes than the first.
+  /// Whether a later iteration of the loop may have fewer lanes than the first.
   bool losesLanes(const ir::Inst* loop) const { return isSplit(loop) || leaks(loop); }
   /// Whether all batches of a workgroup must go through it together: a barrier, or control flow that affects one.
   bool spansGroup(const ir::Inst* inst) const { return flow_[inst].hasBarrier || flow_[inst].carriesGroupJump; }

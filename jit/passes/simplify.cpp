@@ -73,7 +73,7 @@ class Simplify : public Rewriter {
     for (const Region* arm : {&branch->nest->body, &branch->nest->otherwise}) {
       if (!endsInExit(*arm, branch)) return false;
       for (const Inst* inst : std::span(*arm).first(arm->size() - 1)) {
-        if (!inst->isPure() || (inst->op == Op::Load && !inst->args[kOffset]->isConst())) return false;
+        if (!mayRunInVain(inst, source()) || (inst->op == Op::Load && !inst->args[kOffset]->isConst())) return false;
         cost += tree_.size(inst);
       }
     }

@@ -9,28 +9,28 @@ namespace {
 
 using namespace ir;
 
-/// Asking the host costs about as much as a few dozen turns of the shortest loop.
-constexpr uint32_t kTurnsPerTest = 1024;
+/// Asking the host costs about as much as a few dozen iterations of the shortest loop.
+constexpr uint32_t kIterationsPerTest = 1024;
 
 class AddStopTests : public Rewriter {
  public:
   AddStopTests(const Function& source, Builder& builder)
-      : Rewriter(source, builder), turnsLeft_(UInt(b, b.i32(kTurnsPerTest))) {}
+      : Rewriter(source, builder), iterationsLeft_(UInt(b, b.i32(kIterationsPerTest))) {}
 
  private:
   void visit(Inst* inst) override {
     if (inst->op == Op::Repeat) {
-      turnsLeft_.set(turnsLeft_.get() - 1);
-      b.ifThen(turnsLeft_.get() == 0, [&] {
+      iterationsLeft_.set(iterationsLeft_.get() - 1);
+      b.ifThen(iterationsLeft_.get() == 0, [&] {
         const UInt mustStop(b, b.emit(Op::Call, {b.i64(static_cast<uint64_t>(abi::HostCall::MustStop))}));
         b.exitIf(mustStop != 0, mapped(source().root()));
-        turnsLeft_.set(kTurnsPerTest);
+        iterationsLeft_.set(kIterationsPerTest);
       });
     }
     copy(inst);
   }
 
-  Var<UInt> turnsLeft_;
+  Var<UInt> iterationsLeft_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "jit/passes/trips.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "jit/ir/evaluate.h"
 #include "jit/passes/instructions.h"
@@ -53,6 +54,55 @@ std::vector<const Inst*> testsOf(const Inst* loop) {
   return tests;
 }
 
+/// Whether that arm of the test always leaves the loop.
+bool leaves(const Inst* loop, const Inst* test, bool taken) {
+  const Region& arm = taken ? test->nest->body : test->nest->otherwise;
+  if (arm.back()->op != Op::Exit || arm.back()->target->id > loop->id) return false;
+  // On its way to that exit, the arm might still go on with the loop.
+  bool continues = false;
+  for (const Inst* construct : arm) {
+    if (construct->kind() != kConstruct) continue;
+    forEachInst(construct, [&](const Inst* inst) {
+      continues |= inst->op == Op::Exit && inst->target->id > loop->id && inst->target->id <= test->id;
+    });
+  }
+  return !continues;
+}
+
+bool isInvariant(const Inst* loop, Value value) { return value->id < loop->id || value->kind() == kLeaf; }
+
+/// What each trip adds to a parameter of the loop, or to such a parameter plus a constant. It is 0 for other values.
+uint64_t stepOf(const Inst* loop, Value value) {
+  if (value->op == Op::Add && value->args[1]->isConst()) value = value->args[0];
+  if (value->op != Op::Parameter || value->target != loop) return 0;
+  Value next = repeatOf(loop)->args[value->imm];
+  return next->op == Op::Add && next->args[0] == value && next->args[1]->isConst() ? next->args[1]->imm : 0;
+}
+
+/// Whether the test compares a counter with a bound, and leaves for some value that the counter is sure to take. A
+/// counter wraps, so in time it takes one of any 2^k values in a row, if its step has k low zero bits.
+bool countsToBound(const Inst* loop, const Inst* test, bool leavesWhen) {
+  Value condition = test->args[0];
+  const Op op = condition->op;
+  if (op < Op::Eq || op > Op::SLe) return false;
+  const bool counterIsFirst = isInvariant(loop, condition->args[1]);
+  Value bound = condition->args[counterIsFirst ? 1 : 0];
+  const uint64_t step = stepOf(loop, condition->args[counterIsFirst ? 0 : 1]);
+  if (step == 0 || !isInvariant(loop, bound)) return false;
+  const uint64_t gap = (uint64_t{1} << std::countr_zero(step)) - 1;
+  if (op == Op::Eq || op == Op::Ne) return gap == 0 || leavesWhen == (op == Op::Ne);
+
+  // It leaves for all values on one side of the bound, and maybe at the bound. There must be enough of those.
+  const bool leavesAtBound = leavesWhen == (op == Op::ULe || op == Op::SLe);
+  const uint64_t room = gap + (leavesAtBound ? 0 : 1);
+  const uint64_t shift = op == Op::SLt || op == Op::SLe ? signBitOf(bound->type) : 0;
+  // The bound's least and greatest value, counted from the type's least one.
+  const bool isSmall = bound->isConst() || bound->limit < shift;
+  const uint64_t least = bound->isConst() ? bound->imm ^ shift : isSmall ? shift : 0;
+  const uint64_t greatest = isSmall || shift == 0 ? bound->limit ^ shift : onesOf(bound->type);
+  return leavesWhen == counterIsFirst ? least >= room : onesOf(bound->type) - greatest >= room;
+}
+
 /// Runs the loop in one lane, as far as its values are known.
 class Rehearsal {
  public:
@@ -68,7 +118,8 @@ class Rehearsal {
         const Known condition = valueOf(tests[i]->args[0]);
         if (!condition || condition->root) continue;
         const bool taken = condition->constant != 0;
-        if (leaves(tests[i], taken)) return Trips{trip + 1, stays[i] == trip ? tests[i]->args[0] : nullptr, taken};
+        if (leaves(loop_, tests[i], taken))
+          return Trips{trip + 1, stays[i] == trip ? tests[i]->args[0] : nullptr, taken};
         ++stays[i];
       }
       std::vector<Known> next = valuesOf(repeatOf(loop_)->args);
@@ -81,20 +132,6 @@ class Rehearsal {
   bool dependsOnLane() const { return dependsOnLane_; }
 
  private:
-  bool leaves(const Inst* test, bool taken) const {
-    const Region& arm = taken ? test->nest->body : test->nest->otherwise;
-    if (arm.back()->op != Op::Exit || arm.back()->target->id > loop_->id) return false;
-    // On its way to that exit, the arm might still go on with the loop.
-    bool continues = false;
-    for (const Inst* construct : arm) {
-      if (construct->kind() != kConstruct) continue;
-      forEachInst(construct, [&](const Inst* inst) {
-        continues |= inst->op == Op::Exit && inst->target->id > loop_->id && inst->target->id <= test->id;
-      });
-    }
-    return !continues;
-  }
-
   std::vector<Known> valuesOf(std::span<const Value> values) {
     std::vector<Known> known;
     for (Value value : values) known.push_back(valueOf(value));
@@ -105,7 +142,7 @@ class Rehearsal {
     if (value->isConst()) return Sum{nullptr, value->imm};
     if (value->op == Op::Lanes) return dependsOnLane_ = true, Sum{nullptr, function_.lanes[value->imm][lane_]};
     if (value->op == Op::Parameter && value->target == loop_) return parameters_[value->imm];
-    if (value->id < loop_->id || value->kind() == kLeaf) {
+    if (isInvariant(loop_, value)) {
       const bool peels = value->op == Op::Add && value->args[1]->isConst();
       return peels ? Sum{value->args[0], value->args[1]->imm} : Sum{value, 0};
     }
@@ -146,6 +183,16 @@ std::optional<Trips> countTrips(const Function& function, const Inst* loop) {
     if (!agrees) trips = Trips{std::max(other->count, trips->count)};
   }
   return trips;
+}
+
+bool mustEnd(const Function& function, const Inst* loop) {
+  if (!repeatOf(loop)) return true;
+  for (const Inst* test : testsOf(loop)) {
+    for (const bool taken : {false, true}) {
+      if (leaves(loop, test, taken) && countsToBound(loop, test, taken)) return true;
+    }
+  }
+  return countTrips(function, loop).has_value();
 }
 
 }  // namespace lanewise::passes

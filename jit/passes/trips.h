@@ -21,4 +21,7 @@ struct Trips {
 /// Gives nothing for a loop that may make more than a few dozen trips. The loop must have a `repeat`.
 std::optional<Trips> countTrips(const ir::Function& function, const ir::Inst* loop);
 
+/// Whether the loop is known to be left, if its body ends: it never repeats, makes few trips, or counts to a bound.
+bool mustEnd(const ir::Function& function, const ir::Inst* loop);
+
 }  // namespace lanewise::passes

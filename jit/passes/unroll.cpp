@@ -18,6 +18,8 @@ using namespace ir;
 // of indices into a variable, which can then live in registers.
 constexpr uint32_t kMaxUnrolledSize = 160;
 constexpr uint32_t kMaxUnrolledSizeWithVariables = 2400;
+/// Each copy of a variable takes memory of its own.
+constexpr uint64_t kMaxCopiedElements = 256;
 
 /// Whether a parameter of the loop that starts as a constant goes into the value.
 bool followsCounter(const Inst* loop, Value value, int depth = kMaxCounterDepth) {
@@ -36,10 +38,13 @@ bool isPlainCounter(const Inst* loop, Value value, int depth = kMaxCounterDepth)
 bool isWorthCopying(const Tree& tree, const Inst* loop, uint32_t trips) {
   bool indexesVariable = false;
   bool isInnermost = true;
+  bool declaresLargeArray = false;
   forEachInst(loop, [&](const Inst* inst) {
     indexesVariable |= (inst->op == Op::Get || inst->op == Op::Set) && followsCounter(loop, inst->args[1]);
     isInnermost &= inst->op != Op::Loop;
+    declaresLargeArray |= inst->op == Op::Variable && inst->imm > kMaxCopiedElements;
   });
+  if (declaresLargeArray && trips > 1) return false;
   const uint64_t size = uint64_t{trips - 1} * tree.size(loop);
   return isInnermost && (trips <= 2 || size <= (indexesVariable ? kMaxUnrolledSizeWithVariables : kMaxUnrolledSize));
 }

@@ -64,17 +64,28 @@ class ComputeStage : public ResourceLowering {
     return isLast ? quotient : quotient % extent;
   }
 
-  Value builtIn(BuiltInSlot slot) const {
+  /// With derivatives over quads, each four lanes are two invocations of each of two rows.
+  UInt localId(uint32_t axis) const {
     const auto& size = shader_.workgroupSize;
+    if (axis == 2) return digit(size[0] * size[1], size[2]);
+    if (shader_.derivativeGroup != DerivativeGroup::Quads) return digit(axis == 0 ? 1 : size[0], size[axis]);
+    return digit(axis == 0 ? 4 : 2 * size[0], size[axis] / 2) * 2 + (lane_ >> axis & 1);
+  }
+
+  UInt localIndex() const {
+    if (shader_.derivativeGroup != DerivativeGroup::Quads) return batch_ * width_ + lane_;
+    return (localId(2) * shader_.workgroupSize[1] + localId(1)) * shader_.workgroupSize[0] + localId(0);
+  }
+
+  Value builtIn(BuiltInSlot slot) const {
     const uint32_t axis = std::min(slot.component, 2U);
-    const auto local = [&] { return digit(axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1], size[axis]); };
     switch (slot.builtIn) {
       case BuiltIn::NumWorkgroups:
         return argumentField(b, Type::I32, offsetof(abi::DispatchArguments, groupCount) + 4 * axis);
       case BuiltIn::WorkgroupId: return group_[axis];
-      case BuiltIn::LocalInvocationId: return local();
-      case BuiltIn::GlobalInvocationId: return globalId(axis, local());
-      case BuiltIn::LocalInvocationIndex: return batch_ * width_ + lane_;
+      case BuiltIn::LocalInvocationId: return localId(axis);
+      case BuiltIn::GlobalInvocationId: return globalId(axis, localId(axis));
+      case BuiltIn::LocalInvocationIndex: return localIndex();
       case BuiltIn::SubgroupId: return batch_;
       case BuiltIn::NumSubgroups: return b.i32(batches_);
       default: throw InputError("a compute shader uses a built-in of another stage");
@@ -126,10 +137,11 @@ bool canShareBatch(const Shader& shader) {
 Function buildCompute(const Shader& shader, const abi::Layout& layout, unsigned width, const BoundImages* bound) {
   Function kernel(static_cast<const Attributes&>(shader.function));
   kernel.width = width;
-  kernel.laneOrder = LaneOrder::Rows;
+  kernel.laneOrder = shader.derivativeGroup == DerivativeGroup::Quads ? LaneOrder::Quads : LaneOrder::Rows;
   Builder builder(kernel);
   ComputeStage stage(shader, builder, layout);
   stage.specializeOn(bound);
+  stage.allowShortcuts();
   stage.build();
   return kernel;
 }

@@ -17,6 +17,8 @@ class ResourceLowering : public ir::Rewriter {
 
   /// Inlines the image instructions that work on these records. `bound` must outlive the rewriting.
   void specializeOn(const BoundImages* bound) { bound_ = bound; }
+  /// See ImageInstruction::takesShortcuts.
+  void allowShortcuts() { takesShortcuts_ = true; }
 
  protected:
   void visit(ir::Inst* inst) override;
@@ -27,9 +29,16 @@ class ResourceLowering : public ir::Rewriter {
  private:
   /// The records of the set that holds a binding, and the offset of the element that the instruction selects.
   std::pair<ir::Memory, ir::Value> locate(ir::Inst* inst);
+  /// Whether a base or a record comes from a binding that may be stale.
+  bool mayBeStale(const ir::Inst* origin) const;
+  ir::Value lowerLoad(ir::Inst* inst);
   ir::Value lowerBuffer(ir::Inst* inst);
+  ir::Value lowerInlineBlock(ir::Inst* inst);
   ir::Value lowerDescriptor(ir::Inst* inst);
   ir::Values lowerImage(ir::Inst* inst);
+  ir::Values accessAnyFormat(const ImageInstruction& instruction, const abi::ViewState& declared, ir::Value calls);
+  /// The address of a view and a sampler that were never written.
+  ir::Value nullRecord();
   ir::Value recordOf(ir::Inst* descriptor);
   ir::Value samplerRecord(const ir::ImageOp& op, ir::Inst* inst);
   ir::Value exchangeMemory();
@@ -37,6 +46,7 @@ class ResourceLowering : public ir::Rewriter {
   const abi::Layout& layout_;
   ir::Value bindings_;
   const BoundImages* bound_ = nullptr;
+  bool takesShortcuts_ = false;
   unsigned inlinedImages_ = 0;
   std::optional<uint32_t> exchangeOffset_;  ///< In the scratch memory.
 };

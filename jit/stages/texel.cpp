@@ -18,9 +18,9 @@ Numeric numericOf(const abi::Format& format, unsigned channel) {
   return format.numeric == Numeric::Srgb && channel == kAlpha ? Numeric::Unorm : format.numeric;
 }
 
-/// Calls `visit(type, byte)` for the fewest pieces of 4, 2 and 1 bytes that make up a texel.
+/// Calls `visit(type, byte)` for the fewest parts of 4, 2 and 1 bytes that make up a texel.
 template <typename Visit>
-void forEachPiece(const abi::Format& format, Visit&& visit) {
+void forEachPart(const abi::Format& format, Visit&& visit) {
   for (unsigned byte = 0; byte < format.bytes;) {
     const unsigned size = std::bit_floor(std::min(format.bytes - byte, 4U));
     visit(integerType(size * 8), byte);
@@ -85,10 +85,10 @@ Type valueTypeOf(const abi::Format& format) {
 TexelWords loadTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, Value predicate) {
   if (format.is64Bit()) return encodeTexel(b, format, {b.load(Type::I64, memory, offset, predicate)});
   TexelWords words{};
-  forEachPiece(format, [&](Type type, unsigned byte) {
-    const UInt piece = UInt(b, b.load(type, memory, UInt(b, offset) + byte, predicate)).resize(Type::I32);
+  forEachPart(format, [&](Type type, unsigned byte) {
+    const UInt part = UInt(b, b.load(type, memory, UInt(b, offset) + byte, predicate)).resize(Type::I32);
     Value& word = words[byte / 4];
-    word = word ? UInt(b, word) | piece << byte % 4 * 8 : piece;
+    word = word ? UInt(b, word) | part << byte % 4 * 8 : part;
   });
   return words;
 }
@@ -96,7 +96,7 @@ TexelWords loadTexel(Builder& b, const abi::Format& format, const Memory& memory
 void storeTexel(Builder& b, const abi::Format& format, const Memory& memory, Value offset, const TexelWords& words,
                 Value predicate) {
   if (format.is64Bit()) return b.store(memory, offset, decodeTexel(b, format, words)[0], predicate);
-  forEachPiece(format, [&](Type type, unsigned byte) {
+  forEachPart(format, [&](Type type, unsigned byte) {
     b.store(memory, UInt(b, offset) + byte, (UInt(b, words[byte / 4]) >> byte % 4 * 8).resize(type), predicate);
   });
 }

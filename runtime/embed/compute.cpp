@@ -6,9 +6,15 @@
 #include <bit>
 #include <mutex>
 
+#include "jit/abi/fork.h"
+#include "jit/abi/race_detection.h"
+#include "jit/compiler/background.h"
+#include "jit/compiler/stack_room.h"
 #include "jit/ir/error.h"
 #include "runtime/exec/dispatch.h"
 #include "runtime/exec/monitoring.h"
+#include "runtime/exec/threads.h"
+#include "runtime/exec/watchdog.h"
 
 namespace lanewise {
 namespace {
@@ -47,14 +53,16 @@ abi::BufferDescriptor describe(const abi::BindingLayout& place, const std::vecto
     throw Error(fmt::format("the buffer for binding {} of set {} has {} bytes, and the limit is {}", place.binding,
                             place.set, given->bytes.size(), exec::kMaxBufferBytes));
   }
+  if (given->bytes.empty()) return {reinterpret_cast<std::byte*>(abi::kWrittenNullBase)};
   return {const_cast<std::byte*>(given->bytes.data()), static_cast<uint32_t>(given->bytes.size())};
 }
 
 }  // namespace
 
 struct ComputeShader::Compiled {
+  compiler::Background background{1, exec::startThread};
   abi::Layout layout;
-  compiler::ComputeKernel kernel;
+  compiler::Kernel kernel;
 };
 
 ComputeShader::ComputeShader(std::span<const uint32_t> spirv, const ShaderOptions& options) {
@@ -62,28 +70,43 @@ ComputeShader::ComputeShader(std::span<const uint32_t> spirv, const ShaderOption
     throw Error(fmt::format("the subgroup size is {}, but must be 8, 16, 32 or 64", options.subgroupSize));
   }
   const exec::Settings settings = exec::readSettings();
-  compiler::Options target = settings.compiler;
+  const auto compiled = std::make_shared<Compiled>();
+  compiler::Options target = settings.compiler.with(compiled->background);
   target.monitor = exec::makeMonitor(settings);
+  const abi::RaceDetection hidden(false);
   try {
-    const ir::Shader shader = compiler::readShader(
-        {spirv, options.entryPoint, ir::Stage::Compute, options.specialization, options.subgroupSize}, target);
-    const abi::Layout layout = layoutOf(shader.function);
-    compiled_ = std::make_shared<Compiled>(Compiled{layout, compiler::compileCompute(shader, layout, target, nullptr)});
+    compiler::withStackRoom([&] {
+      const ir::Shader shader = compiler::readShader({.words = spirv,
+                                                      .entryPoint = options.entryPoint,
+                                                      .stage = ir::Stage::Compute,
+                                                      .specialization = options.specialization,
+                                                      .subgroupSize = options.subgroupSize,
+                                                      .addressesArePointers = true},
+                                                     target);
+      compiled->layout = layoutOf(shader.function);
+      compiled->kernel = compiler::compileCompute(shader, compiled->layout, target, nullptr);
+      compiled_ = compiled;
+    });
   } catch (const ir::InputError& error) {
     throw Error(error.what());
   }
 }
 
 struct Runtime::Threads {
-  explicit Threads(unsigned count) : workers(count) {}
+  Threads(unsigned count, const exec::Settings& settings) : workers(count != 0 ? count : settings.threads) {
+    if (settings.timeout == 0) watchdog.emplace();
+  }
+  std::optional<exec::Watchdog> watchdog;
   exec::Workers workers;
-  std::mutex turn;
+  std::mutex dispatching;
+  abi::Process process;
 };
 
-Runtime::Runtime(unsigned threads)
-    : threads_(std::make_unique<Threads>(threads != 0 ? threads : exec::readSettings().threads)) {}
+Runtime::Runtime(unsigned threads) : threads_(std::make_unique<Threads>(threads, exec::readSettings())) {}
 
-Runtime::~Runtime() = default;
+Runtime::~Runtime() {
+  if (!threads_->process.isCurrent()) std::ignore = threads_.release();  // There are no threads to join.
+}
 
 void Runtime::dispatch(const ComputeShader& shader, Workgroups groups, const std::vector<Buffer>& buffers,
                        std::span<const std::byte> pushConstants) {
@@ -103,9 +126,16 @@ void Runtime::dispatch(const ComputeShader& shader, Workgroups groups, const std
   bindings.sets.fill({.records = records.data(), .recordBytes = static_cast<uint32_t>(records.size())});
   std::ranges::copy(pushConstants, bindings.pushConstants.begin());
 
-  const std::lock_guard lock(threads_->turn);
+  // The child of a fork has none of the threads, and one of them may have held the lock.
+  std::optional<Threads> alone;
+  Threads& threads = threads_->process.isCurrent() ? *threads_ : alone.emplace(1, exec::readSettings());
+  const std::lock_guard lock(threads.dispatching);
+  const abi::RaceDetection hidden(false);
   try {
-    exec::dispatch(threads_->workers, shader.compiled_->kernel, bindings, {{groups.x, groups.y, groups.z}});
+    compiler::withStackRoom([&] {
+      exec::Dispatcher(threads.workers).start(shader.compiled_->kernel, bindings, {{groups.x, groups.y, groups.z}});
+      threads.workers.finish();
+    });
   } catch (const compiler::ShaderTimeout& timeout) {
     throw Error(timeout.what());
   }

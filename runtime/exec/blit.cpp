@@ -1,6 +1,7 @@
 // The transfers that convert or combine texels, which run kernels: blits and resolves.
 #include "jit/abi/align.h"
 #include "jit/compiler/image_routines.h"
+#include "jit/compiler/timeline.h"
 #include "runtime/exec/transfer.h"
 #include "runtime/exec/workers.h"
 
@@ -11,9 +12,9 @@ constexpr uint32_t kTexelsPerJob = 32 << 10;
 
 std::array<int32_t, 3> axesOf(Offset offset) { return {offset.x, offset.y, offset.z}; }
 
-Offset cornerOpposite(Offset corner, abi::Extent extent) {
-  return {corner.x + static_cast<int32_t>(extent.width), corner.y + static_cast<int32_t>(extent.height),
-          corner.z + static_cast<int32_t>(extent.depth)};
+Offset cornerOpposite(Offset corner, const ImageBox& box) {
+  return {corner.x + static_cast<int32_t>(box.extent.width), corner.y + static_cast<int32_t>(box.extent.height),
+          corner.z + static_cast<int32_t>(box.extent.depth * box.layers)};
 }
 
 abi::ImageDescriptor describe(const Subresource& subresource) {
@@ -26,10 +27,7 @@ abi::ImageDescriptor describe(const Subresource& subresource) {
                                                .layers = shape.layers - subresource.firstLayer});
 }
 
-void runBlit(Workers& workers, compiler::ImageRoutines& routines, Blit blit, abi::Reduction reduction) {
-  // Layers are blitted as the slices of one box.
-  blit.sourceCorners[1].z += static_cast<int32_t>(blit.layers - 1);
-  blit.targetCorners[1].z += static_cast<int32_t>(blit.layers - 1);
+void runBlit(Workers& workers, compiler::ImageRoutines& routines, const Blit& blit, abi::Reduction reduction) {
   constexpr auto kClamp = abi::AddressMode::ClampToEdge;
   const abi::SamplerState sampler{.magFilter = blit.filter,
                                   .minFilter = blit.filter,
@@ -59,7 +57,8 @@ void runBlit(Workers& workers, compiler::ImageRoutines& routines, Blit blit, abi
                                                   static_cast<uint8_t>(arguments.source.samples)});
   const uint32_t rowsPerJob = kTexelsPerJob / count[0] + 1;
   const uint32_t jobsPerSlice = abi::divideUp(count[1], rowsPerJob);
-  workers.forEach(jobsPerSlice * count[2], [&](uint32_t job, Worker& worker) {
+  workers.startAfterBarrier(jobsPerSlice * count[2], [=, &kernel](uint32_t job, Worker& worker) {
+    const compiler::Span span("blit");
     const uint32_t row = job % jobsPerSlice * rowsPerJob;
     kernel.run(worker.scratch(kernel.scratchBytes), &arguments, first[1] + row,
                first[1] + std::min(row + rowsPerJob, count[1]), first[2] + job / jobsPerSlice);
@@ -80,9 +79,8 @@ void resolveImage(Workers& workers, compiler::ImageRoutines& routines, const Ima
   }
   const Blit blit{source.subresource,
                   target,
-                  {source.offset, cornerOpposite(source.offset, source.extent)},
-                  {targetOffset, cornerOpposite(targetOffset, source.extent)},
-                  source.layers};
+                  {source.offset, cornerOpposite(source.offset, source)},
+                  {targetOffset, cornerOpposite(targetOffset, source)}};
   runBlit(workers, routines, blit,
           mode == ResolveMode::Average ? abi::Reduction::WeightedAverage
           : mode == ResolveMode::Min   ? abi::Reduction::Min

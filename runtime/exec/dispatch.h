@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <unordered_map>
 
 #include "jit/compiler/compiler.h"
 #include "runtime/exec/workers.h"
@@ -20,7 +21,20 @@ struct Grid {
   std::array<uint32_t, 3> base{};
 };
 
-/// Workgroups start in ascending order, x fastest. All have finished when this returns.
-void dispatch(Workers& workers, const compiler::ComputeKernel& kernel, const abi::Bindings& bindings, const Grid& grid);
+/// Starts the dispatches of one submission. It remembers the kernels that ran for longer than their size suggests.
+class Dispatcher {
+ public:
+  explicit Dispatcher(Workers& workers) : workers_(workers) {}
+
+  /// Workgroups start after the last barrier, in ascending order, x fastest. The kernel, and what the bindings point
+  /// to, must last until the workers finish.
+  void start(const compiler::Kernel& kernel, const abi::Bindings& bindings, const Grid& grid);
+
+ private:
+  bool isSlow(const compiler::Kernel& kernel);
+
+  Workers& workers_;
+  std::unordered_map<const compiler::Kernel*, unsigned> longRuns_;  ///< In a row, with those that were not timed.
+};
 
 }  // namespace lanewise::exec

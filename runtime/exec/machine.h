@@ -1,27 +1,34 @@
 // How much of the machine this process may use. In a container, that is less than the machine has.
 #pragma once
 
+#include <sched.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 
 namespace lanewise::exec {
 
-/// The CPUs of the affinity mask, or fewer if the control group has a quota.
+/// The CPUs that the process may use. Affinity belongs to a thread, and programs pin some of theirs, so these are the
+/// CPUs that any of its threads may use. If that is just one, they are those that it had when it loaded this code.
+cpu_set_t processCpus();
+/// Their number, or fewer if the control group has a quota.
 unsigned availableCpus();
-/// The machine's memory, or less if the control group has a limit.
-uint64_t memoryBytes();
-/// What the kernel could hand out now without swapping.
-uint64_t freeMemoryBytes();
+/// What the resource limits of the process let it map, whether or not it touches that.
+uint64_t mappableBytes();
+/// The machine's memory, or less if the control group or a resource limit of the process says so.
+uint64_t usableMemoryBytes();
 
-/// The control groups (v1 or v2) that `membershipFile` names. Each limit is the tightest of theirs and of their
-/// ancestors under `mount`.
-struct ControlGroups {
-  std::optional<uint64_t> cpus() const;  ///< Rounded up.
-  std::optional<uint64_t> memoryBytes() const;
+/// What the kernel's files say. A limit of the control groups (v1 or v2) is the tightest of those that the process
+/// belongs to, and of their ancestors.
+struct Machine {
+  std::optional<uint64_t> groupCpus() const;  ///< Rounded up.
+  std::optional<uint64_t> groupMemoryBytes() const;
+  /// What the process could get now without swapping, and within all of its limits.
+  uint64_t freeMemoryBytes() const;
 
-  std::string membershipFile = "/proc/self/cgroup";
-  std::string mount = "/sys/fs/cgroup";
+  std::string proc = "/proc";
+  std::string groups = "/sys/fs/cgroup";
 };
 
 }  // namespace lanewise::exec

@@ -1,5 +1,7 @@
 #include "runtime/exec/monitoring.h"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -29,6 +31,10 @@ std::shared_ptr<compiler::Monitor> makeMonitor(const Settings& settings,
   };
   return std::make_shared<compiler::Monitor>(
       compiler::Monitor::Settings{settings.checks, settings.timeout, report, std::move(addresses)});
+}
+
+void logDevice(const Settings& settings) {
+  if (!settings.deviceLog.empty()) appendLine(settings.deviceLog, "created by process " + std::to_string(getpid()));
 }
 
 }  // namespace lanewise::exec

@@ -1,4 +1,4 @@
-// Where the reports of checking mode go.
+// Where the reports of checking mode go, and the log of devices.
 #pragma once
 
 #include "jit/compiler/monitor.h"
@@ -11,5 +11,8 @@ namespace lanewise::exec {
 std::shared_ptr<compiler::Monitor> makeMonitor(const Settings& settings,
                                                std::function<void(const std::string&)> listener = {},
                                                std::shared_ptr<compiler::AddressSpace> addresses = {});
+
+/// Adds a line to the log of devices, if the settings name one.
+void logDevice(const Settings& settings);
 
 }  // namespace lanewise::exec

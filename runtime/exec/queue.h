@@ -3,10 +3,12 @@
 
 #include <condition_variable>
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <thread>
+
+#include "runtime/exec/shared_memory.h"
 
 namespace lanewise::exec {
 
@@ -27,31 +29,42 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
 
   Ticket submit(Task task);
+  /// Cannot fail. Before any of the tasks can start, `commit` is called with the ticket of the first; it must not
+  /// throw.
+  void submit(std::list<Task> tasks, const std::function<void(Ticket)>& commit);
 
   /// Waits for a task and those before it. A caller that would only sleep runs them itself if the queue's thread has
   /// not begun, which saves two wake-ups on every short submission.
   Wait finish(Ticket ticket);
   Wait finishAll();
+  /// Waits until every task has finished, or one is in a wait that only something outside the queue can end.
+  Wait finishUnlessBlocked();
 
   /// Changes what a `waitUntil` may be watching.
   void signal(const std::function<void()>& change);
-  /// `ready` runs under the lock that `signal` takes. Tasks may wait too.
+  /// `ready` runs under the lock that `signal` takes, on any thread. Tasks may wait too.
   Wait waitUntil(const std::function<bool()>& ready, uint64_t nanoseconds = kForever);
+  Wait waitUntilReadable(int file);
 
  private:
+  class Blocked;
+
   void serve();
   /// Lets go of the lock while the task runs.
   void runNext(std::unique_lock<std::mutex>& lock);
-  bool canStart() const { return !running_ && !lost_ && !tasks_.empty(); }
+  bool canStart() const { return runner_ == std::thread::id() && !lost_ && !tasks_.empty(); }
+  void lose();
 
   std::function<void()> onFailure_;
   std::mutex mutex_;
   std::condition_variable startable_;  ///< Wakes the queue's thread.
   std::condition_variable changed_;    ///< Wakes those in `finish` and `waitUntil`.
-  std::deque<Task> tasks_;
+  File lostEvent_;                     ///< Wakes those in `waitUntilReadable`.
+  std::list<Task> tasks_;
   Ticket submitted_ = 0;
   Ticket finished_ = 0;
-  bool running_ = false;
+  std::thread::id runner_;                          ///< The thread that is running a task, if any.
+  const std::function<bool()>* awaited_ = nullptr;  ///< What that task is waiting for, if anything.
   bool lost_ = false;
   std::thread thread_;
 };

@@ -8,16 +8,20 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
-#include <limits>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <span>
 #include <string_view>
+#include <system_error>
 
+#include "jit/abi/fork.h"
 #include "jit/compiler/disk_cache.h"
+#include "jit/compiler/timeline.h"
 #include "runtime/exec/machine.h"
+#include "target/cpu.h"
 
 namespace lanewise::exec {
 namespace {
@@ -25,7 +29,7 @@ namespace {
 using Text = std::string_view;
 
 constexpr std::array<Text, 5> kDeviceTypeNames{"other", "integrated", "discrete", "virtual", "cpu"};
-constexpr std::array<Text, 3> kTierNames{"auto", "interpreter", "compiler"};
+constexpr std::array<Text, 4> kTierNames{"auto", "interpreter", "quick", "compiler"};
 
 std::optional<unsigned> number(Text text, unsigned least, unsigned most) {
   unsigned value = 0;
@@ -71,25 +75,25 @@ constexpr Variable kVariables[] = {
     {"LANEWISE_THREADS", "a number from 1 to 1024",
      "The threads that run shaders. By default, the CPUs that affinity and the cgroup quota allow.",
      [](Text value, Settings& settings) { return assign(settings.threads, number(value, 1, 1024)); }},
-    {"LANEWISE_ISA", "baseline, avx2 or avx512",
+    {"LANEWISE_ISA", target::kLevelNames,
      "The newest instruction set to use. By default, and at most, the newest that this CPU has.",
      [](Text value, Settings& settings) {
-       abi::Isa& isa = settings.compiler.isa;
-       const bool known = assign(isa, choice(value, abi::kIsaNames));
-       isa = std::min(isa, abi::hostIsa());
-       return known;
+       const target::Target* named = target::find(value);
+       if (named) settings.compiler.target = named->level < target::host().level ? named : &target::host();
+       return named != nullptr;
      }},
     {"LANEWISE_WIDTH", "8, 16, 32 or 64",
      "The invocations that run side by side in a kernel. By default, the compiler chooses for each shader.",
      [](Text value, Settings& settings) {
        return assign(settings.compiler.width, number(value, 8, 64)) && std::has_single_bit(settings.compiler.width);
      }},
-    {"LANEWISE_TIER", "auto, interpreter or compiler",
-     "What runs kernels. By default, auto: the interpreter at first, and machine code once a kernel is hot.",
+    {"LANEWISE_TIER", "auto, interpreter, quick or compiler",
+     "What runs kernels. By default, auto: the quick compiler's code at first, and LLVM's once a kernel is hot.",
      [](Text value, Settings& settings) {
-       constexpr double kPatience[] = {1, std::numeric_limits<double>::infinity(), 0};
+       constexpr double kHotThreshold[] = {1, HUGE_VAL, HUGE_VAL, 0};
        const std::optional<unsigned> tier = choice(value, kTierNames);
-       if (tier) settings.compiler.patience = kPatience[*tier];
+       if (tier) settings.compiler.hotThreshold = kHotThreshold[*tier];
+       settings.compiler.interprets = value == "interpreter";
        return tier.has_value();
      }},
     {"LANEWISE_CHECK", "0 or 1",
@@ -109,7 +113,7 @@ constexpr Variable kVariables[] = {
     {"LANEWISE_CACHE_SIZE", "a number of MiB from 0 to 65536",
      "The most that this folder may hold, of which one kernel may take 1/256. By default, 512. 0 turns it off.",
      [](Text value, Settings& settings) { return assign(settings.cacheMiB, number(value, 0, 65536)); }},
-    {"LANEWISE_TRACE", "the name of a pass, report, llvm, asm, cache or all",
+    {"LANEWISE_TRACE", "the name of a pass, report, quick, llvm, asm, cache or all",
      "Prints that step of every compilation on standard error. cache counts the kernels compiled and those found.",
      [](Text value, Settings& settings) {
        settings.compiler.traced = value;
@@ -120,11 +124,20 @@ constexpr Variable kVariables[] = {
      [](Text value, Settings& settings) { return assign(settings.compiler.verify, number(value, 0, 1)); }},
     {"LANEWISE_PERF_MAP", "0 or 1", "Writes /tmp/perf-PID.map, so that perf shows kernels by name.",
      [](Text value, Settings& settings) { return assign(settings.compiler.perfMap, number(value, 0, 1)); }},
+    {"LANEWISE_TIMELINE", "a file",
+     "Gets a line for each task and compilation, as trace events that Perfetto opens. Processes may share it.",
+     [](Text value, Settings& settings) { return !(settings.timeline = value).empty(); }},
     {"LANEWISE_DECODE_TEXTURES", "0 or 1",
-     "Keeps compressed textures decoded too, which samples much faster in up to nine times the memory. By default, 1.",
+     "Keeps the sampled parts of compressed textures decoded in a cache, which samples much faster. By default, 1.",
      [](Text value, Settings& settings) { return assign(settings.decodesTextures, number(value, 0, 1)); }},
-    {"LANEWISE_DEVICE_TYPE", "cpu, integrated, discrete, virtual or other",
-     "The device type to report, for programs that refuse a CPU. By default, cpu.",
+    {"LANEWISE_TEXTURE_CACHE_SIZE", "a number of MiB from 0 to 65536",
+     "The most that this cache may hold for each device. By default, an eighth of the memory, and at most 1024.",
+     [](Text value, Settings& settings) { return assign(settings.textureCacheMiB, number(value, 0, 65536)); }},
+    {"LANEWISE_DEVICE_LOG", "a file",
+     "Gets a line for each device that a program creates, which shows that it did use Lanewise.",
+     [](Text value, Settings& settings) { return !(settings.deviceLog = value).empty(); }},
+    {"LANEWISE_DEVICE_TYPE", "cpu, integrated, discrete, virtual, other or auto",
+     "The device type to report. By default, cpu. auto is integrated, but cpu where LIBGL_ALWAYS_SOFTWARE is true.",
      [](Text value, Settings& settings) { return assign(settings.deviceType, choice(value, kDeviceTypeNames)); }},
     {"LANEWISE_CONFORMANCE", "four numbers, such as 1.3.0.0",
      "The conformance version to report, for programs that hide uncertified drivers. By default, 0.0.0.0.",
@@ -143,6 +156,13 @@ std::string defaultCacheFolder(const Environment& environment) {
     if (root != environment.end() && root->second.starts_with('/')) return root->second + below;
   }
   return {};
+}
+
+/// Mesa takes these values as true, in either case.
+bool asksMesaForSoftware(const Environment& environment) {
+  const auto found = environment.find("LIBGL_ALWAYS_SOFTWARE");
+  const auto isValue = [&](const char* word) { return strcasecmp(found->second.c_str(), word) == 0; };
+  return found != environment.end() && std::ranges::any_of(std::array{"1", "y", "yes", "t", "true"}, isValue);
 }
 
 void apply(Text name, Text value, Settings& settings) {
@@ -173,10 +193,15 @@ Settings readSettings(const Environment& environment) {
   Settings settings;
   settings.cacheFolder = defaultCacheFolder(environment);
   settings.threads = availableCpus();
+  settings.textureCacheMiB = std::min<uint64_t>(settings.textureCacheMiB, usableMemoryBytes() / 8 >> 20);
   for (const auto& [name, value] : environment) {
     constexpr Text kPrefix = "LANEWISE_";
-    if (strncasecmp(name.c_str(), kPrefix.data(), kPrefix.size()) == 0 && !trimmed(value).empty())
-      apply(name, trimmed(value), settings);
+    Text chosen = trimmed(value);
+    // A process that asks Mesa for software rendering can use nothing but a CPU.
+    if (name == "LANEWISE_DEVICE_TYPE" && chosen == "auto")
+      chosen = asksMesaForSoftware(environment) ? "cpu" : "integrated";
+    if (strncasecmp(name.c_str(), kPrefix.data(), kPrefix.size()) == 0 && !chosen.empty())
+      apply(name, chosen, settings);
   }
   if (!settings.cacheFolder.empty() && settings.cacheMiB != 0) {
     settings.compiler.caches = {
@@ -189,6 +214,12 @@ Settings readSettings() {
   static std::mutex mutex;
   static std::set<std::string> printed;
   Settings settings = readSettings(processEnvironment());
+  try {
+    if (!settings.timeline.empty()) compiler::openTimeline(settings.timeline);
+  } catch (const std::system_error& failure) {
+    settings.warnings.emplace_back(failure.what());
+  }
+  const abi::ForkGuard guard;
   const std::lock_guard lock(mutex);
   for (const std::string& warning : settings.warnings) {
     if (printed.insert(warning).second) std::fprintf(stderr, "lanewise: warning: %s\n", warning.c_str());

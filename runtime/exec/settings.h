@@ -15,14 +15,17 @@ namespace lanewise::exec {
 enum class DeviceType : uint8_t { Other, Integrated, Discrete, Virtual, Cpu };
 
 struct Settings {
-  compiler::Options compiler{.patience = 1};
+  compiler::Options compiler{.hotThreshold = 1};
   unsigned threads = 1;
   std::string cacheFolder;
   unsigned cacheMiB = 512;
   bool checks = false;
   std::string checkLog;
+  std::string deviceLog;
+  std::string timeline;
   double timeout = 0;
   bool decodesTextures = true;
+  unsigned textureCacheMiB = 1024;
   DeviceType deviceType = DeviceType::Cpu;
   std::array<uint8_t, 4> conformanceVersion{};
   /// One for each variable that was ignored, because its name or its value is mistyped.

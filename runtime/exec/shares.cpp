@@ -2,11 +2,10 @@
 
 namespace lanewise::exec {
 
-void Shares::deal(uint32_t jobs) {
+Shares::Shares(unsigned workers, uint32_t jobs) : shares_(workers) {
   const auto startOf = [&](uint64_t share) { return static_cast<uint32_t>(share * jobs / shares_.size()); };
   for (size_t i = 0; i < shares_.size(); ++i) {
     shares_[i].left.store({startOf(i), startOf(i + 1)}, std::memory_order_relaxed);
-    shares_[i].emptied = 0;
   }
 }
 

@@ -1,5 +1,5 @@
-// Deals a range of jobs out so that each worker keeps to its own stretch. Neighbouring jobs touch neighbouring memory,
-// which two cores' prefetchers would fight over, and the next pass finds its stretch in the same core's cache.
+// Deals a range of jobs out so that each worker keeps to its own range. Neighbouring jobs touch neighbouring memory,
+// which two cores' prefetchers would fight over, and the next pass finds its range in the same core's cache.
 #pragma once
 
 #include <atomic>
@@ -13,10 +13,8 @@ namespace lanewise::exec {
 
 class Shares {
  public:
-  explicit Shares(unsigned workers) : shares_(workers) {}
+  Shares(unsigned workers, uint32_t jobs);
 
-  /// Not while any worker takes.
-  void deal(uint32_t jobs);
   /// The first job left in the worker's own share, or else the last one left in another's.
   std::optional<uint32_t> take(unsigned worker);
 

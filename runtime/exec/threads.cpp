@@ -1,17 +1,22 @@
 #include "runtime/exec/threads.h"
 
-#include <emmintrin.h>
 #include <pthread.h>
 
 #include <chrono>
 #include <csignal>
 #include <utility>
 
+#include "runtime/exec/machine.h"
+#include "target/cpu.h"
+
 namespace lanewise::exec {
 namespace {
 
 constexpr std::chrono::microseconds kSpinTime{100};
 constexpr int kPausesPerClockRead = 32;
+constexpr int kTriesOfLock = 256;
+
+thread_local bool wasStartedHere = false;
 
 /// Faults and the profiler's tick are left open, since they concern the thread that they arrive on.
 class SignalsBlocked {
@@ -36,22 +41,34 @@ class SignalsBlocked {
 
 std::thread startThread(const char* name, std::function<void()> body) {
   const SignalsBlocked inherited;
-  return std::thread([name, body = std::move(body)] {
+  return std::thread([name, body = std::move(body), cpus = processCpus()] {
+    sched_setaffinity(0, sizeof cpus, &cpus);
     pthread_setname_np(pthread_self(), name);
+    wasStartedHere = true;
     body();
   });
 }
+
+bool isDriverThread() { return wasStartedHere; }
 
 uint32_t awaitChange(const std::atomic<uint32_t>& word, uint32_t old) {
   const auto giveUp = std::chrono::steady_clock::now() + kSpinTime;
   do {
     for (int pause = 0; pause < kPausesPerClockRead; ++pause) {
       if (const uint32_t value = word; value != old) return value;
-      _mm_pause();
+      target::spinPause();
     }
   } while (std::chrono::steady_clock::now() < giveUp);
   word.wait(old);
   return word;
+}
+
+void SpinningMutex::lock() {
+  for (int attempt = 0; attempt < kTriesOfLock; ++attempt) {
+    if (mutex_.try_lock()) return;
+    target::spinPause();
+  }
+  mutex_.lock();
 }
 
 }  // namespace lanewise::exec

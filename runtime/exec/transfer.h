@@ -1,4 +1,4 @@
-// Copies, fills, clears, blits and resolves. Each is finished when it returns; large ones use all the workers.
+// Copies, fills, clears, blits and resolves. Each starts a task that follows the workers' last barrier.
 #pragma once
 
 #include "jit/abi/image_layout.h"
@@ -42,18 +42,20 @@ struct BufferTexels {
   uint32_t imageHeight = 0;
 };
 
-/// Each box is given by opposite corners, whose order can mirror it.
+/// Each box is given by opposite corners, whose order can mirror it. Layers count as slices.
 struct Blit {
   Subresource source;
   Subresource target;
   std::array<Offset, 2> sourceCorners;
   std::array<Offset, 2> targetCorners;
-  uint32_t layers = 1;
   abi::Filter filter = abi::Filter::Nearest;
 };
 
 /// The values are those of VkResolveModeFlagBits. Integer formats always take sample zero for an average.
 enum class ResolveMode : uint8_t { SampleZero = 1, Average = 2, Min = 4, Max = 8 };
+
+/// From the first of a box's texels in a buffer to the end of the last. It saturates.
+uint64_t bytesIn(const BufferTexels& buffer, const ImageBox& box);
 
 void copyBytes(Workers& workers, const std::byte* source, std::byte* target, uint64_t bytes);
 /// `bytes` is a multiple of 4.
@@ -61,7 +63,8 @@ void fillWords(Workers& workers, std::byte* target, uint64_t bytes, uint32_t wor
 
 void copyBufferToImage(Workers& workers, const BufferTexels& source, const ImageBox& target);
 void copyImageToBuffer(Workers& workers, const ImageBox& source, const BufferTexels& target);
-/// The formats have blocks of the same size. Each of the target's samples is copied.
+/// The formats have blocks of the same size. Each of the target's samples gets the same sample of the source, or its
+/// only one.
 void copyImage(Workers& workers, const ImageBox& source, const Subresource& target, Offset targetOffset);
 
 /// Clears every sample. `value` is the bits of a VkClearColorValue; a depth or stencil value is its first element.

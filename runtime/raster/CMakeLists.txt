@@ -3,12 +3,18 @@ find_package(xsimd REQUIRED)
 lanewise_layer(raster USES exec compiler abi)
 target_include_directories(lanewise_raster SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
 
-# Unoptimized, these would leave copies of shared inline functions that only some CPUs can run.
-set_source_files_properties(simd/baseline.cpp simd/avx2.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(simd/baseline.cpp PROPERTIES COMPILE_OPTIONS "-O2")
-set_source_files_properties(simd/avx2.cpp PROPERTIES COMPILE_OPTIONS "-O2;-march=x86-64-v3")
-# With every check inlined into these large functions, g++ would take eight minutes over each file.
-if(LANEWISE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set_property(SOURCE simd/baseline.cpp simd/avx2.cpp APPEND PROPERTY COMPILE_OPTIONS
-    -fno-sanitize=undefined -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
-endif()
+# The vector loops are built once for each level that the target names.
+foreach(build IN LISTS LANEWISE_RASTER_BUILDS)
+  string(REPLACE ":" ";" options ${build})
+  list(POP_FRONT options file)
+  # Unoptimized, they would leave copies of shared inline functions that only some CPUs can run.
+  list(APPEND options -O2)
+  # With every check inlined into these large functions, g++ would take eight minutes over each file.
+  if(LANEWISE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND options
+      -fno-sanitize=undefined -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
+  endif()
+  set(source ${LANEWISE_TARGET_DIR}/raster/${file})
+  target_sources(lanewise_raster PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "${options}")
+endforeach()

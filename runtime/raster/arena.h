@@ -43,7 +43,7 @@ class Arena {
     used_ = exec::kCacheLineBytes;
     limit_ = firstLimit_;
   }
-  /// Whether what is left is only enough for each worker to finish the piece that it has begun.
+  /// Whether what is left is only enough for each worker to finish the meshlet that it has begun.
   bool isExhausted() const {
     return isFull() && used_.load(std::memory_order_relaxed) + reserveBytes_ >= memory_.size();
   }

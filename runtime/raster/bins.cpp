@@ -1,7 +1,5 @@
 #include "runtime/raster/bins.h"
 
-#include <utility>
-
 #include "runtime/raster/edge.h"
 
 namespace lanewise::raster {
@@ -24,32 +22,31 @@ void Bins::reset(const TileGrid& grid, uint32_t tileBytes) {
   heads_.assign(grid.size(), 0);
 }
 
-void Bins::publish(uint32_t bin, uint32_t run) {
-  const uint32_t other = std::atomic_ref(heads_[bin]).exchange(run, std::memory_order_relaxed);
-  arena_.at<BinRun>(run).otherChunk = other;
+void Bins::publish(uint32_t bin, uint32_t node) {
+  const uint32_t other = std::atomic_ref(heads_[bin]).exchange(node, std::memory_order_relaxed);
+  arena_.at<BinNode>(node).otherChunk = other;
   if (other == 0) arena_.lengthenSegment(tileBytes_);
 }
 
 void Bins::dropAfter(uint64_t chunk) {
   for (uint32_t& head : heads_) {
     for (uint32_t* link = &head; *link != 0;) {
-      auto& run = arena_.at<BinRun>(*link);
-      if (run.chunk > chunk) {
-        *link = run.otherChunk;
+      auto& node = arena_.at<BinNode>(*link);
+      if (node.chunk > chunk) {
+        *link = node.otherChunk;
       } else {
-        link = &run.otherChunk;
+        link = &node.otherChunk;
       }
     }
   }
 }
 
-void Bins::take(uint32_t bin, std::vector<const BinRun*>& runs) {
-  runs.clear();
-  if (heads_[bin] == 0) return;
-  for (uint32_t run = std::exchange(heads_[bin], 0); run != 0; run = runs.back()->otherChunk) {
-    runs.push_back(&arena_.at<BinRun>(run));
+void Bins::list(uint32_t bin, std::vector<const BinNode*>& nodes) const {
+  nodes.clear();
+  for (uint32_t node = heads_[bin]; node != 0; node = nodes.back()->otherChunk) {
+    nodes.push_back(&arena_.at<BinNode>(node));
   }
-  std::ranges::sort(runs, {}, &BinRun::chunk);
+  std::ranges::sort(nodes, {}, &BinNode::chunk);
 }
 
 void Binner::beginChunk(uint64_t chunk) {
@@ -59,19 +56,19 @@ void Binner::beginChunk(uint64_t chunk) {
   open_.resize(bins_.grid().size());
 }
 
-BinRun* Binner::startRun(uint32_t bin) {
-  const uint32_t offset = cursor_.take(sizeof(BinRun));
-  auto& run = bins_.arena().at<BinRun>(offset);
-  run.chunk = chunk_;
-  run.next = 0;
-  run.count = 0;
+BinNode* Binner::startNode(uint32_t bin) {
+  const uint32_t offset = cursor_.take(sizeof(BinNode));
+  auto& node = bins_.arena().at<BinNode>(offset);
+  node.chunk = chunk_;
+  node.next = 0;
+  node.count = 0;
   if (open_[bin]) {
     open_[bin]->next = offset;
   } else {
     opened_.push_back(bin);
     bins_.publish(bin, offset);
   }
-  return open_[bin] = &run;
+  return open_[bin] = &node;
 }
 
 template <typename Touches>

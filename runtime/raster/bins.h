@@ -1,4 +1,4 @@
-// Which primitives touch each tile. A chunk writes runs of its own, and a tile sorts its runs by chunk, so drawing
+// Which primitives touch each tile. A chunk writes nodes of its own, and a tile sorts its nodes by chunk, so drawing
 // order is kept without a lock.
 #pragma once
 
@@ -15,15 +15,15 @@ struct BinEntry {
   TileBox box;  ///< Bounds the primitive, and applies the scissor.
 };
 
-struct BinRun {
+struct BinNode {
   uint64_t chunk;
-  uint32_t otherChunk;  ///< The first run of the chunk that reached the bin before this one, or 0.
-  uint32_t next;        ///< The run that continues this one, or 0.
+  uint32_t otherChunk;  ///< The first node of the chunk that reached the bin before this one, or 0.
+  uint32_t next;        ///< The node that continues this one, or 0.
   uint32_t count;
   std::array<BinEntry, 29> entries;
 };
 
-/// The most primitives that a piece may have, so that its entries stay bounded even if each touches every tile.
+/// The most primitives that a meshlet may have, so that its entries stay bounded even if each touches every tile.
 inline uint32_t mostPrimitivesOver(const TileGrid& grid) { return (1 << 21) / std::max(grid.columns * grid.rows, 1U); }
 
 class Bins {
@@ -34,12 +34,13 @@ class Bins {
   const TileGrid& grid() const { return grid_; }
   Arena& arena() const { return arena_; }
 
-  /// Any thread may add a chunk's first run.
-  void publish(uint32_t bin, uint32_t run);
-  /// Forgets the runs of all later chunks.
+  /// Any thread may add a chunk's first node.
+  void publish(uint32_t bin, uint32_t node);
+  /// Forgets the nodes of all later chunks.
   void dropAfter(uint64_t chunk);
-  /// Empties a bin, and gives the first run of each chunk in drawing order.
-  void take(uint32_t bin, std::vector<const BinRun*>& runs);
+  bool isEmpty(uint32_t bin) const { return heads_[bin] == 0; }
+  /// Gives the first node of each chunk, in drawing order.
+  void list(uint32_t bin, std::vector<const BinNode*>& nodes) const;
 
  private:
   Arena& arena_;
@@ -48,7 +49,7 @@ class Bins {
   std::vector<uint32_t> heads_;
 };
 
-/// One worker's writer of runs.
+/// One worker's writer of nodes.
 class Binner {
  public:
   explicit Binner(Bins& bins) : bins_(bins), cursor_(bins.arena()) {}
@@ -68,11 +69,11 @@ class Binner {
 
  private:
   [[gnu::always_inline]] void append(uint32_t bin, BinEntry entry) {
-    BinRun* run = open_[bin];
-    if (!run || run->count == run->entries.size()) run = startRun(bin);
-    run->entries[run->count++] = entry;
+    BinNode* node = open_[bin];
+    if (!node || node->count == node->entries.size()) node = startNode(bin);
+    node->entries[node->count++] = entry;
   }
-  BinRun* startRun(uint32_t bin);
+  BinNode* startNode(uint32_t bin);
   void addToSeveral(uint32_t primitive, const Box& box, uint32_t layer);
   template <typename Touches>
   void addWhere(uint32_t primitive, const Box& box, uint32_t layer, const Touches& touches);
@@ -80,7 +81,7 @@ class Binner {
   Bins& bins_;
   ArenaCursor cursor_;
   uint64_t chunk_ = 0;
-  std::vector<BinRun*> open_;  ///< This chunk's last run in each bin.
+  std::vector<BinNode*> open_;  ///< This chunk's last node in each bin.
   std::vector<uint32_t> opened_;
 };
 

@@ -87,6 +87,7 @@ struct RasterState {
   bool depthClamp = false;
   std::optional<bool> depthClip;  ///< If absent, the opposite of `depthClamp`.
   bool negativeOneToOne = false;
+  bool hasUnrestrictedDepth = false;  ///< A float attachment then takes depths outside 0 to 1.
   LineMode lineMode = LineMode::Default;
   float lineWidth = 1;
   bool stippleEnable = false;
@@ -97,6 +98,8 @@ struct RasterState {
 struct MultisampleState {
   uint32_t samples = 1;  ///< Counts only in a pass without attachments.
   uint32_t sampleMask = ~0U;
+  bool hasOwnPattern = false;
+  abi::SamplePattern pattern;
   float minSampleShading = 0;  ///< 0 if sample shading is not enabled.
   bool alphaToCoverage = false;
   bool alphaToOne = false;
@@ -111,6 +114,7 @@ struct DepthStencilState {
   bool stencilTest = false;
   std::array<abi::StencilOps, 2> stencilOps{};  ///< Front, then back.
   std::array<abi::StencilValues, 2> stencilValues{};
+  bool isReadInOrder = false;  ///< Input attachments show what all earlier fragments left, without a barrier.
 };
 
 struct ColorState {
@@ -119,6 +123,9 @@ struct ColorState {
   bool logicOpEnable = false;
   abi::LogicOp logicOp = abi::LogicOp::Copy;
   std::array<float, 4> blendConstants{};
+  /// For each attachment, the location of the output that it gets. One past the last is none.
+  std::array<uint8_t, abi::kMaxColorAttachments> locations{0, 1, 2, 3, 4, 5, 6, 7};
+  bool isReadInOrder = false;  ///< As for depth and stencil.
 };
 
 struct DrawState {
@@ -131,13 +138,16 @@ struct DrawState {
   MultisampleState multisample;
   DepthStencilState depthStencil;
   ColorState color;
+  /// Those that the pipeline has a format for. A draw neither tests nor writes the others.
+  AttachmentSet attachments = kAllAttachments;
   Queries queries;
 };
 
 struct IndexBuffer {
   const std::byte* data = nullptr;
-  uint64_t size = 0;        ///< In bytes. Indices past it read as zero.
-  uint32_t indexBytes = 0;  ///< 1, 2 or 4; or 0 for a draw that is not indexed.
+  uint64_t size = 0;                     ///< In bytes. Indices past it read as zero.
+  uint32_t indexBytes = 0;               ///< 1, 2 or 4; or 0 for a draw that is not indexed.
+  std::optional<uint32_t> restartIndex;  ///< If absent, the largest index.
 };
 
 struct Draw {

@@ -1,9 +1,8 @@
 // The edge functions that decide coverage. They are exact, so two primitives that share an edge share out its samples.
 #pragma once
 
-#include <xmmintrin.h>
-
 #include "jit/abi/graphics.h"
+#include "target/cpu.h"
 
 namespace lanewise::raster {
 
@@ -12,7 +11,7 @@ inline constexpr int32_t kGuardBandLow = -8192 * abi::kSubPixels;
 inline constexpr int32_t kGuardBandHigh = 24576 * abi::kSubPixels;
 
 /// To nearest even, as vectors do it.
-inline int32_t roundToInt(float value) { return _mm_cvtss_si32(_mm_set_ss(value)); }
+inline int32_t roundToInt(float value) { return target::roundToInt(value); }
 
 /// Twice the area, positive for corners that go clockwise on the screen.
 inline int64_t doubleArea(abi::Point a, abi::Point b, abi::Point c) {

@@ -6,25 +6,22 @@
 #include "runtime/exec/host_memory.h"
 
 namespace lanewise::raster {
-namespace {
 
-bool isAverageOfBytes(const Attachment& attachment, const abi::Format& format) {
-  return attachment.resolveMode == exec::ResolveMode::Average && format.numeric == abi::Numeric::Unorm &&
-         std::ranges::all_of(format.channels,
-                             [](abi::Channel channel) { return channel.bits == 0 || channel.bits == 8; });
+bool resolvesInTile(const abi::Format& format) {
+  return format.numeric == abi::Numeric::Unorm && std::ranges::all_of(format.channels, [](abi::Channel channel) {
+           return channel.bits == 0 || channel.bits == 8;
+         });
 }
-
-}  // namespace
 
 Surface::Surface(const exec::Subresource& subresource)
-    : layout(abi::layoutOf(subresource.image.shape, subresource.aspect, subresource.level)) {
-  memory = subresource.image.memory + subresource.firstLayer * layout.slicePitch;
-}
+    : memory(subresource.image.memory),
+      layout(abi::layoutOf(subresource.image.shape, subresource.aspect, subresource.level)),
+      firstLayer(subresource.firstLayer) {}
 
-bool Surface::isStreamed() const {
+bool Surface::isStreamed(const abi::ImageRegion& region) const {
   constexpr uint64_t kLeastBytes = uint64_t{4} << 20;
-  const auto start = reinterpret_cast<uintptr_t>(at(0, 0, 0, 0));
-  return layout.slicePitch >= kLeastBytes && (start | layout.rowPitch) % exec::kCacheLineBytes == 0;
+  const auto start = reinterpret_cast<uintptr_t>(memory + region.offset);
+  return layout.sliceBytes() >= kLeastBytes && (start | region.rowStride) % exec::kCacheLineBytes == 0;
 }
 
 Framebuffer::Framebuffer(const Pass& pass) : viewMask(pass.viewMask), area(boxOf(pass.area)) {
@@ -38,7 +35,7 @@ Framebuffer::Framebuffer(const Pass& pass) : viewMask(pass.viewMask), area(boxOf
     attachments |= 1 << index;
     if (attachment.load == LoadOp::Clear) cleared |= 1 << index;
 
-    Target& target = targets[index];
+    RenderTarget& target = targets[index];
     target.surface = Surface(attachment.target);
     target.format = &abi::formatOf(shape.format).plane(attachment.target.aspect);
     target.words = stages::wordsIn(*target.format);
@@ -47,7 +44,8 @@ Framebuffer::Framebuffer(const Pass& pass) : viewMask(pass.viewMask), area(boxOf
                                                      : words;
     if (index < kDepthAttachment) words += target.words;
     if (attachment.load == LoadOp::Clear) target.clearWords = pack(index, attachment.clearValue);
-    if (attachment.resolveTarget && isAverageOfBytes(attachment, *target.format)) {
+    if (attachment.resolveTarget && attachment.resolveMode == exec::ResolveMode::Average &&
+        resolvesInTile(*target.format)) {
       target.tileResolve = Surface(*attachment.resolveTarget);
     }
     target.isKept = attachment.store == StoreOp::Store || (attachment.resolveTarget && !target.tileResolve);
@@ -63,8 +61,6 @@ uint32_t Framebuffer::depthSteps() const {
 
 ClearValue Framebuffer::pack(uint32_t attachment, ClearValue value) const {
   if (attachment == kStencilAttachment) return {value[0] & 0xFF};
-  // Depths are compared as integers, which would put -0 below 0.
-  if (attachment == kDepthAttachment && std::bit_cast<float>(value[0]) == 0) value[0] = 0;
   return stages::packTexel(*targets[attachment].format, value);
 }
 

@@ -5,29 +5,31 @@
 
 namespace lanewise::raster {
 
-/// A bit for each of Pass::attachments.
-using AttachmentSet = uint16_t;
-
-inline bool contains(AttachmentSet set, uint32_t attachment) { return (set >> attachment & 1) != 0; }
-
 /// One level of one aspect of an image, from a layer on.
 struct Surface {
   Surface() = default;
   explicit Surface(const exec::Subresource& subresource);
 
-  std::byte* at(uint32_t x, uint32_t y, uint32_t layer, uint32_t sample) const {
-    return memory + layout.offsetOf(x, y, layer, sample);
+  /// Calls `visit(region, texels)` on the regions of a rectangle, with the address of each one's first texel.
+  template <typename Visit>
+  void forEachRegion(const abi::TexelRect& rect, uint32_t layer, uint32_t sample, const Visit& visit) const {
+    layout.forEachRegion(rect, firstLayer + layer, sample,
+                         [&](const abi::ImageRegion& region) { visit(region, memory + region.offset); });
   }
 
-  /// Whether it is so large that stores which replace whole cache lines had better go past the caches. That saves
-  /// reading the lines first.
-  bool isStreamed() const;
+  /// Whether the region's rows start cache lines, and the surface is so large that stores which replace whole lines had
+  /// better go past the caches. That saves reading the lines first.
+  bool isStreamed(const abi::ImageRegion& region) const;
 
   std::byte* memory = nullptr;
   abi::LevelLayout layout;
+  uint32_t firstLayer = 0;
 };
 
-struct Target {
+/// Whether tiles can average the samples of this format themselves.
+bool resolvesInTile(const abi::Format& format);
+
+struct RenderTarget {
   Surface surface;
   const abi::Format* format = nullptr;
   uint32_t firstWord = 0;  ///< In the tile's pixel.
@@ -50,7 +52,7 @@ struct Framebuffer {
   /// The words that a tile holds for a clear value.
   ClearValue pack(uint32_t attachment, ClearValue value) const;
 
-  std::array<Target, kAttachmentCount> targets;
+  std::array<RenderTarget, kAttachmentCount> targets;
   AttachmentSet attachments = 0;
   AttachmentSet cleared = 0;
   uint32_t samples = 0;                   ///< 0 without attachments.

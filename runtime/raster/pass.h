@@ -45,6 +45,12 @@ inline constexpr uint32_t kDepthAttachment = abi::kMaxColorAttachments;
 inline constexpr uint32_t kStencilAttachment = kDepthAttachment + 1;
 inline constexpr uint32_t kAttachmentCount = kStencilAttachment + 1;
 
+/// A bit for each of Pass::attachments.
+using AttachmentSet = uint16_t;
+inline constexpr AttachmentSet kAllAttachments = (1 << kAttachmentCount) - 1;
+
+inline bool contains(AttachmentSet set, uint32_t attachment) { return (set >> attachment & 1) != 0; }
+
 /// All attachments have the same number of samples.
 struct Pass {
   std::array<Attachment, kAttachmentCount> attachments;

@@ -32,8 +32,8 @@ struct FeedbackBuffer {
 inline constexpr uint32_t kMaxStreams = 4;
 inline constexpr uint32_t kMaxFeedbackBuffers = 4;
 
-/// Where the active queries count; null if there is none. Draws add to the counters at any time until the next barrier
-/// or the end of the pass has returned.
+/// Where the active queries count; null if there is none. Draws add to the counters at any time until their tasks
+/// have finished.
 struct Queries {
   uint64_t* samplesPassed = nullptr;
   uint64_t* statistics = nullptr;                  ///< kStatisticCount of them.

@@ -1,8 +1,12 @@
 #include "runtime/raster/recorder.h"
 
+#include <fmt/core.h>
+
 #include <cstring>
 
 #include "jit/abi/float_mode.h"
+#include "jit/ir/error.h"
+#include "runtime/raster/geometry/input_check.h"
 
 namespace lanewise::raster {
 namespace {
@@ -15,10 +19,13 @@ bool haveSamePushConstants(const abi::Bindings& a, const abi::Bindings& b) {
   return std::memcmp(&a.pushConstants, &b.pushConstants, sizeof(a.pushConstants)) == 0;
 }
 
+/// With room for slotShiftOf and for every view, this keeps the number of a draw list's slots within 64 bits.
+constexpr uint64_t kMaxDrawPrimitives = uint64_t{1} << 48;
+
 }  // namespace
 
-void Recorder::reset() {
-  batch_.reset();
+void Recorder::begin(DrawList& drawList) {
+  list_ = &drawList;
   isPrepared_ = false;
 }
 
@@ -28,22 +35,27 @@ void Recorder::setState(const DrawState& state) {
 }
 
 void Recorder::draw(const Draw& draw, const abi::Bindings& bindings) {
-  if (!state_.program || draw.instanceCount == 0) return;
+  if (!state_.program) throw ir::InputError("a draw has no graphics pipeline");
+  if (draw.instanceCount == 0) return;
   const stages::Linkage& linkage = state_.program->linkage();
-  if (linkage.tessellation.has_value() != (state_.input.topology == Topology::PatchList)) return;
-  Assembly assembly(draw, state_.input, state_.raster.lastVertexProvokes, linkage.amplifies());
-  const uint64_t slots = uint64_t{assembly.slots()} * draw.instanceCount << slotShiftOf(linkage);
+  if (!isPrepared_) checkVertexInput(state_);
+  Assembly assembly(workers_, draw, state_.input, state_.raster.lastVertexProvokes, linkage.amplifies());
+  const uint64_t primitives = uint64_t{assembly.slots()} * draw.instanceCount;
+  if (primitives > kMaxDrawPrimitives) {
+    throw ir::InputError(fmt::format("a draw has {} primitives, and the limit is {}", primitives, kMaxDrawPrimitives));
+  }
+  const uint64_t slots = primitives << slotShiftOf(linkage);
   if (slots == 0) return;
   if (!isPrepared_) prepareState();
   prepareBindings(bindings);
 
-  Command command{.geometry = &batch_.geometryStates.back(),
+  Command command{.geometry = &list_->geometryStates.back(),
                   .kernels = geometryKernels_,
-                  .bindings = static_cast<uint32_t>(batch_.bindings.size() - 1),
+                  .bindings = &list_->bindings.back(),
                   .fragmentState = fragmentState_,
                   .assembly = std::move(assembly)};
-  if (framebuffer_.viewMask == 0) return append(std::move(command), slots);
-  for (uint32_t views = framebuffer_.viewMask; views != 0; views &= views - 1) {
+  if (list_->framebuffer.viewMask == 0) return append(std::move(command), slots);
+  for (uint32_t views = list_->framebuffer.viewMask; views != 0; views &= views - 1) {
     command.view = std::countr_zero(views);
     append(command, slots);
   }
@@ -51,51 +63,63 @@ void Recorder::draw(const Draw& draw, const abi::Bindings& bindings) {
 
 void Recorder::clear(uint32_t attachment, const ClearValue& value, const Rect& rect, uint32_t firstLayer,
                      uint32_t layers) {
-  const Box box = intersect(boxOf(rect), framebuffer_.area);
-  if (attachment >= kAttachmentCount || !framebuffer_.has(attachment) || isEmpty(box)) return;
+  const Framebuffer& framebuffer = list_->framebuffer;
+  const Box box = intersect(boxOf(rect), framebuffer.area);
+  if (attachment >= kAttachmentCount || !framebuffer.has(attachment) || isEmpty(box)) return;
   const abi::FloatMode mode;
-  Clear clear{attachment, framebuffer_.pack(attachment, value), box, 0, framebuffer_.grid.layers};
-  if (framebuffer_.viewMask == 0) {
+  Clear clear{attachment, framebuffer.pack(attachment, value), box, 0, framebuffer.grid.layers};
+  if (framebuffer.viewMask == 0) {
     clear.firstLayer = firstLayer;
     clear.endLayer = std::min<uint64_t>(uint64_t{firstLayer} + layers, clear.endLayer);
   }
-  batch_.used |= 1 << attachment;
-  batch_.written |= 1 << attachment;
-  batch_.fragmentStates.push_back({.clear = clear});
-  append({.fragmentState = static_cast<uint32_t>(batch_.fragmentStates.size() - 1)}, 1);
+  list_->used |= 1 << attachment;
+  list_->written |= 1 << attachment;
+  list_->fragmentStates.push_back({.clear = &list_->clears.emplace_back(clear)});
+  append({.clear = &list_->clears.back(), .fragmentState = static_cast<uint32_t>(list_->fragmentStates.size() - 1)}, 1);
 }
 
 void Recorder::append(Command command, uint64_t slots) {
-  command.firstSlot = batch_.slots();
+  command.firstSlot = list_->slots();
   command.endSlot = command.firstSlot + slots;
-  batch_.commands.push_back(std::move(command));
+  list_->commands.push_back(std::move(command));
 }
 
 void Recorder::prepareState() {
   const abi::FloatMode mode;
-  batch_.geometryStates.emplace_back(state_, framebuffer_);
+  list_->geometryStates.emplace_back(state_, list_->framebuffer);
   vertexKey_ = vertexKeyOf(state_);
-  plan_ = state_.raster.discard ? FragmentPlan() : FragmentPlan(state_, framebuffer_);
-  batch_.used |= plan_.used;
-  batch_.written |= plan_.written;
-  batch_.captures |= state_.queries.feedback != nullptr;
-  batch_.stipplesStrips |= state_.raster.stippleEnable && batch_.geometryStates.back().drawsLineStrips;
+  plan_ = state_.raster.discard ? FragmentPlan() : FragmentPlan(state_, list_->framebuffer);
+  list_->used |= plan_.used;
+  list_->written |= plan_.written;
+  noteTraits();
   geometryKernels_ = {};
   isPrepared_ = true;
 }
 
-void Recorder::prepareBindings(const abi::Bindings& bindings) {
-  const bool sameSets = !batch_.bindings.empty() && haveSameSets(bindings, batch_.bindings.back());
-  const bool sameConstants = sameSets && haveSamePushConstants(bindings, batch_.bindings.back());
-  if (!sameConstants) batch_.bindings.push_back(bindings);
+void Recorder::noteTraits() {
+  using stages::ShaderUsage;
+  const stages::Linkage& linkage = state_.program->linkage();
+  DrawList::Traits& traits = list_->traits;
+  traits.captures |= state_.queries.feedback != nullptr;
+  traits.geometryMeetsTiles |= traits.captures || linkage.anyBeforeRaster(&ShaderUsage::usesImages) ||
+                               linkage.anyBeforeRaster(&ShaderUsage::hasSideEffects);
+  traits.tilesWriteBuffers |= linkage.fragment.hasSideEffects;
+  traits.needsWholeTiles |= linkage.fragment.usesSubgroups || state_.queries.statistics != nullptr;
+}
 
-  const bool needsKernels = !geometryKernels_.vertex || !sameSets;
+void Recorder::prepareBindings(const abi::Bindings& bindings) {
+  const bool sameSets = !list_->bindings.empty() && haveSameSets(bindings, list_->bindings.back());
+  const bool sameConstants = sameSets && haveSamePushConstants(bindings, list_->bindings.back());
+  if (!sameConstants) list_->bindings.push_back(bindings);
+
+  const bool needsKernels = !geometryKernels_.vertex || !(bindings.hasHeaps ? sameConstants : sameSets);
   if (needsKernels) {
     geometryKernels_ = state_.program->geometryKernels(vertexKey_, bindings);
-    fragmentKernels_ = plan_.needsKernel ? &state_.program->fragmentKernels(plan_.key, bindings) : nullptr;
-    if (fragmentKernels_) willNeed(fragmentKernels_->quads);
+    fragmentKernels_ =
+        plan_.needsKernel ? state_.program->fragmentKernels(plan_.key, bindings) : compiler::FragmentKernels();
     const compiler::GeometryKernels& kernels = geometryKernels_;
-    for (compiler::LazyKernel* kernel : {kernels.vertex, kernels.control, kernels.evaluation, kernels.geometry}) {
+    for (compiler::KernelHandle* kernel :
+         {fragmentKernels_.quads, kernels.vertex, kernels.control, kernels.evaluation, kernels.geometry}) {
       if (kernel) willNeed(*kernel);
     }
   }
@@ -111,27 +135,27 @@ bool Recorder::fragmentShaderSeesSame(const abi::Bindings& a, const abi::Binding
 /// Keeps the last draw's state if the fragment stage could not tell the two apart.
 void Recorder::prepareFragmentStates(const abi::Bindings& bindings) {
   const abi::FloatMode mode;
-  std::vector<FragmentState>& states = batch_.fragmentStates;
+  std::vector<FragmentState>& states = list_->fragmentStates;
   FragmentState state = plan_.state;
   state.kernels = fragmentKernels_;
-  const size_t viewports = batch_.geometryStates.back().viewports.size();
+  const size_t viewports = list_->geometryStates.back().viewports.size();
   if (viewports == 1 && fragmentState_ < states.size()) {
     const FragmentState& last = states[fragmentState_];
     state.bindings = last.bindings;
-    state.constants.depthRange = depthRangeOf(state_, 0);
-    if (state == last && fragmentShaderSeesSame(bindings, batch_.bindings[last.bindings])) return;
+    state.constants.depthRange = depthRangeOf(state_, list_->framebuffer, 0);
+    if (state == last && fragmentShaderSeesSame(bindings, list_->bindings[last.bindings])) return;
   }
   fragmentState_ = states.size();
-  state.bindings = batch_.bindings.size() - 1;
+  state.bindings = list_->bindings.size() - 1;
   for (uint32_t viewport = 0; viewport < viewports; ++viewport) {
-    state.constants.depthRange = depthRangeOf(state_, viewport);
+    state.constants.depthRange = depthRangeOf(state_, list_->framebuffer, viewport);
     states.push_back(state);
   }
 }
 
-void Recorder::willNeed(compiler::LazyKernel& kernel) {
-  std::vector<compiler::LazyKernel*>& uncompiled = batch_.uncompiled;
-  if (!kernel.isCompiled() && std::ranges::find(uncompiled, &kernel) == uncompiled.end()) uncompiled.push_back(&kernel);
+void Recorder::willNeed(compiler::KernelHandle& kernel) {
+  std::vector<compiler::KernelHandle*>& unbuilt = list_->unbuilt;
+  if (!kernel.isBuilt() && std::ranges::find(unbuilt, &kernel) == unbuilt.end()) unbuilt.push_back(&kernel);
 }
 
 }  // namespace lanewise::raster

@@ -1,52 +1,115 @@
+// Orders the phases of segments. The caller's thread records a draw list, waits for each segment's geometry, since only
+// that tells where the segment ends, and starts its tiles without waiting for them. So with three segments:
+//
+//   caller    record 1 ... record 2 ... record 3
+//   workers      geometry 1 | tiles 1     | tiles 2     | tiles 3
+//                             geometry 2    geometry 3
+//
+// Tiles follow all earlier tasks. Geometry can overlap earlier tiles, even across a barrier, wherever neither touches
+// what the other writes. Tiles write attachments, which geometry can read only as images, and nothing else unless a
+// shader has side effects.
 #include "runtime/raster/renderer.h"
+
+#include <utility>
 
 #include "jit/abi/float_mode.h"
 #include "runtime/raster/geometry/phase.h"
 #include "runtime/raster/recorder.h"
-#include "runtime/raster/tiles/worker.h"
+#include "runtime/raster/tiles/phase.h"
 
 namespace lanewise::raster {
+namespace {
+
+/// Small enough to share a short draw list out. It does not depend on the number of workers, so neither do the
+/// statistics.
+uint32_t chunkSlotsFor(uint64_t slots, const TileGrid& grid) {
+  const uint64_t wanted = std::clamp<uint64_t>(std::bit_floor(slots / 64), 128, kMaxChunkPrimitives);
+  return std::min<uint64_t>(wanted, mostPrimitivesOver(grid));
+}
+
+/// Two of something that tiles read, so that one can be filled meanwhile. The second is made only once that happens.
+template <typename T>
+class DoubleBuffer {
+ public:
+  /// Gives one that no task reads, which replaces the last.
+  template <typename... Arguments>
+  T& next(exec::Workers& workers, Arguments&... arguments) {
+    current_ = workers.hasFinishedUpTo(readers_[0]) || readers_[0] < readers_[1] ? 0 : 1;
+    try {
+      if (!values_[current_]) values_[current_] = std::make_unique<T>(arguments...);
+    } catch (const std::bad_alloc&) {
+      if (std::exchange(current_, 0) == 0) throw;
+    }
+    workers.finishUpTo(readers_[current_]);
+    return *values_[current_];
+  }
+  void readUntil(exec::Ticket task) { readers_[current_] = std::max(readers_[current_], task); }
+
+ private:
+  std::array<std::unique_ptr<T>, 2> values_;
+  std::array<exec::Ticket, 2> readers_{};
+  unsigned current_ = 0;
+};
+
+}  // namespace
 
 class Renderer::Implementation {
  public:
-  Implementation(exec::Workers& workers, compiler::ImageRoutines& imageRoutines, abi::Isa isa)
-      : workers_(workers),
-        imageRoutines_(imageRoutines),
-        routines_(routinesFor(isa)),
-        arena_(workers.count()),
-        tileWorkers_(workers.count()) {}
+  Implementation(exec::Workers& workers, compiler::ImageRoutines& imageRoutines, const target::Target& level)
+      : workers_(workers), imageRoutines_(imageRoutines), routines_(routinesFor(level)) {}
+  ~Implementation() { workers_.abandon(); }
+  Implementation(const Implementation&) = delete;
+  Implementation& operator=(const Implementation&) = delete;
 
   Recorder& recorder() { return recorder_; }
+  bool isEmpty() const { return list_->commands.empty(); }
+  void awaitWrites() { workers_.finishUpTo(bufferWriters_); }
 
   void beginPass(const Pass& pass) {
+    if (std::exchange(geometry_, nullptr)) workers_.abandon();  // The last pass has failed.
     const abi::FloatMode mode;
     pass_ = pass;
     framebuffer_ = Framebuffer(pass);
-    recorder_.reset();
-    bins_.reset(framebuffer_.grid, framebuffer_.words * framebuffer_.samples * abi::kPlaneBytes);
-    owedClears_.assign(framebuffer_.grid.size(), framebuffer_.cleared);
+    // Tasks of others, such as dispatches and copies, may write anything.
+    if (workers_.lastTask() != beforeBarrier_) bufferWriters_ = beforeBarrier_ = workers_.lastTask();
+    beginList();
+    tiles_.beginPass(framebuffer_);
     if (pass.readsOwnAttachments && framebuffer_.cleared != 0) render(SegmentEnd::Barrier);
   }
 
-  /// Renders the batch, as many segments as it takes.
-  void render(SegmentEnd end) {
-    const Batch& batch = recorder_.batch();
-    workers_.forEach(batch.uncompiled.size(), [&](uint32_t index, exec::Worker&) { batch.uncompiled[index]->get(); });
-    Progress progress;
-    do {
-      geometry_.run(batch, progress);
-      runTiles(progress.slot < batch.slots() ? SegmentEnd::Full : end);
-    } while (progress.slot < batch.slots());
-    recorder_.reset();
+  void afterCommand() {
+    if (recorder_.isFull()) return render(SegmentEnd::Full);
+    if (list_->openCommands().size() < DrawList::kPortionCommands) return;
+    closePortion();
+    extendGeometry();
   }
 
-  void renderIfFull() {
-    if (recorder_.isFull()) render(SegmentEnd::Full);
+  /// Starts the tasks of the draw list, as many segments as it takes.
+  void render(SegmentEnd end) {
+    closePortion();
+    workers_.finishUpTo(beforeGeometry());  // Which may free the first arena.
+    for (bool isLast = false; !isLast;) {
+      extendGeometry();
+      geometry_->finish();
+      isLast = progress_->slot == list_->slots();
+      const exec::Ticket task =
+          tiles_.start({list_->framebuffer, *list_, geometry_->bins(), isLast ? end : SegmentEnd::Full});
+      lists_.readUntil(task);
+      geometries_.readUntil(task);
+      geometry_ = nullptr;
+    }
+    writesBuffers_ |= list_->traits.tilesWriteBuffers || hasLinearTarget();
+    if (end != SegmentEnd::Full) {
+      beforeBarrier_ = workers_.lastTask();
+      if (std::exchange(writesBuffers_, false)) bufferWriters_ = beforeBarrier_;
+    }
+    if (end != SegmentEnd::Pass) beginList();
   }
 
   /// Does the resolves that the tiles did not.
   void resolveFromMemory() {
-    if (isEmpty(framebuffer_.area)) return;
+    if (raster::isEmpty(framebuffer_.area)) return;
+    workers_.barrier();
     const auto [left, top, right, bottom] = framebuffer_.area;
     const exec::Offset corner{left, top};
     const abi::Extent extent{uint32_t(right - left + 1), uint32_t(bottom - top + 1)};
@@ -63,12 +126,40 @@ class Renderer::Implementation {
   }
 
  private:
-  void runTiles(SegmentEnd end) {
-    const Segment segment{framebuffer_, recorder_.batch(), bins_, owedClears_, end};
-    workers_.forEachNearby(framebuffer_.grid.size(), [&](uint32_t bin, exec::Worker& worker) {
-      std::unique_ptr<TileWorker>& own = tileWorkers_[worker.index()];
-      if (!own) own = std::make_unique<TileWorker>(routines_);
-      own->render(segment, bin, worker);
+  void beginList() {
+    list_ = &lists_.next(workers_);
+    list_->reset();
+    list_->framebuffer = framebuffer_;
+    recorder_.begin(*list_);
+    progress_.emplace();
+  }
+
+  void closePortion() {
+    const std::span commands = list_->openCommands();
+    if (commands.empty()) return;
+    const std::vector<compiler::KernelHandle*>& unbuilt = list_->unbuilt;
+    workers_.forEach(unbuilt.size(), [&](uint32_t index, exec::Worker&) { unbuilt[index]->get(); });
+    list_->unbuilt.clear();
+    const bool captures = list_->traits.captures;
+    const bool isFirstToCapture = captures && !list_->portions.empty() && !list_->portions.back().captures;
+    if (isFirstToCapture) progress_->order.pass(0, commands.front().firstSlot);
+    list_->portions.push_back({commands, chunkSlotsFor(list_->slots(), framebuffer_.grid), captures});
+  }
+
+  exec::Ticket beforeGeometry() const { return list_->traits.geometryMeetsTiles ? beforeBarrier_ : bufferWriters_; }
+
+  void extendGeometry() {
+    if (!geometry_) {
+      geometry_ = &geometries_.next(workers_, workers_, routines_);
+      geometry_->begin(framebuffer_, *progress_);
+    }
+    geometry_->extendTo(list_->portions, beforeGeometry());
+  }
+
+  /// A buffer may alias such an image.
+  bool hasLinearTarget() const {
+    return std::ranges::any_of(pass_.attachments, [](const Attachment& each) {
+      return each.target.image.shape.isLinear || (each.resolveTarget && each.resolveTarget->image.shape.isLinear);
     });
   }
 
@@ -77,16 +168,20 @@ class Renderer::Implementation {
   const Routines& routines_;
   Pass pass_;
   Framebuffer framebuffer_;
-  Recorder recorder_{framebuffer_};
-  Arena arena_;
-  Bins bins_{arena_};
-  std::vector<AttachmentSet> owedClears_;
-  GeometryPhase geometry_{workers_, bins_, routines_};
-  std::vector<std::unique_ptr<TileWorker>> tileWorkers_;
+  Recorder recorder_{workers_};
+  DoubleBuffer<DrawList> lists_;
+  DrawList* list_ = nullptr;
+  std::optional<Progress> progress_;
+  DoubleBuffer<GeometryPhase> geometries_;
+  GeometryPhase* geometry_ = nullptr;  ///< Null between segments.
+  TilePhase tiles_{workers_, routines_};
+  exec::Ticket beforeBarrier_ = 0;  ///< The last task before this pass, or before its last barrier.
+  exec::Ticket bufferWriters_ = 0;  ///< The last of those that may write to a buffer.
+  bool writesBuffers_ = false;      ///< Whether any task since may.
 };
 
-Renderer::Renderer(exec::Workers& workers, compiler::ImageRoutines& routines, abi::Isa isa)
-    : implementation_(std::make_unique<Implementation>(workers, routines, isa)) {}
+Renderer::Renderer(exec::Workers& workers, compiler::ImageRoutines& routines, const target::Target& level)
+    : implementation_(std::make_unique<Implementation>(workers, routines, level)) {}
 
 Renderer::~Renderer() = default;
 
@@ -100,18 +195,23 @@ void Renderer::endPass() {
 void Renderer::setState(const DrawState& state) { implementation_->recorder().setState(state); }
 
 void Renderer::draw(const Draw& draw, const abi::Bindings& bindings) {
+  if (implementation_->recorder().scansIndices(draw)) awaitWrites();
   implementation_->recorder().draw(draw, bindings);
-  implementation_->renderIfFull();
+  implementation_->afterCommand();
 }
 
 void Renderer::clear(uint32_t attachment, const ClearValue& value, const Rect& rect, uint32_t firstLayer,
                      uint32_t layers) {
   implementation_->recorder().clear(attachment, value, rect, firstLayer, layers);
-  implementation_->renderIfFull();
+  implementation_->afterCommand();
 }
 
-void Renderer::flush() { implementation_->render(SegmentEnd::Full); }
+void Renderer::flush() {
+  if (!implementation_->isEmpty()) implementation_->render(SegmentEnd::Full);
+}
 
 void Renderer::barrier() { implementation_->render(SegmentEnd::Barrier); }
+
+void Renderer::awaitWrites() { implementation_->awaitWrites(); }
 
 }  // namespace lanewise::raster

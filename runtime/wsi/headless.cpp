@@ -16,6 +16,7 @@ class HeadlessFrame final : public Frame {
 
 class HeadlessOutput final : public Output {
  public:
+  WindowId window() const override { return {this}; }
   bool canShowFrames() override { return true; }
   bool takesRgba() const override { return true; }
   std::optional<abi::Extent> extent() override { return std::nullopt; }

@@ -1,13 +1,19 @@
 // Somewhere to show pictures, whatever the window system.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 
 #include "jit/abi/image_layout.h"
+#include "runtime/wsi/window_claim.h"
 
 namespace lanewise::wsi {
+
+/// A window system may never ask for the next picture of a window that is hidden, and nothing must stand still for
+/// that.
+inline constexpr std::chrono::milliseconds kLongestFrameWait{250};
 
 /// The window or the connection is gone, or the window system's library is missing.
 struct OutputLost : std::runtime_error {
@@ -39,6 +45,7 @@ class Frame {
 class Output {
  public:
   virtual ~Output() = default;
+  virtual WindowId window() const = 0;
   /// Whether its pixels are those of a FrameLayout.
   virtual bool canShowFrames() = 0;
   /// Nothing, if it takes the size of its frames.

@@ -15,9 +15,6 @@
 namespace lanewise::wsi {
 namespace {
 
-/// A compositor never asks for the next picture of a window that is hidden, and the queue must not stand still for it.
-constexpr std::chrono::milliseconds kLongestFrameWait{250};
-
 /// A picture that the compositor may keep for as long as it likes.
 struct Buffer {
   Buffer(const Proxy& shm, const FrameLayout& layout) : layout(layout), memory(layout.bytes) {
@@ -147,6 +144,7 @@ class WaylandOutput final : public Output {
  public:
   WaylandOutput(wl_display* display, wl_surface* surface) : display_(display), surface_(surface) {}
 
+  WindowId window() const override { return {surface_}; }
   bool canShowFrames() override { return true; }
   std::optional<abi::Extent> extent() override { return std::nullopt; }
   bool showsInCall() const override { return true; }

@@ -8,6 +8,7 @@
 
 #include "runtime/exec/host_memory.h"
 #include "runtime/exec/shared_memory.h"
+#include "runtime/wsi/x11_pacer.h"
 #include "runtime/wsi/xcb_library.h"
 
 namespace lanewise::wsi {
@@ -23,12 +24,8 @@ const XcbLibrary& xcb() {
 
 const XcbShmLibrary& shm() { return library<XcbShmLibrary>(); }
 
-/// Every request is checked, so that no error of the driver's reaches the application's event loop.
 struct Drawable {
-  bool succeeded(xcb_void_cookie_t request) const {
-    return owned(xcb().xcb_request_check(connection, request)) == nullptr &&
-           xcb().xcb_connection_has_error(connection) == 0;
-  }
+  bool succeeded(xcb_void_cookie_t request) const { return xcb().succeeded(connection, request); }
 
   template <typename Cookie, typename Reply>
   Reply ask(Cookie (*request)(xcb_connection_t*, xcb_window_t),
@@ -46,9 +43,7 @@ struct Drawable {
     sockaddr_storage address{};
     socklen_t length = sizeof address;
     getsockname(xcb().xcb_get_file_descriptor(connection), reinterpret_cast<sockaddr*>(&address), &length);
-    if (address.ss_family != AF_UNIX || !shm().isLoaded()) return false;
-    const xcb_query_extension_reply_t* extension = xcb().xcb_get_extension_data(connection, shm().xcb_shm_id);
-    return extension != nullptr && extension->present != 0;
+    return address.ss_family == AF_UNIX && xcb().hasExtension(connection, shm().xcb_shm_id);
   }
 
   xcb_connection_t* connection;
@@ -85,8 +80,9 @@ class SharedPixels {
 
 class X11Frame final : public Frame {
  public:
-  X11Frame(const Drawable& drawable, const FrameLayout& layout)
+  X11Frame(const Drawable& drawable, const FrameLayout& layout, std::shared_ptr<X11Pacer> pacer)
       : drawable_(drawable),
+        pacer_(std::move(pacer)),
         layout_(layout),
         depth_(drawable.geometry().depth),
         shared_(drawable, layout.bytes + exec::HostMemory::kSlackBytes),
@@ -102,7 +98,8 @@ class X11Frame final : public Frame {
 
   std::byte* pixels() override { return shared_.data() != nullptr ? shared_.data() : unshared_.data(); }
 
-  void show(bool) override {
+  void show(bool paced) override {
+    if (paced && pacer_) pacer_->pace();
     if (shared_.data() == nullptr) return sendRows();
     const auto [width, height, depth] = layout_.extent;
     check(shm().xcb_shm_put_image_checked(drawable_.connection, drawable_.window, context_,
@@ -136,6 +133,7 @@ class X11Frame final : public Frame {
   }
 
   Drawable drawable_;
+  std::shared_ptr<X11Pacer> pacer_;
   FrameLayout layout_;
   uint8_t depth_;
   SharedPixels shared_;
@@ -146,6 +144,8 @@ class X11Frame final : public Frame {
 class X11Output final : public Output {
  public:
   explicit X11Output(const Drawable& drawable) : drawable_(drawable) {}
+
+  WindowId window() const override { return {drawable_.connection, drawable_.window}; }
 
   bool canShowFrames() override {
     const auto attributes = drawable_.ask(xcb().xcb_get_window_attributes, xcb().xcb_get_window_attributes_reply);
@@ -160,11 +160,14 @@ class X11Output final : public Output {
   Alpha alpha() override { return drawable_.geometry().depth == 32 ? Alpha::Blended : Alpha::Ignored; }
 
   std::unique_ptr<Frame> makeFrame(const FrameLayout& layout) override {
-    return std::make_unique<X11Frame>(drawable_, layout);
+    std::shared_ptr<X11Pacer> pacer = pacer_.lock();
+    if (!pacer) pacer_ = pacer = X11Pacer::of(drawable_.connection, drawable_.window);
+    return std::make_unique<X11Frame>(drawable_, layout, pacer);
   }
 
  private:
   Drawable drawable_;
+  std::weak_ptr<X11Pacer> pacer_;
 };
 
 }  // namespace

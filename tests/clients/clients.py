@@ -19,6 +19,7 @@ class Driver:
     name: str  # How its device's name begins.
     manifest: Path
     variables: dict
+    launcher: tuple = ()  # The words before a program's.
 
     def environment(self, **variables):
         chosen = {"VK_DRIVER_FILES": str(self.manifest), "VK_ICD_FILENAMES": str(self.manifest)}
@@ -26,10 +27,11 @@ class Driver:
 
     def run(self, *command, timeout=600, **variables):
         """Gives all that the program printed. It must succeed, and name this driver's device."""
-        done = subprocess.run(command, env=self.environment(**variables), stdout=subprocess.PIPE,
+        done = subprocess.run([*self.launcher, *command], env=self.environment(**variables), stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, text=True, errors="replace", timeout=timeout)
         assert done.returncode == 0, done.stdout
         assert self.name in done.stdout, done.stdout
+        assert "created no Lanewise device" not in done.stdout, done.stdout
         return done.stdout
 
     def start(self, *command, **variables):

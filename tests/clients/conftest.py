@@ -14,6 +14,24 @@ ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
 def pytest_addoption(parser):
     parser.addoption("--icd", type=Path, default=Path(__file__).parents[2] / "build/lanewise_icd.json",
                      help="Lanewise's manifest")
+    parser.addoption("--dxvk", type=Path, help="the folder of DXVK's native libraries, libdxvk_d3d11.so among them")
+    parser.addoption("--samples", type=Path, help="the folder of the programs of SaschaWillems/Vulkan, built headless")
+
+
+def given_folder(request, option):
+    """For the clients that neither Debian nor conda-forge has."""
+    folder = request.config.getoption(option) or pytest.skip(f"--{option} is not given")
+    return folder.resolve()
+
+
+@pytest.fixture
+def dxvk(request):
+    return given_folder(request, "dxvk")
+
+
+@pytest.fixture
+def samples(request):
+    return given_folder(request, "samples")
 
 
 @pytest.fixture
@@ -35,6 +53,13 @@ def display(variables):
 @pytest.fixture
 def lanewise(request, variables):
     return Driver("Lanewise", request.config.getoption("icd").resolve(), variables)
+
+
+@pytest.fixture
+def under_exec(lanewise):
+    """Lanewise as `lanewise exec` gives it to a program, with no variable of Zink's."""
+    variables = {name: value for name, value in lanewise.variables.items() if name not in ZINK}
+    return Driver("Lanewise", lanewise.manifest, variables, (lanewise.manifest.with_name("lanewise"), "exec", "--"))
 
 
 @pytest.fixture

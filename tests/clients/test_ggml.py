@@ -6,10 +6,9 @@ import sys
 from clients import PROGRAMS, conda
 
 
-def test_ggml_agrees_with_its_cpu_back_end(lanewise, tmp_path):
+def test_ggml_agrees_with_its_cpu_back_end(under_exec, tmp_path):
     prefix = conda("ggml", "llama.cpp=9222")
-    lanewise.run(sys.executable, "-B", PROGRAMS / "ggml.py", prefix, "compare", tmp_path / "errors",
-                 GGML_VK_VISIBLE_DEVICES="0")
+    under_exec.run(sys.executable, "-B", PROGRAMS / "ggml.py", prefix, "compare", tmp_path / "errors")
     errors = json.loads((tmp_path / "errors").read_text())
     print(*(f"{error:.1e} {name}" for name, error in errors.items()), sep="\n")
 

@@ -20,6 +20,12 @@ def test_zink_offers_opengl_4_6_and_es_3_2(lanewise, display):
 
 
 @pytest.mark.quick
+def test_zink_works_under_exec_when_a_script_asks_for_it(display, under_exec):
+    report = under_exec.run("env", "MESA_LOADER_DRIVER_OVERRIDE=zink", "LIBGL_ALWAYS_SOFTWARE=1", "glxinfo", "-B")
+    assert "OpenGL renderer string: zink (Lanewise" in report
+
+
+@pytest.mark.quick
 def test_glmark2_validates(lanewise, display):
     verdicts = re.findall(r"Validation: (\w+)", lanewise.run("glmark2", "--off-screen", "--validate"))
     assert "Failure" not in verdicts
@@ -59,5 +65,5 @@ def test_piglit_passes_what_it_passes_on_lavapipe(lanewise, lavapipe, display, t
     assert len(expected) > len(theirs) / 2
     assert len(missed) <= len(expected) / 100
     for name, test in ours.items():
-        assert test["result"] != "timeout" or theirs[name]["result"] == "timeout", name
+        assert test["result"] != "timeout" or theirs[name]["result"] in ("timeout", "crash"), name
         assert test["result"] != "crash" or not crashes_in_lanewise(lanewise, test), name

@@ -1,4 +1,4 @@
-"""WebGL through Chromium's ANGLE, and WebGPU through Dawn and wgpu."""
+"""WebGL through Chromium's ANGLE, and WebGPU through Chromium, Dawn and wgpu."""
 
 import os
 import re
@@ -10,13 +10,15 @@ from PIL import Image
 
 from clients import CACHE, PROGRAMS, conda, count_colours, share_differing
 
+CHROMIUM = ["chromium", "--headless", "--disable-gpu-sandbox", "--enable-logging=stderr", "--no-first-run",
+            "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+            *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+
 
 def render_page(driver, folder):
-    options = ["--headless", "--enable-gpu", "--use-gl=angle", "--use-angle=vulkan", "--ignore-gpu-blocklist",
-               "--disable-software-rasterizer", "--disable-gpu-sandbox", "--enable-logging=stderr", "--hide-scrollbars",
-               "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-               "--disable-quic", "--window-size=640,600", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-    log = driver.run("chromium", *options, f"--user-data-dir={folder}", f"--screenshot={folder}.png",
+    options = ["--enable-gpu", "--use-gl=angle", "--use-angle=vulkan", "--ignore-gpu-blocklist",
+               "--disable-software-rasterizer", "--hide-scrollbars", "--window-size=640,600"]
+    log = driver.run(*CHROMIUM, *options, f"--user-data-dir={folder}", f"--screenshot={folder}.png",
                      (PROGRAMS / "webgl.html").as_uri())
     assert re.search(rf'"WebGL 2\.0[^"]* on [^"]*{driver.name}[^"]*, error 0"', log), log
     return np.asarray(Image.open(f"{folder}.png").convert("RGB"))
@@ -26,6 +28,12 @@ def test_chromium_draws_webgl_2_as_on_lavapipe(lanewise, lavapipe, tmp_path):
     ours = render_page(lanewise, tmp_path / "lanewise")
     assert count_colours(ours) > 5_000
     assert share_differing(ours, render_page(lavapipe, tmp_path / "lavapipe"), 8) < 0.005
+
+
+def test_chromium_runs_webgpu_on_lanewise(under_exec, tmp_path):
+    log = under_exec.run(*CHROMIUM, "--enable-webgpu-developer-features", f"--user-data-dir={tmp_path}",
+                         (PROGRAMS / "webgpu.html").as_uri(), timeout=60)
+    assert re.search(r'"Lanewise \(\w+\) gives 0,1,4,9 and 255,0,0,255"', log), log
 
 
 def check_webgpu(output):
@@ -54,8 +62,12 @@ def test_dawn_offers_a_core_adapter_that_computes_and_draws(lanewise, tmp_path):
     check_webgpu(tmp_path / "output")
 
 
-def test_wgpu_computes_and_draws(lanewise, tmp_path):
+def test_wgpu_computes_and_draws(under_exec, tmp_path):
     prefix = conda("wgpu", "wgpu-native=27", "webgpu-headers")
-    lanewise.run(sys.executable, "-B", PROGRAMS / "wgpu.py", prefix, tmp_path / "output",
-                 LANEWISE_CONFORMANCE="1.3.0.0")
+    under_exec.run(sys.executable, "-B", PROGRAMS / "wgpu_native.py", prefix, tmp_path / "output")
     check_webgpu(tmp_path / "output")
+
+
+def test_wgpu_py_takes_lanewise(under_exec):
+    program = "import wgpu; print(wgpu.gpu.request_adapter_sync().request_device_sync().adapter.summary)"
+    assert "via Vulkan" in under_exec.run(conda("wgpu-py", "wgpu-py") / "bin/python", "-c", program)

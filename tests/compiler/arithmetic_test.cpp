@@ -117,5 +117,14 @@ TEST_CASE("every operation gives the bits that the folder gives, as vector and a
   }
 }
 
+TEST_CASE("the portable form of every operation gives those bits too, without the target's patterns") {
+  target::Target portable = target::host();
+  portable.hasPatterns = false;
+  for (const Type from : {Type::I32, Type::F32}) {
+    for (const unsigned stride : {0, 1})
+      checkCases({.target = &portable, .width = kWidth, .verify = true}, from, stride);
+  }
+}
+
 }  // namespace
 }  // namespace lanewise::test

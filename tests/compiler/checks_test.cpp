@@ -1,10 +1,11 @@
 // What checking mode reports of compute shaders, at every width and in both tiers.
 #include <doctest/doctest.h>
 
+#include "command/shader/source.h"
 #include "jit/compiler/monitor.h"
+#include "runtime/exec/device_addresses.h"
 #include "tests/support/compute.h"
 #include "tests/support/targets.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::test {
 namespace {
@@ -30,12 +31,14 @@ Reports reportsOf(const std::string& globals, const std::string& body, compiler:
   std::vector<uint32_t> memory(102, 0);
   const std::span words = std::span(memory).first(100);
   const auto addresses = std::make_shared<compiler::AddressSpace>();
-  addresses->add(&words, std::as_bytes(words));
+  exec::DeviceAddresses allocations;
+  const uint64_t address = allocations.addressOf(&memory, std::as_writable_bytes(std::span(memory)));
+  addresses->add(&words, address, words.size_bytes());
   Reports reports;
   const auto keep = [&](const std::string& report) { reports.push_back(report); };
   options.monitor = std::make_shared<compiler::Monitor>(compiler::Monitor::Settings{true, 0, keep, addresses});
   dispatch(compiler::compileCompute({.words = code}, bufferLayout(1), options), {words}, 2,
-           std::bit_cast<std::array<uint32_t, 2>>(words.data()));
+           std::bit_cast<std::array<uint32_t, 2>>(address), allocations.table());
   CHECK(memory[100] == 0);
   return reports;
 }
@@ -43,7 +46,7 @@ Reports reportsOf(const std::string& globals, const std::string& body, compiler:
 /// There is one report for each expected text, which it holds.
 void expect(const std::string& globals, const std::string& body, const Reports& expected) {
   for (const compiler::Options& options : targets({8, 64})) {
-    if (options.patience == 0 && options.isa != abi::hostIsa()) continue;
+    if (options.target != &target::host()) continue;
     INFO(describe(options), ": ", body);
     const Reports reports = reportsOf(globals, body, options);
     CHECK_MESSAGE(reports.size() == expected.size(), (reports.empty() ? "" : reports.back()));
@@ -127,18 +130,16 @@ TEST_CASE("a barrier must be reached by the whole workgroup or by none of it") {
 }
 
 TEST_CASE("an address is found in the buffer that reaches furthest") {
-  const std::array<std::byte, 100> memory{};
-  const auto start = reinterpret_cast<uint64_t>(memory.data());
+  const uint64_t start = uint64_t{5} << 32;
   compiler::AddressSpace space;
-  const std::array buffers{std::span(memory).subspan(0, 50), std::span(memory).subspan(10, 5),
-                           std::span(memory).subspan(50, 20)};
-  for (const auto& buffer : buffers) space.add(&buffer, buffer);
+  const std::array<std::pair<uint64_t, uint64_t>, 3> buffers{{{0, 50}, {10, 5}, {50, 20}}};
+  for (const auto& buffer : buffers) space.add(&buffer, start + buffer.first, buffer.second);
   CHECK(space.snapshot()->find(start + 20, 4).count == 47);
   CHECK(space.snapshot()->find(start + 48, 4).count == 0);
   CHECK(space.snapshot()->find(start - 1, 4).count == 0);
   space.remove(&buffers[2]);
   CHECK(space.snapshot()->find(start + 50, 4).count == 0);
-  space.removeAllIn(memory);
+  space.removeAllIn(start, 100);
   CHECK(space.snapshot()->find(start, 4).count == 0);
 }
 

@@ -2,11 +2,15 @@
 #include <doctest/doctest.h>
 #include <pthread.h>
 
+#include <bit>
+#include <cmath>
 #include <numeric>
+#include <random>
+#include <thread>
 
+#include "command/shader/source.h"
 #include "tests/support/compute.h"
 #include "tests/support/targets.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::test {
 namespace {
@@ -28,6 +32,94 @@ TEST_CASE("what is read before a barrier stays as it was, even from a read-only 
     std::vector<uint32_t> data(reversed.rbegin(), reversed.rend());
     dispatch(compiler::compileCompute({.words = words}, bufferLayout(2), options), {data, data}, 1);
     CHECK(data == reversed);
+  }
+}
+
+TEST_CASE("a long private array reads as zero wherever the invocation has not written it") {
+  const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, R"(#version 450
+    layout(local_size_x = 128) in;
+    layout(binding = 0) buffer B { uvec4 v[]; };
+    void main() {
+      uint a[1000];
+      uvec4 x = v[gl_GlobalInvocationID.x];
+      if (x.x % 3 != 0) a[x.x] = x.y + 1;
+      barrier();
+      for (uint i = 0; i < x.y % 4; ++i) a[x.y + i] += 7;
+      v[gl_GlobalInvocationID.x] = uvec4(a[x.x], a[x.y], a[x.z], a[999]);
+    })");
+  // The first workgroup leaves the scratch memory dirty for those that reach less far.
+  std::mt19937 random(1);
+  std::vector<uint32_t> input, expected;
+  for (uint32_t invocation = 0; invocation < 4 * 128; ++invocation) {
+    const uint32_t reach = 1000 >> invocation / 128 * 2;
+    const uint32_t x = random() % reach, y = random() % reach, z = random() % 1000;
+    std::array<uint32_t, 1000> a{};
+    if (x % 3 != 0) a[x] = y + 1;
+    for (uint32_t i = 0; i < y % 4; ++i) a[std::min(y + i, 999U)] += 7;
+    input.insert(input.end(), {x, y, z, 0});
+    expected.insert(expected.end(), {a[x], a[y], a[z], a[999]});
+  }
+  for (const compiler::Options& options : targets({8, 64})) {
+    INFO(describe(options));
+    std::vector<uint32_t> data = input;
+    dispatch(compiler::compileCompute({.words = words}, bufferLayout(1), options), {data}, 4);
+    CHECK(data == expected);
+  }
+}
+
+TEST_CASE("a multiply-add rounds once, even where a sum of doubles lies halfway between two floats") {
+  const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, R"(#version 450
+    layout(local_size_x = 8) in;
+    layout(binding = 0) buffer B { vec4 v[]; };
+    void main() {
+      // Each lane takes a turn of its own, so that the loop stays.
+      uint i = gl_GlobalInvocationID.x;
+      for (uint turn = 0; turn < v.length(); ++turn) {
+        if (turn == i) v[i].w = fma(v[i].x, v[i].y, v[i].z);
+      }
+    })");
+  // 4097 * 4097 and 4097 * 4099 are odd and just above 2^24, so the addend, which a double loses, breaks the tie. In
+  // the second batch the tie is between denormals, and a double loses the end of the product. The third has no tie.
+  std::vector<uint32_t> input, expected;
+  for (unsigned i = 0; i < 24; ++i) {
+    const auto pick = [&](unsigned bit, float a, float b) { return (i & bit) != 0 ? a : b; };
+    const std::array<std::array<float, 3>, 3> batches{
+        {{pick(1, -4097, 4097), pick(2, 4099, 4097), pick(4, -1e-30F, 1e-30F)},
+         {pick(1, -0x1.000002p-75F, 0x1.000002p-75F), 0x1.fffffcp-76F, pick(2, 0x1.000004p-127F, 0x1.00000cp-127F)},
+         {0.1F * static_cast<float>(i), 0.7F, -1.3F}}};
+    const auto [x, y, z] = batches[i / 8];
+    for (const float value : {x, y, z, 0.F}) input.push_back(std::bit_cast<uint32_t>(value));
+    for (const float value : {x, y, z, std::fma(x, y, z)}) expected.push_back(std::bit_cast<uint32_t>(value));
+  }
+  for (const compiler::Options& options : targets({8})) {
+    INFO(describe(options));
+    std::vector<uint32_t> data = input;
+    dispatch(compiler::compileCompute({.words = words}, bufferLayout(1), options), {data}, 3);
+    CHECK(data == expected);
+  }
+}
+
+TEST_CASE("threads whose lanes all update one address lose no update") {
+  const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, R"(#version 450
+    #extension GL_EXT_shader_atomic_float : require
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer B { uint count, token, passed; float sum; };
+    void main() {
+      if (gl_LocalInvocationIndex % 4 == 1) return;
+      for (uint seen = 0, assumed = 1; seen != assumed; seen = atomicCompSwap(count, assumed, assumed + 1)) assumed = seen;
+      atomicAdd(passed, atomicExchange(token, 3));
+      atomicAdd(sum, 1.0);
+    })");
+  constexpr uint32_t kGroups = 200, kUpdates = 2 * kGroups * 48;
+  for (const compiler::Options& options : targets({16, 64})) {
+    INFO(describe(options));
+    const compiler::Kernel kernel = compiler::compileCompute({.words = words}, bufferLayout(1), options);
+    std::array<uint32_t, 4> data{};
+    {
+      const std::jthread other([&] { dispatch(kernel, {data}, kGroups); });
+      dispatch(kernel, {data}, kGroups);
+    }
+    CHECK(data == std::array{kUpdates, 3U, 3 * (kUpdates - 1), std::bit_cast<uint32_t>(float{kUpdates})});
   }
 }
 

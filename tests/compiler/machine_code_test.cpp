@@ -19,13 +19,14 @@ std::string shader(const std::string& size, const std::string& body) {
 bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
 
 void checkVectorCode(const std::string& glsl) {
-  for (const auto& [isa, registers] : {std::pair(abi::Isa::Avx512, "zmm"), std::pair(abi::Isa::Avx2, "ymm")}) {
-    const std::string assembly = traceOf(glsl, "asm", {.isa = isa, .verify = true});
+  for (const auto& [isa, registers] :
+       {std::pair(target::find("avx512"), "zmm"), std::pair(target::find("avx2"), "ymm")}) {
+    const std::string assembly = traceOf(glsl, "asm", {.target = isa, .verify = true});
     CHECK(has(assembly, registers));
-    CHECK(has(assembly, "zmm") == (isa == abi::Isa::Avx512));
+    CHECK(has(assembly, "zmm") == (isa == target::find("avx512")));
     CHECK_FALSE(has(assembly, "gather"));
     CHECK_FALSE(has(assembly, "scatter"));
-    CHECK(has(traceOf(glsl, "report", {.isa = isa}), " 0 tested at run time, 0 gathered or scattered"));
+    CHECK(has(traceOf(glsl, "report", {.target = isa}), " 0 tested at run time, 0 gathered or scattered"));
   }
 }
 
@@ -44,8 +45,8 @@ TEST_CASE("workgroups of one invocation share a batch") {
 TEST_CASE("an index that was loaded is a gather, and the report says so") {
   const std::string glsl =
       shader("local_size_x = 64", "if (powers[id.x].y > 0) vectors[id.x].x = scalars[powers[id.x].x];");
-  for (const abi::Isa isa : {abi::Isa::Avx512, abi::Isa::Avx2})
-    CHECK(has(traceOf(glsl, "asm", {.isa = isa}), "gather"));
+  for (const target::Target* isa : {target::find("avx512"), target::find("avx2")})
+    CHECK(has(traceOf(glsl, "asm", {.target = isa}), "gather"));
   CHECK(has(traceOf(glsl, "report", {}), "a load of 4 bytes is a gather"));
   CHECK(has(traceOf(glsl, "report", {}), "a branch diverges"));
 }

@@ -6,17 +6,13 @@
 #include <cstdlib>
 #include <random>
 
+#include "command/shader/source.h"
 #include "tests/support/compute.h"
+#include "tests/support/environment.h"
 #include "tests/support/targets.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::test {
 namespace {
-
-uint32_t setting(const char* name, uint32_t otherwise) {
-  const char* text = std::getenv(name);
-  return text ? std::stoul(text) : otherwise;
-}
 
 /// Returns the kernel of the last way.
 compiler::Kernel check(uint32_t seed, std::span<const compiler::Options> ways) {
@@ -48,40 +44,40 @@ TEST_CASE("random programs match their evaluator at every width, on every instru
   for (uint32_t seed = 0; seed < 12; ++seed) check(seed, targets());
 }
 
-TEST_CASE("random programs match when machine code takes over from the interpreter in the middle of a run") {
-  bool tookOver = false;
-  const auto noteRemainder = [&](std::string_view, const std::string& text) {
-    tookOver |= text.starts_with("rest of ");
-  };
+TEST_CASE("random programs match in the quick compiler's code") {
+  std::vector<compiler::Options> ways = targets();
+  std::erase_if(ways, [](const compiler::Options& options) { return options.hotThreshold == 0 || options.interprets; });
   const uint32_t first = setting("FIRST_SEED", 1000);
-  for (uint32_t seed = first; seed < first + setting("SEEDS", 60); ++seed) {
-    // Scaled by a kernel's fuel, these give from a few operations to a few thousand.
-    const compiler::Options options{.width = 8U << seed % 4,
-                                    .verify = true,
-                                    .patience = 1e-5 * (1 << seed % 9),
-                                    .trace = noteRemainder,
-                                    .traced = "cache"};
-    check(seed, {&options, 1});
-  }
-  CHECK(tookOver);
+  for (uint32_t seed = first; seed < first + setting("SEEDS", 60); ++seed) check(seed, ways);
 }
 
-TEST_CASE("random programs match when their machine code is cut into pieces") {
+TEST_CASE("random programs match when their machine code is cut into regions") {
   const std::vector<compiler::Options> ways = targets();
   bool wasCut = false;
   const uint32_t first = setting("FIRST_SEED", 2000);
   for (uint32_t seed = first; seed < first + setting("SEEDS", 30); ++seed) {
     compiler::Options options = ways[seed % ways.size()];
-    options.patience = 0;
-    options.pieceInstructions = 20U << seed % 5;
+    options.hotThreshold = 0;
+    options.regionInstructions = 20U << seed % 5;
     wasCut |= check(seed, {&options, 1}).frameBytes != 0;
   }
   CHECK(wasCut);
 }
 
+TEST_CASE("random programs match when LLVM's code runs in strips") {
+  const uint32_t first = setting("FIRST_SEED", 3000);
+  for (uint32_t seed = first; seed < first + setting("SEEDS", 24); ++seed) {
+    target::Target level = target::levels()[std::min(seed / 2 % 2, target::host().level)];
+    level.strips = target::Target::Strips::All;
+    const compiler::Options options{
+        .target = &level, .width = 8 * level.lanes, .verify = true, .regionInstructions = seed % 3 == 0 ? 100U : 4000};
+    check(seed, {&options, 1});
+  }
+}
+
 TEST_CASE("random programs compile for AVX-512, whatever this CPU has") {
   for (uint32_t seed = 0; seed < 12; ++seed) {
-    const compiler::Options options{.isa = abi::Isa::Avx512, .width = 16U << seed % 3, .verify = true};
+    const compiler::Options options{.target = target::find("avx512"), .width = 16U << seed % 3, .verify = true};
     const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, makeRandomProgram(seed).glsl);
     CHECK(compiler::compileCompute({.words = words}, bufferLayout(2), options).width == options.width);
   }

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <random>
 
+#include "command/shader/source.h"
 #include "tests/compiler/fenced_page.h"
 #include "tests/support/compute.h"
 #include "tests/support/targets.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::test {
 namespace {

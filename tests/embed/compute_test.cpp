@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "tools/shader/source.h"
+#include "command/shader/source.h"
 
 namespace lanewise {
 namespace {

@@ -35,6 +35,11 @@ abi::Bindings bindingsOf(Log& log) {
   return bindings;
 }
 
+void dispatch(Workers& workers, const compiler::Kernel& kernel, const abi::Bindings& bindings, const Grid& grid) {
+  Dispatcher(workers).start(kernel, bindings, grid);
+  workers.finish();
+}
+
 std::map<Group, int> eachOnce(const Grid& grid) {
   std::map<Group, int> runs;
   const auto [width, height, depth] = grid.count;
@@ -51,7 +56,7 @@ TEST_CASE("each workgroup of a grid runs once, however the work is divided") {
     for (const uint32_t cost : {1U, 1000U, 10'000'000U}) {
       for (const Grid& grid : grids) {
         Log log;
-        dispatch(workers, {{.entry = logGroups, .width = 32, .cost = cost}, 64}, bindingsOf(log), grid);
+        dispatch(workers, {.entry = logGroups, .width = 32, .cost = cost, .invocations = 64}, bindingsOf(log), grid);
         CHECK(log.runs == eachOnce(grid));
       }
     }
@@ -63,7 +68,8 @@ TEST_CASE("workgroups that can share a batch are never parted") {
   for (const uint32_t cost : {1U, 10'000'000U}) {
     Log log;
     const Grid grid{{96, 1, 1}};
-    dispatch(workers, {{.entry = logGroups, .width = 32, .cost = cost}, 1, 32}, bindingsOf(log), grid);
+    dispatch(workers, {.entry = logGroups, .width = 32, .cost = cost, .invocations = 1, .groupsPerBatch = 32},
+             bindingsOf(log), grid);
     CHECK(log.runs == eachOnce(grid));
     CHECK(log.shortestCall >= 32);
   }

@@ -1,6 +1,7 @@
 #include "runtime/exec/queue.h"
 
 #include <doctest/doctest.h>
+#include <sys/eventfd.h>
 
 #include <numeric>
 #include <stdexcept>
@@ -61,6 +62,24 @@ TEST_CASE("destroying the queue ends a wait that nothing would") {
     queue.waitUntil([&] { return started; });
   }
   CHECK(outcome == Wait::Lost);
+}
+
+TEST_CASE("a wait for a file counts as blocked until the file is readable, and ends with the queue") {
+  const File first(eventfd(0, 0));
+  const File never(eventfd(0, 0));
+  std::vector<Wait> outcomes;
+  {
+    Queue queue([] {});
+    for (const File* file : {&first, &never}) {
+      queue.submit([&, file] { outcomes.push_back(queue.waitUntilReadable(file->get())); });
+    }
+    CHECK(queue.finishUnlessBlocked() == Wait::Done);
+    CHECK(outcomes.empty());
+    eventfd_write(first.get(), 1);
+    CHECK(queue.finishUnlessBlocked() == Wait::Done);
+    CHECK(outcomes == std::vector{Wait::Done});
+  }
+  CHECK(outcomes == std::vector{Wait::Done, Wait::Lost});
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 TEST_CASE("unset and blank variables keep their defaults") {
   const Settings settings = readSettings({{"LANEWISE_THREADS", ""}, {"LANEWISE_ISA", " "}});
   CHECK(settings.threads == availableCpus());
-  CHECK(settings.compiler.isa == abi::hostIsa());
+  CHECK(settings.compiler.target == &target::host());
   CHECK(settings.compiler.width == 0);
   CHECK(settings.deviceType == DeviceType::Cpu);
   CHECK(settings.conformanceVersion == std::array<uint8_t, 4>{});
@@ -28,7 +28,7 @@ TEST_CASE("each variable sets its field, whatever white space surrounds the valu
                                           {"LANEWISE_DEVICE_TYPE", "discrete"},
                                           {"LANEWISE_CONFORMANCE", "1.3.10.0"}});
   CHECK(settings.threads == 7);
-  CHECK(settings.compiler.isa == abi::Isa::Baseline);
+  CHECK(settings.compiler.target == target::find("baseline"));
   CHECK(settings.compiler.width == 16);
   CHECK(settings.compiler.traced == "asm");
   CHECK(settings.compiler.verify);
@@ -38,7 +38,7 @@ TEST_CASE("each variable sets its field, whatever white space surrounds the valu
 }
 
 TEST_CASE("an instruction set that the CPU lacks is never chosen") {
-  CHECK(readSettings(Environment{{"LANEWISE_ISA", "avx512"}}).compiler.isa == abi::hostIsa());
+  CHECK(readSettings(Environment{{"LANEWISE_ISA", "avx512"}}).compiler.target == &target::host());
 }
 
 TEST_CASE("a bad value keeps the default, with a warning that names the variable and the value") {
@@ -77,6 +77,14 @@ TEST_CASE("the manual holds the help text") {
   std::stringstream page;
   page << std::ifstream(LANEWISE_DOCS "/settings.md").rdbuf();
   CHECK_MESSAGE(page.str().find(settingsHelp()) != std::string::npos, settingsHelp());
+}
+
+TEST_CASE("the device type auto is a CPU only where Mesa is asked for software rendering") {
+  const auto typeWith = [](const char* value) {
+    return readSettings({{"LANEWISE_DEVICE_TYPE", "auto"}, {"LIBGL_ALWAYS_SOFTWARE", value}}).deviceType;
+  };
+  for (const char* value : {"1", "True"}) CHECK(typeWith(value) == DeviceType::Cpu);
+  for (const char* value : {"0", "false", ""}) CHECK(typeWith(value) == DeviceType::Integrated);
 }
 
 }  // namespace

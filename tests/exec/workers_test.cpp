@@ -1,14 +1,18 @@
 #include "runtime/exec/workers.h"
 
 #include <doctest/doctest.h>
-#include <xmmintrin.h>
 
 #include <algorithm>
 #include <array>
+#include <cfenv>
 #include <chrono>
 #include <ctime>
+#include <limits>
+#include <random>
 #include <set>
 #include <stdexcept>
+
+#include "target/cpu.h"
 
 namespace lanewise::exec {
 namespace {
@@ -41,7 +45,7 @@ TEST_CASE("every job that is dealt out in shares runs exactly once") {
   bool allOnce = true;
   for (uint32_t jobs = 0; jobs < 300; ++jobs) {
     std::vector<int> runs(jobs);
-    workers.forEachNearby(jobs, [&](uint32_t index, Worker&) { ++runs[index]; });
+    workers.await(workers.start({.jobs = jobs, .keepsNearby = true}, [&](uint32_t index, Worker&) { ++runs[index]; }));
     allOnce &= runs == std::vector<int>(jobs, 1);
   }
   CHECK(allOnce);
@@ -54,7 +58,7 @@ TEST_CASE("once a job of a share has thrown, no worker goes on with its own") {
     if (++started == 2) throw std::runtime_error("stopped");
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   };
-  CHECK_THROWS_WITH(workers.forEachNearby(2000, job), "stopped");
+  CHECK_THROWS_WITH(workers.await(workers.start({.jobs = 2000, .keepsNearby = true}, job)), "stopped");
   CHECK(started < 1000);
 }
 
@@ -73,8 +77,7 @@ TEST_CASE("a batch of few jobs wakes enough sleeping workers to run them togethe
 }
 
 TEST_CASE("a worker takes its own share from the front, and then another's from the back") {
-  Shares shares(2);
-  shares.deal(6);
+  Shares shares(2, 6);
   std::vector<uint32_t> order;
   while (const auto job = shares.take(1)) order.push_back(*job);
   CHECK(order == std::vector<uint32_t>{3, 4, 5, 2, 1, 0});
@@ -88,6 +91,65 @@ TEST_CASE("a job may wait for the one before it") {
     ++finished;
   });
   CHECK(finished == 200);
+}
+
+TEST_CASE("tasks that no barrier orders run together") {
+  Workers workers(3);
+  std::atomic<unsigned> arrived = 0;
+  for (unsigned task = 0; task < 3; ++task) {
+    workers.start({.jobs = 1, .isLong = true}, [&](uint32_t, Worker&) {
+      for (++arrived; arrived < 3;) std::this_thread::yield();
+    });
+  }
+  workers.finish();
+  CHECK(arrived == 3);
+}
+
+TEST_CASE("in a random graph, each job runs once, and after all the tasks that its own follows") {
+  std::mt19937 random(7);
+  for (const unsigned threads : {1U, 2U, 6U}) {
+    Workers workers(threads);
+    constexpr size_t kTasks = 2000;
+    std::vector<std::atomic<int>> jobsLeft(kTasks);
+    std::vector<Ticket> lastBefore{0};
+    std::atomic<unsigned> early = 0;
+    for (size_t task = 0; task < kTasks; ++task) {
+      const size_t followed = task - std::min<size_t>(task, random() % 5);
+      const uint32_t jobs = random() % 9;
+      jobsLeft[task] = static_cast<int>(jobs);
+      const TaskPlan plan{jobs, lastBefore[followed], random() % 2 == 0, random() % 2 == 0};
+      const Ticket ticket = workers.start(plan, [&, task, followed](uint32_t, Worker&) {
+        for (size_t before = followed - std::min<size_t>(followed, 8); before < followed; ++before) {
+          if (jobsLeft[before] != 0) ++early;
+        }
+        --jobsLeft[task];
+      });
+      lastBefore.push_back(workers.lastTask());
+      if (random() % 50 != 0) continue;
+      workers.await(ticket);
+      if (jobsLeft[task] != 0) ++early;
+    }
+    workers.finish();
+    CHECK(early == 0);
+    CHECK(std::ranges::all_of(jobsLeft, [](const std::atomic<int>& left) { return left == 0; }));
+  }
+}
+
+TEST_CASE("a failure drops the tasks that follow, and is thrown once") {
+  Workers workers(3);
+  std::atomic<bool> mayFail = false;
+  std::atomic<unsigned> ran = 0;
+  workers.startAfterBarrier(2, [&](uint32_t, Worker&) {
+    while (!mayFail) std::this_thread::yield();
+    throw std::runtime_error("failed");
+  });
+  workers.barrier();
+  workers.startAfterBarrier(9, [&](uint32_t, Worker&) { ++ran; });
+  mayFail = true;
+  CHECK_THROWS_WITH(workers.finish(), "failed");
+  CHECK(ran == 0);
+  workers.forEach(9, [&](uint32_t, Worker&) { ++ran; });
+  CHECK(ran == 9);
 }
 
 TEST_CASE("jobs that run together have their own index and scratch memory") {
@@ -112,15 +174,20 @@ TEST_CASE("a single job stays on the calling thread") {
 }
 
 TEST_CASE("jobs round to nearest and keep denormals, and the caller gets its own mode back") {
-  const unsigned original = _mm_getcsr();
-  const unsigned unusual = _MM_MASK_MASK | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON;
-  _mm_setcsr(unusual);
+  const target::FloatControl original = target::floatControl();
+  target::setFloatControl(target::kIeeeFloatControl | target::kFlushToZero);
+  std::fesetround(FE_UPWARD);
+  const target::FloatControl unusual = target::floatControl();
   Workers workers(3);
-  std::array<unsigned, 3> seen{};
-  onEveryWorker(workers, [&](uint32_t job, Worker&) { seen[job] = _mm_getcsr() & ~_MM_EXCEPT_MASK; });
-  const unsigned after = _mm_getcsr();
-  _mm_setcsr(original);
-  CHECK(seen == std::array<unsigned, 3>{_MM_MASK_MASK, _MM_MASK_MASK, _MM_MASK_MASK});
+  std::array<bool, 3> isIeee{};
+  onEveryWorker(workers, [&](uint32_t job, Worker&) {
+    const volatile float least = std::numeric_limits<float>::min();
+    isIeee[job] = least / 2 > 0 && 1 + least == 1;
+  });
+  const target::FloatControl after = target::floatControl();
+  std::fesetround(FE_TONEAREST);
+  target::setFloatControl(original);
+  CHECK(isIeee == std::array{true, true, true});
   CHECK(after == unusual);
 }
 

@@ -51,14 +51,20 @@ TEST_CASE("a message that is too long is cut") {
   CHECK(printedBy(R"(if (id == 0) debugPrintfEXT("%999v4u%999v4u", uvec4(1), uvec4(2));)").size() == 4096);
 }
 
-TEST_CASE("a format that is not for numbers, or that lacks a value, is refused") {
-  const auto refusal = [](const std::string& arguments) {
-    return refusalOf({.words = glsl("void main() { debugPrintfEXT(" + arguments + "); }")});
+TEST_CASE("what is no conversion for numbers, or lacks a value, is printed as it stands") {
+  const std::pair<std::string, std::string> cases[] = {
+      {R"("100% done")", "100% done"},
+      {R"("100% done, %u left", id)", "100% done, 3 left"},
+      {R"("% d", id)", " 3"},
+      {R"("50%")", "50%"},
+      {R"("%n %s %*d %9999d %u", id)", "%n %s %*d %9999d 3"},
+      {R"("%u %u %v3f", id)", "3 %u %v3f"},
+      {R"("%llu %hd %.%%", id, id, id)", "3 3 %.%"},
+      {R"("", id)", ""},
   };
-  for (const char* arguments : {R"("%n", id)", R"("%s", id)", R"("%*d", id, id)", R"("50%")"}) {
-    CHECK(refusal(arguments).find("the conversion that goes on") != std::string::npos);
+  for (const auto& [arguments, printed] : cases) {
+    CHECK(printedBy("if (id == 3) debugPrintfEXT(" + arguments + ");") == printed + "\n");
   }
-  CHECK(refusal(R"("%u %u", id)").find("more conversions than it has values") != std::string::npos);
 }
 
 TEST_CASE("the clock is the host's steady one") {

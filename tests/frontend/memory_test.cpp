@@ -156,7 +156,7 @@ TEST_CASE("atomics of every kind see all invocations") {
             Words(4), 5) == Words{496, 16, 26, 0xFFFFFFFF, 1});
 }
 
-TEST_CASE("device addresses are followed, stored and moved backwards") {
+TEST_CASE("addresses that are the host's pointers are followed, stored and moved backwards") {
   struct Link {
     const Link* next;
     uint32_t value;
@@ -164,14 +164,15 @@ TEST_CASE("device addresses are followed, stored and moved backwards") {
   alignas(16) std::array<Link, 3> links{};
   links = {{{&links[2], 10}, {nullptr, 300}, {&links[1], 2000}}};
   const auto last = std::bit_cast<std::array<uint32_t, 2>>(&links[2]);
-  CHECK(run(glsl(R"(
+  const shader::Spirv words = glsl(R"(
     layout(buffer_reference) buffer Link;
     layout(buffer_reference, buffer_reference_align = 16) buffer Link { Link next; uint value; };
     layout(binding = 1) buffer In { Link last; };
     void main() {
       for (Link link = last - int(id % 3); uint64_t(link) != 0; link = link.next) results[id] += link.value;
-    })"),
-            {last[0], last[1]}) == tabulate([](uint32_t id) { return Words{2300, 300, 2310}[id % 3]; }));
+    })");
+  CHECK(run({.words = words, .addressesArePointers = true}, {last[0], last[1]}) ==
+        tabulate([](uint32_t id) { return Words{2300, 300, 2310}[id % 3]; }));
 }
 
 TEST_CASE("variable pointers are selected, returned, advanced and compared") {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/frontend.h"
-#include "tools/shader/source.h"
+#include "command/shader/source.h"
+#include "jit/frontend/frontend.h"
 
 namespace lanewise::test {
 

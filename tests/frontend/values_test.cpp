@@ -50,6 +50,12 @@ Words bitsOf(const std::vector<float>& reals) {
   return tabulate([&](uint32_t i) { return std::bit_cast<uint32_t>(reals[i]); }, reals.size());
 }
 
+TEST_CASE("a replicated composite has its one operand in every place") {
+  CHECK(compute(R"(%byte0 = OpUConvert %byte %word  %all = OpCompositeConstructReplicateEXT %bytes %byte0
+                   %result = OpBitcast %uint %all)",
+                {0x12, 0x345}) == Words{0x12121212, 0x45454545});
+}
+
 TEST_CASE("a conversion to half rounds as it is decorated") {
   const auto rounded = [](const std::string& mode) {
     return compute("%h = OpFConvert %half %real  %b = OpBitcast %ushort %h  %result = OpUConvert %uint %b",
@@ -132,7 +138,7 @@ TEST_CASE("a product is fused with a sum only if the fast-math modes permit it")
                                                    %result = OpBitcast %uint %rest)"}));
     return results[0] != 0x3A000000;
   };
-  const std::string byDefault = "!0x0005014B %main !6028 %float ";  // OpExecutionModeId FPFastMathDefault
+  const std::string byDefault = "OpExecutionModeId %main FPFastMathDefault %float ";
   CHECK(isFused(""));
   CHECK(isFused(byDefault + "%contract"));
   CHECK_FALSE(isFused(byDefault + "%c7"));

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <deque>
+#include <numeric>
 
 #include "jit/ir/error.h"
 #include "tests/raster/scene.h"
@@ -84,6 +85,15 @@ TEST_CASE("a geometry shader sees the provoking vertex of a strip or a fan first
   CHECK(scene.capture({.count = 4})[0] == Words{0, 1, 2, 2, 1, 3});
   scene.state.input.topology = Topology::TriangleFan;
   CHECK(scene.capture({.count = 4})[0] == Words{0, 1, 2, 0, 2, 3});
+}
+
+TEST_CASE("a capture may begin after the geometry of many plain draws has started") {
+  constexpr uint32_t kPoints = 1000;
+  StagedScene scene({.geometry = listCorners("points")}, Topology::PointList, {.threads = 3});
+  for (unsigned plain = 0; plain < 2500; ++plain) scene.draw({}, {.count = 1});
+  Words expected(kPoints);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(scene.capture({.count = kPoints})[0] == expected);
 }
 
 TEST_CASE("invocations that emit different numbers of vertices keep their order at every width and on every worker") {

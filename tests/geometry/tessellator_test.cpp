@@ -121,9 +121,23 @@ TEST_CASE("inner points lie where the specification puts them") {
   CHECK(triangle.v[3] == doctest::Approx(2.0 / 9));
 }
 
+TEST_CASE("the diagonals of a quad point towards its centre, and turn about it in the middle row and column") {
+  const DomainMesh mesh = meshOf({Domain::Quads}, {{5, 5, 5, 5}, {5, 5}});
+  std::vector<std::string> rows(5, "     ");
+  for (size_t corner = 0; corner < mesh.corners.size(); ++corner) {
+    const uint32_t from = mesh.corners[corner], to = mesh.corners[corner % 3 == 2 ? corner - 2 : corner + 1];
+    const float slope = (mesh.u[to] - mesh.u[from]) * (mesh.v[to] - mesh.v[from]);
+    const auto cellOf = [&](const auto& at) { return static_cast<size_t>(2.5F * (at[from] + at[to])); };
+    if (slope != 0) rows.at(cellOf(mesh.u)).at(cellOf(mesh.v)) = slope > 0 ? 'N' : 'Z';
+  }
+  CHECK(rows == std::vector<std::string>{"NNZZZ", "NNZZZ", "NNZNN", "ZZZNN", "ZZZNN"});
+}
+
 TEST_CASE("isolines stop short of v = 1, and only their length takes the spacing") {
   const DomainMesh mesh = meshOf({Domain::Isolines, Spacing::FractionalOdd}, {{1.5F, 2}});
-  CHECK(mesh.u == std::vector{0.0F, 0.25F, 0.75F, 1.0F, 0.0F, 0.25F, 0.75F, 1.0F});
+  // Halfway between one segment and three, each short one is a sixth long.
+  const float sixth = std::round(0x1p24 / 6) * 0x1p-24;
+  CHECK(mesh.u == std::vector{0.0F, sixth, 1 - sixth, 1.0F, 0.0F, sixth, 1 - sixth, 1.0F});
   CHECK(mesh.v == std::vector{0.0F, 0.0F, 0.0F, 0.0F, 0.5F, 0.5F, 0.5F, 0.5F});
   CHECK(mesh.corners == std::vector<uint32_t>{0, 1, 1, 2, 2, 3, 4, 5, 5, 6, 6, 7});
 }

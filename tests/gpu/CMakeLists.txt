@@ -2,43 +2,71 @@
 file(GLOB recordings CONFIGURE_DEPENDS *.lwrec)
 file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 
-# A run in which every workload is skipped has checked nothing, so it fails.
-function(add_workload_test name)
-  add_test(NAME ${name} COMMAND lanewise ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "\n0 passed")
+file(GLOB workloads CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.amber)
+list(LENGTH workloads all)
+
+# Every workload is expected to pass, except those that a peer cannot run or gets wrong. For Debian 12's lavapipe they
+# are these. A recording NAME.lwrec that skips some lists them in skipped_by_NAME.
+set(skipped_by_lavapipe
+  depth_stencil/bounds
+  float/denormals
+  formats/read_eac formats/read_etc2 formats/read_etc2_individual formats/vertex_snorm_minimum
+  interpolation/sixteen_bits
+  layouts/largest_bindings layouts/mutable_descriptors layouts/non_uniform_buffers
+  sampling/anisotropic sampling/non_uniform_images sampling/sizes
+  storage/atomics_int64
+  subgroups/broadcast_floats subgroups/clusters subgroups/vertex_stage
+  widths/double_round_even
+  workgroups/explicit_layout workgroups/largest)
+
+# add_workload_test(<name> <passes> <argument>...) fails if fewer workloads pass than that.
+function(add_workload_test name passes)
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/expect_passes ${passes} $<TARGET_FILE:lanewise> ${ARGN}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+function(add_comparison name folder peer against)
+  list(TRANSFORM workloads REPLACE "\\.amber$" "")
+  list(REMOVE_ITEM workloads ${skipped_by_${peer}})
+  list(FILTER workloads INCLUDE REGEX "^${folder}")
+  list(LENGTH workloads passes)
+  add_workload_test(${name} ${passes} compare --strict tests/gpu/${folder} --against ${against})
 endfunction()
 
 # The sanitizers see every workload in the tests of hashes below, and have nothing to find in lavapipe.
 foreach(entry IN LISTS entries)
   if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT LANEWISE_SANITIZE)
-    add_workload_test(gpu_${entry} compare tests/gpu/${entry} --against lavapipe)
+    add_comparison(gpu_${entry} ${entry}/ lavapipe lavapipe)
   endif()
 endforeach()
 
 foreach(recording IN LISTS recordings)
   cmake_path(GET recording STEM name)
-  add_workload_test(gpu_replay_${name} compare tests/gpu --against ${recording})
+  add_comparison(gpu_replay_${name} "" ${name} ${recording})
 endforeach()
 
 # same_bits(<name> <setting>...) holds the whole suite to the committed hashes, under these LANEWISE_* settings.
 function(same_bits name)
-  add_workload_test(same_bits_${name} hash tests/gpu --against tests/gpu/hashes.txt)
+  add_workload_test(same_bits_${name} ${all} hash tests/gpu --against tests/gpu/hashes.txt)
   list(TRANSFORM ARGN PREPEND LANEWISE_)
   set_tests_properties(same_bits_${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
-# These workloads are too small to get hot, so the compiler has to be asked for.
+# These workloads are too small to get hot, so LLVM has to be asked for.
 same_bits(interpreter TIER=interpreter)
 same_bits(compiler TIER=compiler CACHE_SIZE=0)
 # The rest differ in generated code, which the sanitizers do not see.
 if(NOT LANEWISE_SANITIZE)
   set(wide TIER=compiler ISA=avx2 WIDTH=64 CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
   same_bits(narrow TIER=compiler ISA=baseline WIDTH=8 THREADS=1 CACHE_SIZE=0)
+  same_bits(quick TIER=quick)
+  same_bits(quick_wide TIER=quick ISA=avx2 WIDTH=64)
   same_bits(wide ${wide} THREADS=7)
   same_bits(cached ${wide} THREADS=3)
   set_tests_properties(same_bits_cached PROPERTIES DEPENDS same_bits_wide)
   same_bits(supervised TIER=compiler WIDTH=16 CHECK=1 TIMEOUT=600 CACHE_SIZE=0)
-  add_workload_test(no_false_report run --check tests/gpu examples/knot.amber)
+  math(EXPR with_example "${all} + 1")
+  add_workload_test(no_false_report ${with_example} run --check tests/gpu examples/knot.amber)
 endif()
 
-add_workload_test(examples run examples/squares.amber examples/knot.amber)
+add_workload_test(examples 2 run examples/squares.amber examples/knot.amber)

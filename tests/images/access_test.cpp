@@ -1,7 +1,7 @@
 // The image instructions that take no sampler, and the choice between inlined and general code.
 #include <cstring>
 
-#include "jit/compiler/variants.h"
+#include "jit/compiler/stage.h"
 #include "jit/ir/typed.h"
 #include "tests/images/fixture.h"
 
@@ -110,14 +110,14 @@ TEST_CASE("a 32-bit fetch from a 64-bit texel gives its low word") {
 TEST_CASE("a shader that declares a larger format than the view has stays inside the buffer") {
   std::array<uint32_t, 8> words{};
   const auto buffer = abi::describeTexelBuffer(reinterpret_cast<std::byte*>(words.data()), 16, VK_FORMAT_R32_UINT);
-  const Column ones{1, 1};
+  const Column ones{1, 1, 1};
   run({{.action = ImageAction::Write,
         .dim = ImageDim::Buffer,
         .texelType = Type::I32,
         .format = VK_FORMAT_R32G32B32A32_UINT},
        {{{buffer}}},
-       {{ImageOperand::Coordinate, {{0, 1}}}, {ImageOperand::Texel, {ones, ones, ones, ones}}}});
-  CHECK(words == std::array<uint32_t, 8>{1, 1, 1, 1, 0, 0, 0, 0});
+       {{ImageOperand::Coordinate, {{0, 3, 4}}}, {ImageOperand::Texel, {ones, ones, ones, ones}}}});
+  CHECK(words == std::array<uint32_t, 8>{1, 0, 0, 1, 0, 0, 0, 0});
 }
 
 TEST_CASE("each lane may name another view, a null one, or one past the end of the set") {
@@ -147,28 +147,29 @@ TEST_CASE("queries describe the view, not the image") {
 }
 
 TEST_CASE("a kernel is compiled for each bound state up to a limit, and then the general one serves") {
-  ir::Function shader;
-  ir::Builder b(shader);
+  ir::Shader shader{.function = ir::Function(), .stage = ir::Stage::Fragment};
+  ir::Builder b(shader.function);
   stages::ImageInstruction fetch{b, {.action = ImageAction::Fetch, .dim = ImageDim::Buffer}, {}};
   fetch.replace(ImageOperand::Image, ir::Values{b.emit(ir::Op::Descriptor, Type::I64, {b.i32(0)})});
   fetch.replace(ImageOperand::Coordinate, ir::Values{b.i32(0)});
   b.image(fetch.op, fetch.args, fetch.resultTypes());
   b.finish();
-  const stages::BoundImages slots(shader, {{}});
+  compiler::CompiledStage stage(std::move(shader), {{}}, {});
 
   abi::TexelBufferDescriptor record;
   abi::Bindings bindings;
   bindings.sets[0] = {.records = reinterpret_cast<const std::byte*>(&record), .recordBytes = sizeof record};
-  compiler::Variants<int> variants;
-  int compiled = 0;
-  const auto kernelFor = [&](uint8_t format) {
+  const auto imagesFor = [&](uint8_t format) {
     record.state.format = format;
     ++record.width;
-    return variants.get(slots, bindings, [&](const stages::BoundImages* bound) { return bound ? ++compiled : -1; });
+    return stage.imagesOf(bindings);
   };
-  for (int format = 1; format <= int{variants.kCapacity}; ++format) CHECK(kernelFor(format) == format);
-  CHECK(kernelFor(50) == -1);
-  CHECK(kernelFor(3) == 3);
+  std::set<std::shared_ptr<const stages::BoundImages>> seen{nullptr};
+  for (size_t format = 1; format <= compiler::CompiledStage::kMostSpecializations; ++format)
+    CHECK(seen.insert(imagesFor(format)).second);
+  CHECK(imagesFor(50) == nullptr);
+  CHECK(imagesFor(3) != nullptr);
+  CHECK(seen.contains(imagesFor(3)));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "jit/stages/blocks/blocks.h"
+#include "jit/codecs/blocks.h"
 
 #include <cstring>
 
@@ -11,7 +11,7 @@ using Texels = std::vector<uint64_t>;
 
 /// The first texels of a block.
 Texels decode(VkFormat format, std::array<uint8_t, 16> block, size_t count) {
-  const auto texels = stages::decodeBlock(abi::formatOf(format), reinterpret_cast<const std::byte*>(block.data()));
+  const auto texels = codecs::decodeBlock(abi::formatOf(format), reinterpret_cast<const std::byte*>(block.data()));
   return {texels.begin(), texels.begin() + count};
 }
 
@@ -101,7 +101,7 @@ TEST_CASE("a compressed image samples as its decoded texels do, even after its b
       for (uint32_t i = 0; i < 13 * 10 * 2 * 3; ++i) {
         const uint32_t x = i % 13, y = i / 13 % 10, layer = i / 130 % 2, level = i / 260;
         if (x >= 13U >> level || y >= 10U >> level) continue;
-        const uint64_t texel = stages::decodeBlock(format, blocks.at(x / 4, y / 4, layer, level))[y % 4 * 4 + x % 4];
+        const uint64_t texel = codecs::decodeBlock(format, blocks.at(x / 4, y / 4, layer, level))[y % 4 * 4 + x % 4];
         std::memcpy(plain.at(x, y, layer, level), &texel, plain.format().bytes);
       }
       call.records[0].view = blocks.describe();

@@ -45,7 +45,8 @@ compiler::Kernel compile(const Function& shader, const abi::Bindings& bindings, 
   Function kernel(static_cast<const Attributes&>(shader));
   Builder b(kernel);
   stages::ResourceLowering lowering(shader, b, kLayout, b.argument(1));
-  if (path == Path::Inlined) lowering.specializeOn(&bound);
+  if (path != Path::General) lowering.specializeOn(&bound);
+  if (path == Path::WithShortcuts) lowering.allowShortcuts();
   lowering.run();
   return compiler::compile(std::move(kernel), "test", {.verify = true});
 }

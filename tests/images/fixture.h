@@ -49,7 +49,7 @@ struct ImageCall {
   Column recordIndices;  ///< If it is empty, all take the first record.
 };
 
-enum class Path { Inlined, General };
+enum class Path { Inlined, WithShortcuts, General };
 
 std::vector<Column> run(ImageCall call, Path path = Path::Inlined, unsigned width = 16);
 compiler::ImageRoutines& routines();

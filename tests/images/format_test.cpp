@@ -106,15 +106,17 @@ TEST_CASE("no two texels of an image share a byte, and all lie inside it") {
                                        abi::ImageShape{VK_FORMAT_BC7_UNORM_BLOCK, {257, 6}, 9, 2}}) {
     const abi::Format& format = abi::formatOf(shape.format);
     CAPTURE(format.name);
-    std::vector<int> uses(abi::sizeOf(shape) - abi::kImageOverrun);
+    std::vector<int> uses(abi::sizeOf(shape) - (format.isCompressed() ? 0 : abi::kImageOverrun));
     const auto claim = [&](abi::Aspect aspect, uint32_t level) {
       const abi::LevelLayout layout = abi::layoutOf(shape, aspect, level);
       const abi::Extent extent = shape.extentOf(level);
       const uint32_t rows = format.blocksIn(extent.height);
       const uint32_t slices = extent.depth * shape.layers;
       for (uint32_t row = 0; row < rows * slices * shape.samples; ++row) {
-        const uint64_t start = layout.offsetOf(0, row % rows, row / rows % slices, row / rows / slices);
-        for (uint32_t i = 0; i < format.blocksIn(extent.width) * layout.blockBytes; ++i) ++uses.at(start + i);
+        for (uint32_t x = 0; x < format.blocksIn(extent.width); ++x) {
+          const uint64_t start = layout.offsetOf(x, row % rows, row / rows % slices, row / rows / slices);
+          for (uint32_t i = 0; i < layout.texelBytes(); ++i) ++uses.at(start + i);
+        }
       }
     };
     for (uint32_t level = 0; level < shape.levels; ++level) {

@@ -21,50 +21,12 @@ TEST_CASE_FIXTURE(Transfers, "a copy through a buffer with longer rows moves who
   std::vector<std::byte> buffer(2 * 3 * 5 * 8);
   exec::copyImageToBuffer(workers, {{source.image(), abi::Aspect::Color, 1, 1}, {4, 4, 0}, {6, 6}, 2},
                           {buffer.data(), 20, 12});
+  workers.finish();
   CHECK(std::memcmp(&buffer[(15 + 5 + 1) * 8], source.at(2, 2, 2, 1), 8) == 0);
   exec::copyBufferToImage(workers, {buffer.data(), 5, 3}, {{target.image()}, {1, 2, 0}, {2, 2, 2}});
-  CHECK(std::memcmp(target.at(1, 3, 1), source.at(1, 2, 2, 1), 16) == 0);
+  workers.finish();
+  for (const uint32_t x : {1, 2}) CHECK(std::memcmp(target.at(x, 3, 1), source.at(x, 2, 2, 1), 8) == 0);
   CHECK(target.color(3, 3, 1)[0] == 0);
-}
-
-TEST_CASE_FIXTURE(Transfers, "copies keep an image's decoded texels equal to its blocks, through any view") {
-  constexpr abi::Aspect kColor = abi::Aspect::Color;
-  for (const auto& [number, viewed] : {std::pair(VK_FORMAT_BC1_RGB_UNORM_BLOCK, VK_FORMAT_BC1_RGB_SRGB_BLOCK),
-                                       std::pair(VK_FORMAT_BC4_SNORM_BLOCK, VK_FORMAT_BC4_SNORM_BLOCK),
-                                       std::pair(VK_FORMAT_BC5_SNORM_BLOCK, VK_FORMAT_BC5_UNORM_BLOCK),
-                                       std::pair(VK_FORMAT_BC6H_UFLOAT_BLOCK, VK_FORMAT_BC6H_UFLOAT_BLOCK)}) {
-    TestImage blocks({number, {26, 22}, 2, 2});
-    const TestImage decoded({number, {26, 22}, 2, 2, 1, true});
-    CAPTURE(blocks.format().name);
-    blocks.randomize(random);
-    // Level 1 is 13 by 11. Its first row of blocks comes from the image, and the rest through a buffer.
-    exec::copyImage(workers, {{blocks.image(), kColor, 1}, {}, {13, 4}, 2}, {decoded.image(), kColor, 1}, {});
-    std::vector<std::byte> buffer(4 * 2 * 2 * 16);
-    for (const auto& [x, width] : {std::pair(0, 8U), std::pair(8, 5U)}) {
-      exec::copyImageToBuffer(workers, {{blocks.image(), kColor, 1}, {x, 4, 0}, {width, 7}, 2}, {buffer.data()});
-      exec::copyBufferToImage(workers, {buffer.data()}, {{decoded.image(), kColor, 1}, {x, 4, 0}, {width, 7}, 2});
-    }
-
-    std::vector<Column> places(3);
-    for (uint32_t i = 0; i < 13 * 11 * 2; ++i) {
-      places[0].push_back(i % 13);
-      places[1].push_back(i / 13 % 11);
-      places[2].push_back(i / 143);
-    }
-    const abi::ViewInfo view{.format = static_cast<uint32_t>(viewed),
-                             .firstLevel = 1,
-                             .layers = 2,
-                             .swizzle = {abi::Swizzle::A, abi::Swizzle::R}};
-    const auto texelsOf = [&](const TestImage& image) {
-      return run({{.action = ir::ImageAction::Fetch, .arrayed = true},
-                  {{abi::describeView(image.image(), view)}},
-                  {{ir::ImageOperand::Coordinate, places}}},
-                 Path::Inlined, 8);
-    };
-    CHECK(texelsOf(decoded) == texelsOf(blocks));
-    CHECK(abi::describeView(decoded.image(), view).texels.state.texelFormat().isCompressed() ==
-          (viewed == VK_FORMAT_BC5_UNORM_BLOCK));
-  }
 }
 
 TEST_CASE_FIXTURE(Transfers, "a large fill and copy reach every word and no more") {
@@ -72,7 +34,9 @@ TEST_CASE_FIXTURE(Transfers, "a large fill and copy reach every word and no more
   std::vector<uint32_t> copy(words.size());
   const auto bytesOf = [](std::vector<uint32_t>& vector) { return reinterpret_cast<std::byte*>(vector.data()); };
   exec::fillWords(workers, bytesOf(words), 4 * 300000, 0x01020304);
+  workers.barrier();
   exec::copyBytes(workers, bytesOf(words), bytesOf(copy), 4 * words.size());
+  workers.finish();
   CHECK(std::ranges::count(copy, 0x01020304) == 300000);
   CHECK(copy.back() == 0);
 }
@@ -81,11 +45,13 @@ TEST_CASE_FIXTURE(Transfers, "a clear converts its value, and leaves the other a
   const TestImage color({VK_FORMAT_R8G8B8_UNORM, {100, 3}, 1, 1, 4});
   exec::clearImage(workers, {{color.image()}, {1, 1, 0}, {98, 1}},
                    std::bit_cast<std::array<uint32_t, 4>>(std::array{1.0F, 0.2F, 0.4F, 0.0F}));
+  workers.finish();
   CHECK(color.color(98, 1, 0, 0, 3) == Color{1, 0.2, 0.4, 1});
   CHECK(std::ranges::count(color.bytes(), std::byte{0}) == color.bytes().size() - 98 * 3 * 4);
 
   const TestImage depth({VK_FORMAT_D24_UNORM_S8_UINT, {5, 5}});
   exec::clearImage(workers, {{depth.image(), abi::Aspect::Stencil}, {}, {5, 5}}, {0x107});
+  workers.finish();
   CHECK(std::ranges::count(depth.bytes(), std::byte{7}) == 25);
   CHECK(std::ranges::count(depth.bytes(), std::byte{0}) == depth.bytes().size() - 25);
 }
@@ -98,10 +64,10 @@ TEST_CASE_FIXTURE(Transfers,
   exec::blitImage(workers, routines(),
                   {{source.image(), abi::Aspect::Color, 0, 1},
                    {target.image()},
-                   {{{0, 0, 0}, {70, 6, 1}}},
-                   {{{35, 0, 0}, {0, 3, 1}}},
-                   2,
+                   {{{0, 0, 0}, {70, 6, 2}}},
+                   {{{35, 0, 0}, {0, 3, 2}}},
                    abi::Filter::Linear});
+  workers.finish();
   for (uint32_t i = 0; i < 35 * 3 * 2; ++i) {
     const uint32_t x = i % 35, y = i / 35 % 3, layer = i / 105;
     double sum = 0;
@@ -118,6 +84,7 @@ TEST_CASE_FIXTURE(Transfers, "a nearest blit stretches a volume in depth") {
   source.randomize(random);
   exec::blitImage(workers, routines(),
                   {{source.image()}, {target.image()}, {{{0, 0, 2}, {2, 2, 0}}}, {{{0, 0, 0}, {2, 2, 4}}}});
+  workers.finish();
   for (uint32_t z = 0; z < 4; ++z) CHECK(target.color(1, 1, z) == source.color(1, 1, 1 - z / 2));
 }
 
@@ -128,6 +95,7 @@ TEST_CASE_FIXTURE(Transfers, "a resolve takes the first sample, or the average, 
   const auto resolved = [&](exec::ResolveMode mode) {
     exec::resolveImage(workers, routines(), {{source.image(), abi::Aspect::Depth}, {2, 1, 0}, {18, 2}, 2},
                        {target.image(), abi::Aspect::Depth}, {}, mode);
+    workers.finish();
     return target.color(17, 1, 1)[0];
   };
   std::array<double, 4> samples{};

@@ -8,10 +8,10 @@ namespace {
 
 using abi::YcbcrModel;
 
-void setTexel(const TestImage& image, uint32_t plane, uint32_t x, uint32_t y, uint32_t bits) {
+void setTexel(const TestImage& image, uint32_t plane, uint32_t x, uint32_t y, uint32_t bits, uint32_t layer = 0) {
   const abi::Image part = abi::planeOf(image.image(), plane);
   const abi::LevelLayout layout = abi::layoutOf(part.shape, abi::Aspect::Color, 0);
-  std::memcpy(part.memory + layout.offsetOf(x, y, 0), &bits, layout.blockBytes);
+  std::memcpy(part.memory + layout.offsetOf(x, y, layer), &bits, layout.texelBytes());
 }
 
 Color sampleAt(const TestImage& image, abi::YcbcrConversion conversion, float s, float t) {
@@ -60,6 +60,26 @@ TEST_CASE("a chroma sample lies on its first luma texel if it is cosited, and ot
   for (unsigned i = 0; i < 4; ++i) {
     CHECK(cosited[i] == doctest::Approx(Color{0, 0.2, 1, 1}[i]));
     CHECK(midpoint[i] == doctest::Approx(Color{0.25, 0.2, 0.75, 1}[i]));
+  }
+}
+
+TEST_CASE("a view of some layers of a video image samples each plane in the layer that is asked for") {
+  const TestImage image({.format = VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM, .extent = {2, 2}, .layers = 3});
+  for (uint32_t plane = 0; plane < 3; ++plane) {
+    for (uint32_t layer = 0; layer < 3; ++layer) setTexel(image, plane, 0, 0, 10 * layer + plane, layer);
+  }
+  const abi::ViewInfo lastTwo{.format = image.image().shape.format, .firstLayer = 1, .layers = 2};
+  const Column corner = floats({0.25F, 0.25F});
+  const std::vector<Column> results = run(
+      {{.arrayed = true},
+       {{abi::describeView(image.image(), lastTwo), abi::describeSampler({})}},
+       {{ir::ImageOperand::Coordinate, {corner, corner, floats({0, 1})}}, {ir::ImageOperand::Lod, {floats({0, 0})}}}},
+      Path::Inlined, 8);
+  for (uint32_t i = 0; i < 2; ++i) {
+    // Green, blue and red are the planes in order.
+    for (uint32_t plane = 0; plane < 3; ++plane) {
+      CHECK(std::bit_cast<float>(results[(plane + 1) % 3][i]) * 255 == doctest::Approx(10 * (i + 1) + plane));
+    }
   }
 }
 

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 SOURCE = Path(__file__).parents[2]
+BUILD = os.environ.get("BUILD_FOLDER", SOURCE / "build")
 LAVAPIPE = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"
 
 
@@ -23,7 +24,7 @@ def run(*command, cwd=None, **variables):
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    run("cmake", "--install", os.environ.get("BUILD_FOLDER", SOURCE / "build"), "--strip", "--prefix", folder / "first")
+    run("cmake", "--install", BUILD, "--strip", "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved here")
 
 
@@ -56,6 +57,20 @@ def test_the_driver_is_small_and_needs_no_llvm_and_no_window_system(driver):
     assert driver.stat().st_size < 50 << 20
     needed = set(re.findall(r"NEEDED +(\S+?)\.so", run("objdump", "--private-headers", driver)))
     assert {"libc"} <= needed <= {"ld-linux-x86-64", "libc", "libgcc_s", "libm", "libstdc++", "libz", "libzstd"}
+
+
+def test_nothing_installed_loads_a_library_of_the_build(prefix, lanewise, driver):
+    for file in (lanewise, driver, next(prefix.rglob("liblanewise-embed.so"))):
+        listing = run("ldd", file)
+        assert "not found" not in listing
+        for path in re.findall(r"=> (.+) \(0x", listing):
+            assert path.startswith((str(prefix), "/lib/", "/usr/lib/")), path
+
+
+def test_the_installed_driver_has_the_spirv_validator(prefix, lanewise):
+    done = subprocess.run([lanewise, "run", "--check", prefix / "share/lanewise/examples/check/invalid.amber"],
+                          text=True, capture_output=True)
+    assert "invalid SPIR-V" in done.stdout + done.stderr
 
 
 def test_the_command_renders_an_installed_example_with_the_installed_driver(prefix, lanewise, tmp_path):
@@ -97,6 +112,18 @@ def test_an_outside_project_finds_the_package_and_runs_the_embedding_example(pre
         f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path)
     assert run(tmp_path / "example_saxpy") == "y = 1, 3, 5 ... 1999999\n"
+
+
+def test_the_wheel_selects_the_driver_when_pytest_is_asked_to(tmp_path):
+    run(SOURCE / "packaging/wrap", BUILD, tmp_path)
+    run("/usr/bin/python3", "-m", "wheel", "unpack", next(tmp_path.glob("*.whl")), cwd=tmp_path)
+    site = next(path for path in tmp_path.glob("lanewise-*") if path.is_dir())
+    (site / "lanewise/prefix/bin/lanewise").chmod(0o755)  # pip does this, and `wheel unpack` does not.
+    (tmp_path / "test_device.py").write_text("import os\ndef test_device(): os.system('vulkaninfo --summary')")
+    for options, name in (([], "llvmpipe"), (["--lanewise"], "Lanewise")):
+        listing = run("/usr/bin/python3", "-m", "pytest", "-s", "test_device.py", *options, cwd=tmp_path,
+                      PYTHONPATH=str(site), VK_DRIVER_FILES=LAVAPIPE)
+        assert re.findall(r"deviceName *= (\w+)", listing) == [name]
 
 
 def test_a_project_that_fetches_the_source_would_build_only_the_embedding_library(tmp_path):

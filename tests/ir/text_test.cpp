@@ -20,6 +20,9 @@ TEST_CASE("printed IR reads back as itself") {
   repeat %3
 }
 %4:i32 = atomic arg2, 4, 0, %0, 0, true [global umax]
+%5:i32 = load arg2, 4, 0, true [global volatile acquire thread]
+fence [release]
+fence
 )";
   CHECK(print(parse(text, 8)) == text);
 }

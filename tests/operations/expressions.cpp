@@ -7,9 +7,9 @@
 #include <bit>
 #include <cmath>
 
+#include "command/shader/source.h"
 #include "tests/support/compute.h"
 #include "tests/support/targets.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::test {
 namespace {

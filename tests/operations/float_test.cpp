@@ -125,9 +125,12 @@ TEST_CASE("exact float operations give IEEE 754's result for zeros, denormals, i
       {"roundEven(x)", OF(std::nearbyint(x))},
       {"round(x)", OF(std::nearbyint(x))},
       {"fract(x)", OF(x - std::floor(x))},
-      {"sign(x)", OF(std::copysign(x > 0 || x < 0 ? 1 : 0, x))},
+      {"sign(x)", OF(std::isnan(x) ? 0 : std::copysign(x != 0 ? 1 : 0, x))},
+      {"sign(-x)", OF(std::isnan(x) ? 0 : std::copysign(x != 0 ? 1 : 0, -x))},
       {"step(x, y)", OF(y < x ? 0 : 1)},
-      {"min(x, y)", OF(x < y ? x : y)},
+      {"min(x, y)", OF(x < y || std::isnan(y) ? x : y)},
+      {"max(x, y)", OF(x > y || std::isnan(y) ? x : y)},
+      {"clamp(x, y, z) + T(0)", OF(std::fmin(std::fmax(x, y), z) + 0)},
       {"max(T(1), x)", OF(std::fmax(1, x))},
       {"clamp(x, T(0.5), T(2))", OF(std::fmin(std::fmax(x, 0.5), 2))},
       {"mod(x, y)", OF(x - f.round(y * std::floor(f.round(x / y))))},
@@ -154,6 +157,19 @@ TEST_CASE("exact float operations give IEEE 754's result for zeros, denormals, i
           "T whole, fraction = modf(x, whole); int exponent; T significand = frexp(x, exponent);"
           "precise T unfused = x * y + z;");
   }
+}
+
+TEST_CASE("a vector over a scalar is as good as a division, even where the scalar's reciprocal is out of range") {
+  check(kSingle, edgeRows(kSingle), {{"(V2(z, x) / y).y", OF(x / y), OF(1.5)}});
+  check(kSingle, {std::bit_cast<Row>(std::array{0x1p-70, 0x1p-65, 0.0})},
+        {{"inverse(M(2)(x, z, z, y))[0].x", OF(1 / x), OF(1.5)}});
+}
+
+TEST_CASE("a power of 0 and a packed NaN are numbers") {
+  check(kSingle, edgeRows(kSingle),
+        {{"pow(x, T(0))", OF(x != 0)},
+         {"y == 0 ? pow(x, y) : 2", OF(y == 0 ? x != 0 : 2)},
+         {"isnan(x) ? packSnorm2x16(V2(x)) | packSnorm4x8(vec4(x)) | packUnorm2x16(V2(x)) : 1", OF(!std::isnan(x))}});
 }
 
 TEST_CASE("a sum of a product is fused") {
@@ -186,6 +202,12 @@ TEST_CASE("exponentials and logarithms of floats keep their bounds over the whol
          {"inversesqrt(x)", OF(1 / std::sqrt(x)), OF(2)},
          {"acosh(x)", OF(std::acosh(x)), OF(x < 2 ? -0x1p-21 : 4)},
          {"asinh(x)", OF(std::asinh(x)), OF(x < 1 ? -0x1p-21 : 4)}});
+}
+
+TEST_CASE("sinh and cosh overflow where their formulas do") {
+  const auto aroundTheLimit = [](double t) { return std::copysign(88 + std::ceil(std::abs(t) * 8) / 4, t); };
+  check(kSingle, randomRows(kSingle, aroundTheLimit, 100),
+        {{"isinf(sinh(x))", OF(std::abs(x) > 88.72)}, {"isinf(cosh(x))", OF(std::abs(x) > 88.72)}});
 }
 
 TEST_CASE("trigonometry and powers of floats keep their bounds") {

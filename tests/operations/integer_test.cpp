@@ -51,7 +51,7 @@ void check(int bits, const std::vector<Case>& cases, const std::string& prologue
   }
 }
 
-__int128_t modulo(__int128_t x, __int128_t y) { return y == 0 ? 0 : (x % y + y) % y; }
+__int128_t modulo(__int128_t x, __int128_t y) { return y == 0 ? -1 : (x % y + y) % y; }
 __int128_t field(const Operands& o) { return o.x >> (o.y & 15) & ((1 << o.z % 17) - 1); }
 int highestBit(__int128_t x) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(x))) - 1; }
 
@@ -67,8 +67,8 @@ TEST_CASE("integer arithmetic of every width wraps, and is defined for every ope
       CASE("x - y", o.x - o.y),
       CASE("x * y", o.sx * o.sy),
       CASE("-sx", -o.sx),
-      CASE("x / y", o.y == 0 ? o.x : o.x / o.y),
-      CASE("sx / sy", o.sy == 0 ? o.sx : o.sx / o.sy),
+      CASE("x / y", o.y == 0 ? -1 : o.x / o.y),
+      CASE("sx / sy", o.sy == 0 ? 0 : o.sx / o.sy),
       CASE("x % y", modulo(o.x, o.y)),
       CASE("sx % sy", modulo(o.sx, o.sy)),
       CASE("sx % S(8)", modulo(o.sx, 8)),

@@ -4,7 +4,7 @@
 namespace lanewise::passes {
 namespace {
 
-TEST_CASE("a loop counts its turns, and asks the host on every 1,024th whether to return") {
+TEST_CASE("a loop counts its iterations, and asks the host on every 1,024th whether to return") {
   const std::string mustStop = std::to_string(static_cast<int>(abi::HostCall::MustStop)) + ":i64";
   checkRewrite({addStopTests, tidy}, R"(
     loop ^1 {

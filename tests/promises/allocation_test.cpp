@@ -1,5 +1,7 @@
 // A failed allocation gives Vulkan's error and leaks nothing.
 #include <fcntl.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "tests/promises/heap.h"
 #include "tests/vulkan/fixture/drawing.h"
@@ -215,6 +217,23 @@ TEST_CASE_FIXTURE(Starved, "a submission that fails has not run in part") {
                 });
   REQUIRE_VK(vkWaitForFences(device, 1, &done, VK_TRUE, UINT64_MAX));
   CHECK(words.values() == Words{7, 7});
+}
+
+TEST_CASE_FIXTURE(Starved, "nor has it consumed a semaphore's temporary payload") {
+  const int unsignalled = eventfd(0, 0);  // It stands in for a sync file.
+  VkSemaphore semaphore = make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
+  const VkImportSemaphoreFdInfoKHR in{
+      VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR, nullptr,         semaphore, VK_SEMAPHORE_IMPORT_TEMPORARY_BIT,
+      VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT,  dup(unsignalled)};
+  REQUIRE_VK(EXTENSION_FUNCTION(*this, vkImportSemaphoreFdKHR)(device, &in));
+  const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  const VkSubmitInfo batch{VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, 1, &semaphore, &stages};
+  VkFence done = fence();
+  failUntilDone([&] { return vkQueueSubmit(queue, 1, &batch, done); }, [] {});
+  CHECK(vkWaitForFences(device, 1, &done, VK_TRUE, 100'000'000) == VK_TIMEOUT);
+  eventfd_write(unsignalled, 1);
+  CHECK(vkWaitForFences(device, 1, &done, VK_TRUE, UINT64_MAX) == VK_SUCCESS);
+  close(unsignalled);
 }
 
 TEST_CASE_FIXTURE(Starved, "a presentation that fails can be tried again") {

@@ -43,10 +43,12 @@ TEST_CASE("an endless compute shader is stopped and named, in every tier") {
       "void main() {" + kSpin + "}",
       "layout(local_size_x = 100) in; void main() { if (gl_LocalInvocationIndex == 70) {" + kSpin + "} }",
       "layout(local_size_x = 256) in; void main() { while (atomicOr(word, 0) == 0) barrier(); }",
+      // Nothing uses what these compute.
+      "void main() { uint x = word; while (x != 1) x = x * 3 + 2; }", "void main() { while (word == 0) {} word = 2; }",
       // No one loop is long.
-      "#define R(i) for (uint i = word; i < 200; ++i)\n void main() { R(a) R(b) R(c) R(d) R(e) R(f) atomicAnd(word, "
-      "1); }"};
-  for (const char* tier : {"auto", "interpreter", "compiler"}) {
+      R"(#define R(i) for (uint i = word; i < 200; ++i)
+         void main() { R(a) R(b) R(c) R(d) R(e) R(f) atomicAnd(word, 1); })"};
+  for (const char* tier : {"auto", "interpreter", "quick", "compiler"}) {
     for (const std::string& glsl : endless) {
       INFO(tier, ": ", glsl);
       Impatient gpu(tier);
@@ -107,9 +109,9 @@ TEST_CASE("once the device is lost, every wait, submission and presentation says
 }
 
 TEST_CASE("a long loop runs to its end, with no timeout and within one") {
-  constexpr uint32_t kTurns = 20'000'000;
+  constexpr uint32_t kIterations = 20'000'000;
   uint32_t expected = 0;
-  for (uint32_t i = 0; i < kTurns; ++i) expected = expected * 3 + i;
+  for (uint32_t i = 0; i < kIterations; ++i) expected = expected * 3 + i;
   for (const char* timeout : {"0", "600"}) {
     Impatient gpu("auto", timeout);
     VkPipeline pipeline = gpu.named(

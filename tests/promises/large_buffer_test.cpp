@@ -6,7 +6,7 @@ namespace {
 TEST_CASE("a storage buffer of 4 GiB - 1 can be used to its last byte, and no further") {
   constexpr VkDeviceSize kSize = UINT32_MAX;
   constexpr uint32_t kWords = kSize / 4;
-  for (const char* tier : {"interpreter", "compiler"}) {
+  for (const char* tier : {"interpreter", "quick", "compiler"}) {
     Gpu gpu({std::pair("LANEWISE_TIER", tier)});
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(gpu.physicalDevice, &properties);

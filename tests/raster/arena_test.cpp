@@ -19,7 +19,7 @@ TEST_CASE("a full arena has room for the chunks that have begun, however many wo
   }
 }
 
-TEST_CASE("an arena is exhausted while it still has 20 MiB for each worker's last piece") {
+TEST_CASE("an arena is exhausted while it still has 20 MiB for each worker's last meshlet") {
   for (const unsigned workers : {1, 2, 32, 64}) {
     CAPTURE(workers);
     Arena arena(workers);

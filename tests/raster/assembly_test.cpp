@@ -16,7 +16,8 @@ const char* const kFlatWords = R"(
   void main() { result = values; })";
 
 Indices assembled(const raster::Draw& draw, Topology topology, bool lastProvokes = false, uint32_t slotsAtOnce = 1000) {
-  const raster::Assembly assembly(draw, {.topology = topology, .primitiveRestart = true}, lastProvokes, false);
+  exec::Workers workers(2);
+  const raster::Assembly assembly(workers, draw, {.topology = topology, .primitiveRestart = true}, lastProvokes, false);
   Indices all;
   for (uint32_t first = 0; first < assembly.slots(); first += slotsAtOnce) {
     Indices part(3 * slotsAtOnce);
@@ -48,17 +49,17 @@ TEST_CASE("when the last vertex provokes, it goes first and the winding stays") 
 
 TEST_CASE("a restart index begins a new strip, wherever the draw is cut") {
   Random random(3);
-  std::vector<uint16_t> indices;
+  Indices indices;
   Indices expected;
-  while (indices.size() < 2000) {
+  while (indices.size() < 70'000) {  // More than one job scans.
     const uint32_t first = indices.size();
     const uint32_t length = random.below(4) == 0 ? random.below(400) : random.below(6);
     for (uint32_t i = 0; i < length; ++i) indices.push_back(first + i);
     for (uint32_t i = 0; i + 2 < length; ++i)
       expected.insert(expected.end(), {first + i, first + i + 1 + i % 2, first + i + 2 - i % 2});
-    indices.push_back(0xFFFF);
+    indices.push_back(UINT32_MAX);
   }
-  for (const uint32_t slots : {7, 256, 5000})
+  for (const uint32_t slots : {77, 256, 5000})
     CHECK(assembled(indexedDraw(indices), Topology::TriangleStrip, false, slots) == expected);
 }
 

@@ -45,7 +45,7 @@ void drawJitteredMesh(Scene& scene, Random& random, uint32_t cells, float reach,
 TEST_CASE("a mesh covers each sample exactly once") {
   Random random(1);
   for (const compiler::Options& options : targets({16})) {
-    for (const uint32_t samples : {1, 2, 4}) {
+    for (const uint32_t samples : {1, 2, 4, 8}) {
       Counter scene({.width = 150, .height = 131, .samples = samples, .threads = 3, .compiler = options});
       // From triangles smaller than a pixel to ones that are clipped to the guard band.
       for (const auto& [cells, reach] :
@@ -61,10 +61,10 @@ TEST_CASE("a mesh covers each sample exactly once") {
 }
 
 TEST_CASE("triangles cover the samples that the top-left rule gives them") {
-  constexpr std::array<std::array<int64_t, 2>, 4> kStandardSamples{{{6, 2}, {14, 6}, {2, 10}, {10, 14}}};
   Random random(2);
-  for (const uint32_t samples : {1, 4}) {
+  for (const uint32_t samples : {1, 4, 8}) {
     Counter scene({.width = 128, .height = 128, .samples = samples});
+    const auto locations = standardSamples(samples);
     std::vector<int> expected(128 * 128 * samples);
     for (int triangle = 0; triangle < 60; ++triangle) {
       const int64_t size = 8 << random.below(7);  // In eighths of a pixel, which puts many edges through samples.
@@ -75,7 +75,7 @@ TEST_CASE("triangles cover the samples that the top-left rule gives them") {
       scene.draw({scene.at(p[0][0] / 16.0F, p[0][1] / 16.0F), scene.at(p[1][0] / 16.0F, p[1][1] / 16.0F),
                   scene.at(p[2][0] / 16.0F, p[2][1] / 16.0F)});
       for (size_t i = 0; i < expected.size(); ++i) {
-        const auto offset = samples == 1 ? std::array<int64_t, 2>{8, 8} : kStandardSamples[i % samples];
+        const auto offset = locations[i % samples];
         // The rule is the same as moving the sample a little to the right, and much less down.
         const int64_t x = ((int64_t(i / samples % 128) * 16 + offset[0]) << 32) + (1 << 16);
         const int64_t y = ((int64_t(i / samples / 128) * 16 + offset[1]) << 32) + 1;

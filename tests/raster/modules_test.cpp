@@ -1,7 +1,5 @@
-// Modules of the kinds that real compilers emit, run in whole pipelines. Those in ../shared/shaders are not part of
-// the project, so their tests run only where that folder is present.
+// Modules of the kinds that real compilers emit, run in whole pipelines.
 #include <doctest/doctest.h>
-#include <unistd.h>
 
 #include "tests/raster/scene.h"
 #include "tests/support/compute.h"
@@ -11,11 +9,6 @@ namespace {
 
 using shader::Spirv;
 using Words = raster::ClearValue;
-
-Spirv sharedModule(const std::string& name) {
-  return shader::compileFile(LANEWISE_SHARED_SHADERS "/" + name + ".spvasm");
-}
-const doctest::skip kNeedsShared(access(LANEWISE_SHARED_SHADERS, R_OK) != 0);
 
 /// `body` may use x and y, which are the window coordinates.
 Spirv vertexShader(const std::string& outputs, const std::string& body) {
@@ -83,14 +76,26 @@ TEST_CASE("matrices that are not square pass between the stages, and through dou
   });
 }
 
-TEST_CASE("the shared module matrix gives the host's values" * kNeedsShared) {
-  checkMatrices(sharedModule("matrix"), [](const MatrixInputs& in, int row) {
+TEST_CASE("matrices combine with scalars, vectors and each other, element by element") {
+  const Spirv fragment = glsl(shader::Stage::Fragment, R"(
+    layout(location = 0) in mat3x4 m1;
+    layout(location = 3) in mat3x4 m2;
+    layout(location = 6) in float f;
+    layout(location = 7) in vec4 v4;
+    layout(location = 8) in vec3 v3;
+    layout(location = 0) out vec4 result;
+    void main() {
+      mat3x4 m = matrixCompMult(m1, m2) / f + f / m2 - (-m1) / m2 + outerProduct(v4, v3);
+      m++;
+      result = m * (v4 * m1);
+    })");
+  checkMatrices(fragment, [](const MatrixInputs& in, int row) {
     double color = 0;
     for (int column = 0; column < 3; ++column) {
       const double a = in.m1(column, row);
       const double b = in.m2(column, row);
-      const double sum34 = (a - b + 2 * a * in.f) / (a * b) + a / in.f + in.f / a;
-      for (int i = 0; i < 4; ++i) color += in.v4(i) * (2 * in.m1(column, i) + in.m2(column, i)) * sum34;
+      const double m = a * b / in.f + in.f / b + a / b + in.v4(row) * (5 + column) + 1;
+      for (int i = 0; i < 4; ++i) color += m * in.v4(i) * in.m1(column, i);
     }
     return color;
   });
@@ -98,7 +103,15 @@ TEST_CASE("the shared module matrix gives the host's values" * kNeedsShared) {
 
 /// The fragment shader shifts (-3, 5, 70000) left by 7 and `left` more, and (4e9, 77777, 9) right by 2 and `right`
 /// more.
-void checkShifts(const Spirv& fragment, int left, int right) {
+void checkShifts(const std::string& body, int left, int right) {
+  const Spirv fragment = glsl(shader::Stage::Fragment, R"(
+    layout(location = 0) flat in ivec3 a;
+    layout(location = 1) flat in uint b;
+    layout(location = 2) flat in uvec3 c;
+    layout(location = 3) flat in int d;
+    layout(location = 0) out ivec3 up;
+    layout(location = 1) out uvec3 down;
+    void main() {)" + body + "}");
   Scene scene;
   const Picture& first = scene.attach(0, VK_FORMAT_R32G32B32A32_SINT);
   const Picture& second = scene.attach(1, VK_FORMAT_R32G32B32A32_UINT);
@@ -115,20 +128,9 @@ void checkShifts(const Spirv& fragment, int left, int right) {
   }
 }
 
-TEST_CASE("integer vectors are shifted into integer attachments") {
-  checkShifts(glsl(shader::Stage::Fragment, R"(
-    layout(location = 0) flat in ivec3 a;
-    layout(location = 1) flat in uint b;
-    layout(location = 2) flat in uvec3 c;
-    layout(location = 3) flat in int d;
-    layout(location = 0) out ivec3 up;
-    layout(location = 1) out uvec3 down;
-    void main() { up = a << b + 9; down = c >> ivec3(d); })"),
-              9, 0);
-}
-
-TEST_CASE("the shared module shift_ops gives the host's values" * kNeedsShared) {
-  checkShifts(sharedModule("shift_ops"), 4, 5);
+TEST_CASE("integer vectors are shifted into integer attachments, by scalars and vectors of either sign") {
+  checkShifts("up = a << b + 9; down = c >> ivec3(d);", 9, 0);
+  checkShifts("up = a; up <<= uvec3(b); up <<= d; down = c; down >>= d; down >>= b;", 2, 7);
 }
 
 TEST_CASE("HLSL with relaxed precision keeps full precision") {
@@ -149,14 +151,25 @@ TEST_CASE("HLSL with relaxed precision keeps full precision") {
   }) == 0);
 }
 
-TEST_CASE("the shared module hlsl_types gives the host's values" * kNeedsShared) {
+TEST_CASE("HLSL converts between its scalar, vector and matrix types") {
   Scene scene;
   const Picture& picture = scene.attach(0, VK_FORMAT_R32G32B32A32_SFLOAT);
-  drawWith(scene, vertexShader("", ""), sharedModule("hlsl_types"));
-  const float sum = 7 + 1 + 8 + 8 + 8 + 1 + 7;
-  const float value = sum + sum * sum;
-  CHECK(scene.exceptionsTo([&](int x, int y) { return picture.at<Vec4>(x, y) == Vec4{value, value, value, value}; }) ==
-        0);
+  const Spirv fragment = shader::compile({R"(
+    float4 main(float4 at : SV_Position) : SV_Target {
+      int2 pixel = at.xy;
+      bool2 inner = pixel;
+      uint1 sum = pixel.x + pixel.y;
+      double3 wide = sum.x;
+      int2x2 whole = int2x2(pixel, 3, 4);
+      float2x2 real = whole;
+      half spread = mul(real, float2(1, 2)).x;
+      return float4(inner.x + 2 * inner.y, wide.z, spread, whole[1][0]);
+    })",
+                                          shader::Language::Hlsl, shader::Stage::Fragment});
+  drawWith(scene, vertexShader("", ""), fragment);
+  CHECK(scene.exceptionsTo([&](int x, int y) {
+    return picture.at<Vec4>(x, y) == Vec4{float((x != 0) + 2 * (y != 0)), float(x + y), float(x + 2 * y), 3};
+  }) == 0);
 }
 
 TEST_CASE("one module serves a vertex, a fragment and a compute pipeline stage") {
@@ -236,9 +249,27 @@ TEST_CASE("one module serves a vertex, a fragment and a compute pipeline stage")
   CHECK(words[0] == 144);
 }
 
-/// Its only output is a position of all zeros, which no primitive survives, so the rest is what it must not do.
-TEST_CASE("the three entry points of the shared module count_leading_zeros run, and write nothing" * kNeedsShared) {
-  const Spirv module = sharedModule("count_leading_zeros");
+/// The only output is a position of all zeros, which no primitive survives.
+TEST_CASE("three entry points that discard what they compute run, and write nothing") {
+  const Spirv module = shader::assemble(R"(
+    OpCapability Shader
+    %glsl = OpExtInstImport "GLSL.std.450"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %vertex "vertex_main" %position
+    OpEntryPoint Fragment %idle "fragment_main"
+    OpEntryPoint GLCompute %compute "compute_main"
+    OpExecutionMode %idle OriginUpperLeft
+    OpExecutionMode %compute LocalSize 1 1 1
+    OpDecorate %position BuiltIn Position
+    %void = OpTypeVoid  %Main = OpTypeFunction %void  %uint = OpTypeInt 32 0  %float = OpTypeFloat 32
+    %vec4 = OpTypeVector %float 4  %OutVec4 = OpTypePointer Output %vec4
+    %nine = OpConstant %uint 9  %zeros = OpConstantNull %vec4
+    %position = OpVariable %OutVec4 Output %zeros
+    %unused = OpFunction %void None %Main  %1 = OpLabel  %2 = OpExtInst %uint %glsl FindUMsb %nine
+    OpReturn OpFunctionEnd
+    %vertex = OpFunction %void None %Main  %3 = OpLabel  %4 = OpFunctionCall %void %unused  OpReturn OpFunctionEnd
+    %idle = OpFunction %void None %Main  %5 = OpLabel  %6 = OpFunctionCall %void %unused  OpReturn OpFunctionEnd
+    %compute = OpFunction %void None %Main  %7 = OpLabel  %8 = OpFunctionCall %void %unused  OpReturn OpFunctionEnd)");
   Scene scene;
   const Picture& picture = scene.attach(0, VK_FORMAT_R32_UINT, {5});
   std::array<uint64_t, raster::kStatisticCount> statistics{};
@@ -254,7 +285,16 @@ TEST_CASE("the three entry points of the shared module count_leading_zeros run, 
   CHECK(words[0] == 12);
 }
 
-TEST_CASE("the shared module ldexp gives the host's values" * kNeedsShared) {
+TEST_CASE("ldexp of vectors in a loop gives the host's values") {
+  const Spirv module = glsl(shader::Stage::Compute, R"(
+    layout(local_size_x = 16) in;
+    layout(binding = 0) buffer S { vec4 significands[]; };
+    layout(binding = 1) buffer E { ivec4 exponents[]; };
+    layout(binding = 2) buffer R { vec4 results[]; };
+    layout(push_constant) uniform P { uint count; };
+    void main() {
+      for (uint i = gl_LocalInvocationIndex; i < count; i += 16) results[i] = ldexp(significands[i], exponents[i]);
+    })");
   Random random(6);
   std::vector<uint32_t> significands(256);
   std::vector<uint32_t> exponents(256);
@@ -262,8 +302,7 @@ TEST_CASE("the shared module ldexp gives the host's values" * kNeedsShared) {
   for (uint32_t& bits : significands) bits = std::bit_cast<uint32_t>(random.between(-2, 2));
   for (uint32_t& exponent : exponents) exponent = random.below(200) - 100;
   const std::array<uint32_t, 1> vectors{50};
-  dispatch(compiler::compileCompute({sharedModule("ldexp")}, bufferLayout(3), {}), {significands, exponents, results},
-           1, vectors);
+  dispatch(compiler::compileCompute({module}, bufferLayout(3), {}), {significands, exponents, results}, 1, vectors);
   for (size_t i = 0; i < results.size(); ++i) {
     const float expected =
         i / 4 < vectors[0] ? std::ldexp(std::bit_cast<float>(significands[i]), int(exponents[i])) : 0;

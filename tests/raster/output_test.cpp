@@ -38,7 +38,10 @@ TEST_CASE("every comparison holds for every depth format, whether or not the sha
 }
 
 TEST_CASE("a second pass over the same triangles finds their depth equal") {
-  Scene scene({.width = 200, .height = 200, .samples = 4});
+  uint32_t samples = 4;
+  SUBCASE("with 4 samples") {}
+  SUBCASE("with 8 samples") { samples = 8; }
+  Scene scene({.width = 200, .height = 200, .samples = samples});
   scene.attach(0, VK_FORMAT_R8_UNORM);
   const Picture& depths = scene.attach(kDepthAttachment, VK_FORMAT_D32_SFLOAT, clearTo({1}));
   Random random(5);
@@ -55,7 +58,7 @@ TEST_CASE("a second pass over the same triangles finds their depth equal") {
   scene.draw(vertices);
   scene.finish();
   uint64_t covered = 0;
-  for (uint32_t sample = 0; sample < 4; ++sample)
+  for (uint32_t sample = 0; sample < samples; ++sample)
     covered += scene.exceptionsTo([&](int x, int y) { return depths.at<float>(x, y, 0, sample) == 1; });
   CHECK(covered > 0);
   CHECK(passed == covered);
@@ -85,7 +88,7 @@ TEST_CASE("the unit of a float depth's bias follows its exponent, or is 24 bits,
     Scene scene;
     const Picture& depths = scene.attach(kDepthAttachment, VK_FORMAT_D32_SFLOAT);
     scene.state.depthStencil = {true, true, Comparison::Always};
-    scene.state.raster.depthBias = {.enable = true, .constant = 0.25F / size, .unit = unit, .isExact = true};
+    scene.state.raster.depthBias = {.enable = true, .constant = 0.25F / size, .unit = unit};
     scene.drawAll({}, 0.125F);
     scene.finish();
     CHECK(depths.at<float>(3, 3) == 0.375F);
@@ -262,6 +265,26 @@ TEST_CASE("the sample mask, the shader's mask and alpha each take samples away, 
   }
 }
 
+TEST_CASE("each of eight samples is hidden, counted and resolved on its own") {
+  Scene scene({.width = 70, .height = 70, .samples = 8});
+  const Picture& picture = scene.attach(0, VK_FORMAT_R8G8B8A8_UNORM);
+  const Picture& resolved = scene.attachResolve(0);
+  uint64_t passed = 0;
+  scene.state.queries.samplesPassed = &passed;
+  scene.drawAll({8 / 255.0F});
+  scene.state.multisample.sampleMask = 0b11001111;
+  scene.drawAll({80 / 255.0F});
+  scene.state.multisample.sampleMask = 0b10000001;
+  scene.drawAll({160 / 255.0F});
+  scene.finish();
+  for (uint32_t sample = 0; const int red : {160, 80, 80, 80, 8, 8, 80, 160}) {
+    CHECK(scene.exceptionsTo([&](int x, int y) { return picture.at<uint8_t>(x, y, 0, sample) == red; }) == 0);
+    ++sample;
+  }
+  CHECK(scene.exceptionsTo([&](int x, int y) { return resolved.at<uint8_t>(x, y) == 82; }) == 0);
+  CHECK(passed == 70 * 70 * (8 + 6 + 2));
+}
+
 TEST_CASE("texels of every size pass through a tile, and only the channel that is written changes") {
   for (const auto [format, bytes, red] : {std::array{int{VK_FORMAT_R8_UINT}, 1, 1},
                                           {VK_FORMAT_R8G8_UINT, 2, 1},
@@ -272,8 +295,11 @@ TEST_CASE("texels of every size pass through a tile, and only the channel that i
     const Picture& picture = scene.attach(0, static_cast<VkFormat>(format));
     scene.pass.attachments[0].load = raster::LoadOp::Load;
     const int rowBytes = 70 * bytes;
+    const auto byteAt = [&, size = bytes](int i) -> uint8_t& {
+      return (&picture.at<uint8_t>(i % rowBytes / size, i / rowBytes))[i % size];
+    };
     const auto before = [](int byte) { return static_cast<uint8_t>(byte % 251 + 1); };
-    for (int i = 0; i < 5 * rowBytes; ++i) (&picture.at<uint8_t>(0, i / rowBytes))[i % rowBytes] = before(i);
+    for (int i = 0; i < 5 * rowBytes; ++i) byteAt(i) = before(i);
     scene.useShaders(kPlainVertex, "layout(location = 0) out uvec4 result; void main() { result = uvec4(0); }");
     scene.state.color.blends[0].writeMask = 1;
     scene.state.scissors[0] = {0, 1, 33, 1};
@@ -282,7 +308,7 @@ TEST_CASE("texels of every size pass through a tile, and only the channel that i
     int wrong = 0;
     for (int i = 0; i < 5 * rowBytes; ++i) {
       const bool isWritten = i / rowBytes == 1 && i % rowBytes / bytes < 33 && i % bytes < red;
-      wrong += (&picture.at<uint8_t>(0, i / rowBytes))[i % rowBytes] != (isWritten ? 0 : before(i)) ? 1 : 0;
+      wrong += byteAt(i) != (isWritten ? 0 : before(i)) ? 1 : 0;
     }
     CHECK(wrong == 0);
   }

@@ -26,7 +26,7 @@ Scene::Scene(const SceneOptions& options)
     : options_(options),
       workers_(options.threads),
       routines_(options.compiler),
-      renderer_(workers_, routines_, options.compiler.isa) {
+      renderer_(workers_, routines_, *options.compiler.target) {
   pass.area = state.scissors[0] = {0, 0, options.width, options.height};
   pass.layers = options.layers;
   state.viewports[0] = {0, 0, static_cast<float>(options.width), static_cast<float>(options.height)};
@@ -67,10 +67,11 @@ void Scene::useShaders(std::span<const frontend::Source> sources) {
   const abi::Layout layout{
       {.binding = 0, .offset = offsetof(Records, buffer)},
       {.binding = 1, .offset = offsetof(Records, image), .samplerOffset = sizeof(abi::ImageDescriptor)}};
-  std::vector<compiler::SharedShader> shaders;
+  std::vector<compiler::SharedStage> shaders;
   for (const frontend::Source& source : sources)
-    shaders.push_back(std::make_shared<ir::Shader>(compiler::readShader(source, options_.compiler)));
-  state.program = &programs_.emplace_back(shaders, layout, options_.compiler);
+    shaders.push_back(std::make_shared<compiler::CompiledStage>(compiler::readShader(source, options_.compiler), layout,
+                                                                options_.compiler));
+  state.program = &programs_.emplace_back(shaders, options_.compiler);
 }
 
 void Scene::bindBuffer(std::span<uint32_t> words) {
@@ -112,6 +113,7 @@ raster::Renderer& Scene::renderer() {
 
 void Scene::finish() {
   renderer().endPass();
+  workers_.finish();
   isInPass_ = false;
 }
 

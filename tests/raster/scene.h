@@ -7,12 +7,12 @@
 #include <deque>
 #include <random>
 
+#include "command/shader/source.h"
 #include "jit/abi/sampler_descriptor.h"
 #include "jit/compiler/graphics.h"
 #include "jit/compiler/image_routines.h"
 #include "runtime/exec/workers.h"
 #include "runtime/raster/renderer.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::test {
 
@@ -36,6 +36,13 @@ inline constexpr abi::Blend kAdd{
 shader::Spirv glsl(shader::Stage stage, std::string_view text);
 
 inline raster::ClearValue clearTo(const Vec4& value) { return std::bit_cast<raster::ClearValue>(value); }
+
+/// The specification's standard locations of 1, 4 or 8 samples, in sixteenths of a pixel.
+inline std::vector<std::array<int64_t, 2>> standardSamples(uint32_t samples) {
+  if (samples == 1) return {{8, 8}};
+  if (samples == 4) return {{6, 2}, {14, 6}, {2, 10}, {10, 14}};
+  return {{9, 5}, {7, 11}, {13, 9}, {5, 3}, {3, 13}, {1, 7}, {11, 15}, {15, 1}};
+}
 
 class Picture {
  public:
@@ -67,6 +74,7 @@ struct SceneOptions {
 class Scene {
  public:
   explicit Scene(const SceneOptions& options = {});
+  ~Scene() { workers_.abandon(); }
 
   /// The attachment is cleared and stored.
   Picture& attach(uint32_t attachment, VkFormat format, const raster::ClearValue& clear = {});

@@ -127,7 +127,10 @@ TEST_CASE("a subgroup's quads are squares of pixels, and one atomic can count it
 }
 
 TEST_CASE("sample shading runs at each standard sample position") {
-  Scene scene({.samples = 4});
+  uint32_t samples = 4;
+  SUBCASE("of 4") {}
+  SUBCASE("of 8") { samples = 8; }
+  Scene scene({.samples = samples});
   const Picture& picture = scene.attach(0, kFloats);
   scene.useShaders(kPlainVertex, R"(
     layout(location = 0) sample in vec4 color;
@@ -138,13 +141,14 @@ TEST_CASE("sample shading runs at each standard sample position") {
     })");
   scene.draw({scene.at(0, 0, {0}), scene.at(32, 0, {32}), scene.at(0, 32, {0})});
   scene.finish();
-  constexpr std::array<std::array<float, 2>, 4> kPositions{
-      {{0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}}};
-  for (int s = 0; s < 4; ++s) {
-    const float right = kPositions[s][0];
-    const float down = kPositions[s][1];
+  const auto locations = standardSamples(samples);
+  const float interpolated = locations[2][0] / 16.0F + 0.75F;
+  for (uint32_t s = 0; s < samples; ++s) {
+    const float right = locations[s][0] / 16.0F;
+    const float down = locations[s][1] / 16.0F;
     CHECK(scene.exceptionsTo([&](int x, int y) {
-      return isNear(picture.at<Vec4>(x, y, 0, s), {x + right, y + down + right, s * 16.0F + (1 << s), 2 * x + 0.875F});
+      return isNear(picture.at<Vec4>(x, y, 0, s),
+                    {x + right, y + down + right, s * 16.0F + (1 << s), 2 * x + interpolated});
     }) == 0);
   }
 }

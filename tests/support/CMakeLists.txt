@@ -1,3 +1,3 @@
 add_library(lanewise_test_support STATIC targets.cpp compute.cpp)
-target_link_libraries(lanewise_test_support PUBLIC lanewise_compiler lanewise_shader_source)
+target_link_libraries(lanewise_test_support PUBLIC lanewise_exec lanewise_shader_source)
 lanewise_test_code(lanewise_test_support)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "command/shader/source.h"
 #include "jit/abi/float_mode.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::test {
 
@@ -16,13 +16,13 @@ abi::Layout bufferLayout(size_t count) {
 }
 
 void dispatch(const compiler::Kernel& kernel, std::initializer_list<std::span<uint32_t>> buffers, uint32_t groups,
-              std::span<const uint32_t> pushConstants) {
+              std::span<const uint32_t> pushConstants, const abi::AddressTable& addresses) {
   std::vector<abi::BufferDescriptor> records;
   for (const std::span<uint32_t> buffer : buffers) {
     records.push_back({std::as_writable_bytes(buffer).data(), static_cast<uint32_t>(buffer.size_bytes())});
   }
   const std::span<const std::byte> bytes = std::as_bytes(std::span(records));
-  abi::Bindings bindings;
+  abi::Bindings bindings{.addresses = &addresses};
   bindings.sets[0] = {.records = bytes.data(), .recordBytes = static_cast<uint32_t>(bytes.size())};
   std::ranges::copy(std::as_bytes(pushConstants), bindings.pushConstants.begin());
   const abi::DispatchArguments arguments{&bindings, {groups, 1, 1}};

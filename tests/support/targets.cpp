@@ -2,22 +2,29 @@
 
 #include <cmath>
 
+#include "jit/quick/quick.h"
+
 namespace lanewise::test {
 
 std::vector<compiler::Options> targets(const std::vector<unsigned>& widths) {
   std::vector<compiler::Options> all;
-  for (size_t isa = 0; isa <= static_cast<size_t>(abi::hostIsa()); ++isa) {
-    for (const unsigned width : widths)
-      all.push_back({.isa = static_cast<abi::Isa>(isa), .width = width, .verify = true});
+  for (const target::Target& level : target::levels().first(target::host().level + 1)) {
+    for (const unsigned width : widths) all.push_back({.target = &level, .width = width, .verify = true});
   }
-  for (const unsigned width : widths) all.push_back({.width = width, .verify = true, .patience = HUGE_VAL});
+  for (const target::Target& level : target::levels().first(target::host().level + 1)) {
+    if (!quick::supports(level)) continue;
+    for (const unsigned width : widths)
+      all.push_back({.target = &level, .width = width, .verify = true, .hotThreshold = HUGE_VAL});
+  }
+  for (const unsigned width : widths)
+    all.push_back({.width = width, .verify = true, .hotThreshold = HUGE_VAL, .interprets = true});
   return all;
 }
 
 std::string describe(const compiler::Options& options) {
-  const std::string_view runner =
-      options.patience != 0 ? "interpreted" : abi::kIsaNames[static_cast<size_t>(options.isa)];
-  return std::string(runner) + ", " + std::to_string(options.width) + " lanes";
+  const std::string tier = options.hotThreshold == 0 ? "" : "quick ";
+  return (options.interprets ? "interpreted" : tier + std::string(options.target->name)) + ", " +
+         std::to_string(options.width) + " lanes";
 }
 
 }  // namespace lanewise::test

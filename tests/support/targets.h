@@ -8,7 +8,8 @@
 
 namespace lanewise::test {
 
-/// Every instruction set that this CPU runs, and the interpreter, at each of these widths, with verification on.
+/// LLVM and the quick compiler for every instruction set that this CPU runs, and last the interpreter, at each of these
+/// widths, with verification on.
 std::vector<compiler::Options> targets(const std::vector<unsigned>& widths = {8, 16, 32, 64});
 
 std::string describe(const compiler::Options& options);

@@ -147,12 +147,16 @@ TEST_CASE_FIXTURE(OneBuffer, "a statistics query counts compute invocations") {
   CHECK(count == 3 * 2 * 8);
 }
 
-TEST_CASE_FIXTURE(OneBuffer, "a pipeline that may not compile is null, and its neighbours are still made") {
+struct WithoutDiskCache : Gpu {
+  WithoutDiskCache() : Gpu({{"LANEWISE_CACHE_SIZE", "0"}}, /*validated=*/true) {}
+};
+
+TEST_CASE_FIXTURE(WithoutDiskCache, "a pipeline that may not compile is null, and its neighbours are still made") {
   VkPipelineCreationFeedback feedback{};
   const VkPipelineCreationFeedbackCreateInfo wanted{VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, nullptr,
                                                     &feedback};
   const VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
-                                         stage(shader::Stage::Compute, "void main() {}"), one.handle};
+                                         stage(shader::Stage::Compute, "void main() {}"), layout().handle};
   VkComputePipelineCreateInfo infos[] = {info, info};
   infos[0].flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
   infos[1].pNext = &wanted;

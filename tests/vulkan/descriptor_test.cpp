@@ -209,31 +209,23 @@ TEST_CASE_FIXTURE(Reader, "a shader finds its descriptors in a descriptor buffer
 }
 
 TEST_CASE("sets that are bound by stage reach the bind points of those stages alone") {
-  // VkBindDescriptorSetsInfoKHR, which the headers may lack.
-  struct ByStage {
-    int32_t type = 1000545003;
-    const void* next = nullptr;
-    VkShaderStageFlags stages = 0;
-    VkPipelineLayout layout = VK_NULL_HANDLE;
-    uint32_t firstSet = 0;
-    uint32_t setCount = 1;
-    const VkDescriptorSet* sets = nullptr;
-    uint32_t offsetCount = 0;
-    const uint32_t* offsets = nullptr;
-  };
-  Gpu gpu({}, false);
-  const auto bind = reinterpret_cast<void (*)(VkCommandBuffer, const ByStage*)>(
-      vkGetDeviceProcAddr(gpu.device, "vkCmdBindDescriptorSets2KHR"));
+  Gpu gpu;
   const Layout one = gpu.layout({kStorage});
   const Buffer words[] = {gpu.buffer({0}), gpu.buffer({0})};
   const VkDescriptorSet sets[] = {gpu.setOf(one, {words[0]}), gpu.setOf(one, {words[1]})};
   VkPipeline pipeline =
       gpu.computePipeline(one, "layout(binding = 0) buffer B { uint word; }; void main() { word = 1; }");
   gpu.run([&](VkCommandBuffer commands) {
-    const ByStage both{.stages = VK_SHADER_STAGE_ALL, .layout = one.handle, .sets = &sets[0]};
-    const ByStage graphics{.stages = VK_SHADER_STAGE_FRAGMENT_BIT, .layout = one.handle, .sets = &sets[1]};
-    bind(commands, &both);
-    bind(commands, &graphics);
+    const auto bind = [&](VkShaderStageFlags stages, const VkDescriptorSet& set) {
+      const VkBindDescriptorSetsInfo info{.sType = VK_STRUCTURE_TYPE_BIND_DESCRIPTOR_SETS_INFO,
+                                          .stageFlags = stages,
+                                          .layout = one.handle,
+                                          .descriptorSetCount = 1,
+                                          .pDescriptorSets = &set};
+      EXTENSION_FUNCTION(gpu, vkCmdBindDescriptorSets2KHR)(commands, &info);
+    };
+    bind(VK_SHADER_STAGE_ALL, sets[0]);
+    bind(VK_SHADER_STAGE_FRAGMENT_BIT, sets[1]);
     vkCmdBindPipeline(commands, kCompute, pipeline);
     vkCmdDispatch(commands, 1, 1, 1);
   });

@@ -1,4 +1,7 @@
 // What the instance and the physical device accept, and say about themselves.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "tests/vulkan/fixture/gpu.h"
 
 namespace lanewise::test {
@@ -38,6 +41,20 @@ TEST_CASE_FIXTURE(Gpu, "the memory budget counts what is allocated") {
   const VkDeviceSize before = budget();
   make(vkAllocateMemory, vkFreeMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, 3 << 20});
   CHECK(budget() == before + (3 << 20));
+}
+
+TEST_CASE("the driver's UUID stands for more than its version, and for no setting") {
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  const auto uuidOf = [&](const Gpu& gpu) {
+    VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, &driver};
+    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
+    vkGetPhysicalDeviceProperties2(gpu.physicalDevice, &properties);
+    return std::to_array(ids.driverUUID);
+  };
+  const std::array<uint8_t, VK_UUID_SIZE> uuid = uuidOf(Gpu());
+  const XXH128_hash_t ofVersion = XXH3_128bits(driver.driverInfo, std::strlen(driver.driverInfo));
+  CHECK(std::memcmp(uuid.data(), &ofVersion, uuid.size()) != 0);
+  CHECK(uuid == uuidOf(Gpu({{"LANEWISE_ISA", "baseline"}, {"LANEWISE_THREADS", "1"}})));
 }
 
 }  // namespace

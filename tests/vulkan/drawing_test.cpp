@@ -1,54 +1,8 @@
 // The way from Vulkan's commands to the rasterizer, whose own rules tests/raster checks.
-#include "tests/vulkan/fixture/drawing.h"
+#include "tests/vulkan/fixture/row.h"
 
 namespace lanewise::test {
 namespace {
-
-const std::string kPaintPushed = R"(
-  layout(push_constant) uniform Push { uint value; };
-  layout(location = 0) out uint color;
-  void main() { color = value; })";
-
-const std::string kPaintInput = R"(
-  layout(location = 0) flat in uint value;
-  layout(location = 0) out uint color;
-  void main() { color = value; })";
-
-/// A vertex shader for points, on the pixel `x` and with the colour `value`.
-std::string pointAt(const std::string& x, const std::string& value, const std::string& declarations = {}) {
-  return declarations + "layout(location = 0) flat out uint value; void main() { gl_PointSize = 1; value = " + value +
-         "; gl_Position = vec4((" + x + " + 0.5) / 2 - 1, 0, 0, 1); }";
-}
-
-/// A row of four integer pixels.
-struct Row : Gpu {
-  Words after(const PipelineState& state, const Recorder& draws) {
-    draw(*this, targets, graphicsPipeline(*this, empty, targets, state), draws);
-    return read(row);
-  }
-
-  void paint(VkCommandBuffer commands, uint32_t value, int32_t x = 0, uint32_t width = 4) const {
-    const VkRect2D scissor{{x, 0}, {width, 1}};
-    vkCmdSetScissorWithCount(commands, 1, &scissor);
-    vkCmdPushConstants(commands, empty.handle, VK_SHADER_STAGE_ALL, 0, 4, &value);
-    vkCmdDraw(commands, 3, 1, 0, 0);
-  }
-
-  static PipelineState points(const std::string& vertexShader) {
-    PipelineState state{.vertexShader = vertexShader, .fragmentShader = kPaintInput};
-    state.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
-    return state;
-  }
-
-  static void bindVertices(VkCommandBuffer commands, const Buffer& vertices) {
-    const VkDeviceSize offset = 0;
-    vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &offset);
-  }
-
-  Image row = image(VK_FORMAT_R32_UINT, 4, 1);
-  Targets targets{{row}};
-  Layout empty = layout();
-};
 
 TEST_CASE_FIXTURE(Row, "each draw sees the scissor and the push constants of its own moment") {
   const Words result = after({.fragmentShader = kPaintPushed}, [&](VkCommandBuffer commands) {
@@ -174,7 +128,8 @@ TEST_CASE_FIXTURE(Row, "a pipeline linked from libraries has the state of each, 
 }
 
 TEST_CASE_FIXTURE(Row, "libraries whose layouts each have only their own set read both sets once linked") {
-  const Layout one = layout({kStorage});
+  const Layout first = layout({{0, kStorage, 1, VK_SHADER_STAGE_VERTEX_BIT}}, 0);
+  const Layout second = layout({{0, kStorage, 1, VK_SHADER_STAGE_FRAGMENT_BIT}}, 0);
   const auto independent = [&](const std::vector<VkDescriptorSetLayout>& sets) {
     return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
                 {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr,
@@ -187,9 +142,9 @@ TEST_CASE_FIXTURE(Row, "libraries whose layouts each have only their own set rea
                             layout(location = 0) out uint color;
                             void main() { color = value + added; })";
   state.libraries = {1 | 2, 4 | 8};
-  state.libraryLayouts = {independent({one.setLayout}), independent({VK_NULL_HANDLE, one.setLayout})};
-  const Layout both{independent({one.setLayout, one.setLayout})};
-  const VkDescriptorSet sets[] = {setOf(one, {buffer({30})}), setOf(one, {buffer({4})})};
+  state.libraryLayouts = {independent({first.setLayout}), independent({VK_NULL_HANDLE, second.setLayout})};
+  const Layout both{independent({first.setLayout, second.setLayout})};
+  const VkDescriptorSet sets[] = {setOf(first, {buffer({30})}), setOf(second, {buffer({4})})};
   draw(*this, targets, graphicsPipeline(*this, both, targets, state), [&](VkCommandBuffer commands) {
     vkCmdBindDescriptorSets(commands, kGraphics, both.handle, 0, 2, sets, 0, nullptr);
     vkCmdDraw(commands, 1, 1, 0, 0);
@@ -212,6 +167,24 @@ TEST_CASE_FIXTURE(Row, "a false condition drops draws and clears until it ends")
     }
   });
   CHECK(result == Words{1, 5, 7, 1});
+}
+
+TEST_CASE("a chosen restart index lasts until indices are bound, and one beyond their type never matches") {
+  Row gpu({}, false);
+  PipelineState state = Row::points(pointAt("gl_VertexIndex % 4", "gl_VertexIndex + 1"));
+  state.assembly.primitiveRestartEnable = VK_TRUE;
+  const Buffer indices = gpu.buffer<uint16_t>({0, 1, 2, 0xFFFF});
+  const auto drawn = [&](uint32_t restart, bool bindsAgain) {
+    return gpu.after(state, [&](VkCommandBuffer commands) {
+      vkCmdBindIndexBuffer(commands, indices.handle, 0, VK_INDEX_TYPE_UINT16);
+      DEVICE_FUNCTION(gpu, vkCmdSetPrimitiveRestartIndexEXT)(commands, restart);
+      if (bindsAgain) vkCmdBindIndexBuffer(commands, indices.handle, 0, VK_INDEX_TYPE_UINT16);
+      vkCmdDrawIndexed(commands, 4, 1, 0, 0, 0);
+    });
+  };
+  CHECK(drawn(1, false) == Words{1, 0, 3, 0x10000});
+  CHECK(drawn(1, true) == Words{1, 2, 3, 0});
+  CHECK(drawn(0x10001, false) == Words{1, 2, 3, 0x10000});
 }
 
 TEST_CASE_FIXTURE(Row, "transform feedback resumes from its counter, is counted by a query, and sizes a later draw") {

@@ -1,6 +1,11 @@
 // Synchronization, time, and the memory and semaphores that devices share.
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <ctime>
 
+#include "tests/vulkan/fixture/blocked_queue.h"
 #include "tests/vulkan/fixture/gpu.h"
 
 namespace lanewise::test {
@@ -8,8 +13,13 @@ namespace {
 
 constexpr VkPipelineStageFlags kAllStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 constexpr uint64_t kBriefly = 2'000'000;
+constexpr auto kSyncFile = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT;
+constexpr VkExportSemaphoreCreateInfo kExportSyncFile{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, nullptr,
+                                                      kSyncFile};
 
 struct Device : Gpu {
+  using Gpu::Gpu;
+
   VkSemaphore semaphore(const void* chain = nullptr) {
     return make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, chain});
   }
@@ -31,6 +41,25 @@ struct Device : Gpu {
     const VkSubmitInfo2 info{
         VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, wait ? 1U : 0U, &before, 1, &work, signal ? 1U : 0U, &after};
     REQUIRE_VK(vkQueueSubmit2(queue, 1, &info, done));
+  }
+
+  /// An eventfd stands in for a sync file: both are signalled once they are readable.
+  VkSemaphore semaphoreOfSyncFile(int file) {
+    const VkImportSemaphoreFdInfoKHR info{VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR,
+                                          nullptr,
+                                          semaphore(&kExportSyncFile),
+                                          VK_SEMAPHORE_IMPORT_TEMPORARY_BIT,
+                                          kSyncFile,
+                                          dup(file)};
+    REQUIRE_VK(EXTENSION_FUNCTION(*this, vkImportSemaphoreFdKHR)(device, &info));
+    return info.semaphore;
+  }
+
+  int exportSyncFile(VkSemaphore exported) {
+    const VkSemaphoreGetFdInfoKHR info{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr, exported, kSyncFile};
+    int file = 0;
+    CHECK(EXTENSION_FUNCTION(*this, vkGetSemaphoreFdKHR)(device, &info, &file) == VK_SUCCESS);
+    return file;
   }
 
   VkDeviceMemory memory(VkDeviceSize size, const void* chain = nullptr) {
@@ -156,6 +185,48 @@ TEST_CASE_FIXTURE(Device, "two devices share memory and a semaphore through file
   void* mapped = nullptr;
   REQUIRE_VK(vkMapMemory(device, ownMemory.memory, 0, VK_WHOLE_SIZE, 0, &mapped));
   CHECK(*static_cast<uint32_t*>(mapped) == 2);
+}
+
+TEST_CASE("exporting a sync file waits for the semaphore's signal, and for nothing after it") {
+  Device gpu({}, false);  // The layer follows the queue on a thread of its own, and waits for that.
+  const Buffer words = gpu.buffer(Words(1 << 20));
+  VkSemaphore done = gpu.semaphore(&kExportSyncFile);
+  gpu.submit(gpu.fill(words.handle, 1));
+  CHECK(returnsWhileQueueIsBlocked(gpu, done, [&] {
+    CHECK(gpu.exportSyncFile(done) == -1);
+    CHECK(words.values().back() == 1);
+  }));
+}
+
+TEST_CASE("an imported sync file is exported again without a wait") {
+  Device gpu({}, false);  // The layer does not count an import as a signal.
+  const int original = eventfd(0, 0);
+  const int again = gpu.exportSyncFile(gpu.semaphoreOfSyncFile(original));
+  eventfd_write(original, 5);
+  eventfd_t value = 0;
+  eventfd_read(again, &value);
+  CHECK(value == 5);
+  close(again);
+  close(original);
+}
+
+TEST_CASE("a queue that waits for a file sleeps until it is signalled") {
+  Device gpu({{"LANEWISE_THREADS", "1"}}, false);
+  const int file = eventfd(0, 0);
+  VkFence done = gpu.fence();
+  gpu.submitBetween(gpu.semaphoreOfSyncFile(file), 0, gpu.record([](VkCommandBuffer) {}), VK_NULL_HANDLE, 0, done);
+  const auto sleepsSoFar = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+  };
+  CHECK(gpu.waitFor(done, 25 * kBriefly) == VK_TIMEOUT);
+  const long before = sleepsSoFar();
+  usleep(500'000);
+  CHECK(sleepsSoFar() - before < 6);
+  eventfd_write(file, 1);
+  CHECK(gpu.waitFor(done) == VK_SUCCESS);
+  close(file);
 }
 
 }  // namespace

@@ -45,22 +45,33 @@ class Chain {
     return {capabilities.currentExtent.width, capabilities.currentExtent.height};
   }
 
-  void resize(VkExtent2D extent) {
+  /// The caller destroys it.
+  VkResult create(VkExtent2D extent, VkSwapchainKHR old, VkSwapchainKHR& made,
+                  const VkAllocationCallbacks* allocator = nullptr) const {
     const VkSwapchainCreateInfoKHR info{.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+                                        .flags = flags,
                                         .surface = surface_,
                                         .minImageCount = 2,
                                         .imageFormat = VK_FORMAT_B8G8R8A8_UNORM,
-                                        .imageExtent = extent_ = extent,
+                                        .imageExtent = extent,
                                         .imageArrayLayers = 1,
-                                        .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+                                        .imageUsage = usage,
                                         .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
                                         .compositeAlpha = alpha,
                                         .presentMode = mode,
-                                        .oldSwapchain = handle_};
-    REQUIRE_VK(vkCreateSwapchainKHR(gpu_.device, &info, nullptr, &handle_));
-    vkDestroySwapchainKHR(gpu_.device, info.oldSwapchain, nullptr);
+                                        .oldSwapchain = old};
+    return vkCreateSwapchainKHR(gpu_.device, &info, allocator, &made);
+  }
+
+  void resize(VkExtent2D extent) {
+    VkSwapchainKHR old = handle_;
+    REQUIRE_VK(create(extent_ = extent, old, handle_));
+    vkDestroySwapchainKHR(gpu_.device, old, nullptr);
     images_ = listOf<VkImage>(vkGetSwapchainImagesKHR, gpu_.device, handle_);
   }
+
+  VkSwapchainKHR handle() const { return handle_; }
+  VkImage acquiredImage() const { return images_.at(index); }
 
   /// Acquires an image, and fills it with a picture.
   VkResult prepare(uint32_t firstColor) {
@@ -79,8 +90,8 @@ class Chain {
     return acquired;
   }
 
-  VkResult present() const {
-    const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, nullptr, 0, nullptr, 1, &handle_, &index};
+  VkResult present(VkSemaphore wait = VK_NULL_HANDLE, const void* chain = nullptr) const {
+    const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, chain, wait ? 1U : 0U, &wait, 1, &handle_, &index};
     return vkQueuePresentKHR(gpu_.queue, &info);
   }
 
@@ -95,6 +106,8 @@ class Chain {
   /// For the next resize.
   VkCompositeAlphaFlagBitsKHR alpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR;
   VkPresentModeKHR mode = VK_PRESENT_MODE_FIFO_KHR;
+  VkSwapchainCreateFlagsKHR flags = 0;
+  VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_DST_BIT;
 
   uint32_t index = 0;  ///< Of the image that was acquired last.
 

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "tests/vulkan/fixture/blocked_queue.h"
 #include "tests/wsi/chain.h"
 //
 #include <vulkan/vulkan_wayland.h>
@@ -128,7 +129,10 @@ class Compositor {
 };
 
 struct Window : Gpu {
+  using Gpu::Gpu;
+
   VkSurfaceKHR makeSurface() {
+    CHECK(vkGetPhysicalDeviceWaylandPresentationSupportKHR(physicalDevice, 0, compositor.display) == VK_TRUE);
     const VkWaylandSurfaceCreateInfoKHR info{VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR, nullptr, 0,
                                              compositor.display, compositor.surface};
     VkSurfaceKHR surface = VK_NULL_HANDLE;
@@ -181,6 +185,19 @@ TEST_CASE_FIXTURE(Window, "when the Wayland compositor goes, the surface is lost
   compositor.hangUp();
   CHECK(chain.show(1) == VK_ERROR_SURFACE_LOST_KHR);
   CHECK(takeMessages() == std::vector<std::string>{"the connection to the Wayland compositor is gone"});
+}
+
+TEST_CASE("a picture is committed to Wayland inside the call, which does not wait for work that is not its own") {
+  Window window({}, false);  // The layer follows the queue on a thread of its own, and waits for that.
+  window.chain.resize({13, 7});
+  VkSemaphore drawn = window.make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
+  for (uint32_t color = 0; VkSemaphore wait : {drawn, VkSemaphore{}}) {
+    REQUIRE_VK(window.chain.prepare(++color));
+    CHECK(returnsWhileQueueIsBlocked(window, wait, [&] {
+      CHECK(window.chain.present(wait) == VK_SUCCESS);
+      CHECK(window.compositor.shown() == picture({13, 7}, color));
+    }));
+  }
 }
 
 }  // namespace

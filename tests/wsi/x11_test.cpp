@@ -10,6 +10,8 @@
 // Xlib's macros come last, and Vulkan's headers need its types.
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
+#include <xcb/present.h>
+#include <xcb/randr.h>
 #include <xcb/xcb.h>
 //
 #include <vulkan/vulkan_xcb.h>
@@ -118,6 +120,85 @@ TEST_CASE_FIXTURE(Gpu, "an xcb window shows each picture and follows a resize") 
   REQUIRE_VK(vkCreateXcbSurfaceKHR(instance, &info, nullptr, &surface));
   checkShowsAndResizes(*this, screen, surface, true);
   xcb_disconnect(connection);
+}
+
+TEST_CASE_FIXTURE(Gpu, "the queue presents to the screen's visual, and not to one that the server lacks") {
+  const Screen screen(true);
+  xcb_connection_t* connection = xcb_connect(screen.name.c_str(), nullptr);
+  const xcb_visualid_t root = xcb_setup_roots_iterator(xcb_get_setup(connection)).data->root_visual;
+  for (const xcb_visualid_t visual : {root, xcb_visualid_t{0xfffffff}}) {
+    const VkBool32 expected = visual == root ? VK_TRUE : VK_FALSE;
+    CHECK(vkGetPhysicalDeviceXcbPresentationSupportKHR(physicalDevice, 0, connection, visual) == expected);
+    CHECK(vkGetPhysicalDeviceXlibPresentationSupportKHR(physicalDevice, 0, screen.display, visual) == expected);
+  }
+  xcb_disconnect(connection);
+}
+
+/// A window on a connection that also hears of the vertical blanks that the driver asks for.
+struct XcbWindow : Gpu {
+  XcbWindow() : Gpu({}, false) {
+    xcb_present_select_input(connection, xcb_generate_id(connection), window, XCB_PRESENT_EVENT_MASK_COMPLETE_NOTIFY);
+  }
+  ~XcbWindow() { xcb_disconnect(connection); }
+
+  VkSurfaceKHR makeSurface() {
+    const VkXcbSurfaceCreateInfoKHR info{VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR, nullptr, 0, connection, window};
+    VkSurfaceKHR surface = VK_NULL_HANDLE;
+    REQUIRE_VK(vkCreateXcbSurfaceKHR(instance, &info, nullptr, &surface));
+    return surface;
+  }
+
+  void giveScreenARefreshRate() const {
+    const xcb_randr_mode_info_t mode{
+        .width = 64, .height = 64, .dot_clock = 60 * 64 * 64, .htotal = 64, .vtotal = 64, .name_len = 4};
+    std::free(
+        xcb_randr_create_mode_reply(connection, xcb_randr_create_mode(connection, window, mode, 4, "test"), nullptr));
+  }
+
+  /// The numbers of the vertical blanks that the server has told of by the time that the last picture is shown.
+  std::set<uint64_t> blanksDuring(uint32_t pictures, VkPresentModeKHR mode) {
+    Chain chain(*this, makeSurface());
+    chain.mode = mode;
+    chain.resize({13, 7});
+    for (uint32_t color = 0; color < pictures; ++color) CHECK(chain.show(color) == VK_SUCCESS);
+    CHECK(screen.pixels({13, 7}) == picture({13, 7}, pictures - 1));
+    std::set<uint64_t> blanks;
+    while (xcb_generic_event_t* event = xcb_poll_for_event(connection)) {
+      blanks.insert(uint64_t{reinterpret_cast<xcb_present_complete_notify_event_t*>(event)->msc});
+      std::free(event);
+    }
+    return blanks;
+  }
+
+  Screen screen{true};
+  xcb_connection_t* connection = xcb_connect(screen.name.c_str(), nullptr);
+  xcb_window_t window = screen.window;
+};
+
+TEST_CASE_FIXTURE(XcbWindow, "FIFO shows one picture in each vertical blank, if the X screen has a refresh rate") {
+  CHECK(blanksDuring(8, VK_PRESENT_MODE_FIFO_KHR).empty());
+  giveScreenARefreshRate();
+  CHECK(blanksDuring(8, VK_PRESENT_MODE_IMMEDIATE_KHR).empty());
+  CHECK(blanksDuring(8, VK_PRESENT_MODE_FIFO_KHR).size() >= 7);
+}
+
+TEST_CASE_FIXTURE(XcbWindow, "a paced window that is destroyed loses its surface, and does not stop the queue") {
+  giveScreenARefreshRate();
+  Chain chain(*this, makeSurface());
+  chain.resize({13, 7});
+  CHECK(chain.show(1) == VK_SUCCESS);
+  XDestroyWindow(screen.display, screen.window);
+  XSync(screen.display, False);
+  CHECK(chain.show(2) == VK_ERROR_SURFACE_LOST_KHR);
+  CHECK(takeMessages().size() == 1);
+}
+
+TEST_CASE_FIXTURE(XcbWindow, "an X window has one swapchain, even through two surfaces") {
+  Chain first(*this, makeSurface());
+  first.resize({13, 7});
+  VkSwapchainKHR second = VK_NULL_HANDLE;
+  CHECK(Chain(*this, makeSurface()).create({13, 7}, VK_NULL_HANDLE, second) == VK_ERROR_NATIVE_WINDOW_IN_USE_KHR);
+  CHECK(takeMessages().size() == 1);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "jit/stages/graphics/blend.h"
 
+#include "jit/stages/graphics/advanced_blend.h"
+
 namespace lanewise::stages {
 
 using namespace ir;
@@ -36,9 +38,14 @@ class Blender {
     return fma(destination, factor(equation.destination, c), first);
   }
 
- private:
-  using Color = std::array<Float, 4>;
+  Texel blendAdvanced(const abi::Blend& blend) const {
+    const float halfStep =
+        format_.numeric == abi::Numeric::Unorm ? 0.5F / float(std::max((1 << format_.channels[0].bits) - 1, 1)) : 0;
+    const Rgba result = stages::blendAdvanced(blend, source_, destination_, halfStep);
+    return {result[0], result[1], result[2], result[3]};
+  }
 
+ private:
   /// For a fixed-point attachment, sources and constants are clamped to its range. One minus such a value is not, and
   /// in a signed format it can reach 2, as in the conformance suite's reference renderer.
   Float inRange(Float value) const {
@@ -72,10 +79,10 @@ class Blender {
   }
 
   const abi::Format& format_;
-  Color source_;
-  Color second_;
-  Color constant_;
-  Color destination_;
+  Rgba source_;
+  Rgba second_;
+  Rgba constant_;
+  Rgba destination_;
 };
 
 /// An unsigned normalized channel comes and goes as the integer that it is stored as, which saves scaling it.
@@ -115,11 +122,13 @@ void writeColor(const ColorKey& key, const Pixel& pixel, const Sample& sample, c
 
   const Texel destination = decodeTexel(b, format, stored);
   abi::Format units = format;
-  if (key.blend.enable && format.numeric == abi::Numeric::Unorm) units.numeric = abi::Numeric::Uint;
+  if (key.blend.enable && !key.blend.isAdvanced() && format.numeric == abi::Numeric::Unorm)
+    units.numeric = abi::Numeric::Uint;
   Texel texel = color;
   if (key.blend.enable) {
-    texel = blendTexel(b, Blender(format, pixel, color, second, destination), key.blend, format,
-                       decodeTexel(b, units, stored));
+    const Blender blender(format, pixel, color, second, destination);
+    texel = key.blend.isAdvanced() ? blender.blendAdvanced(key.blend)
+                                   : blendTexel(b, blender, key.blend, format, decodeTexel(b, units, stored));
   }
   // Channels that share an exponent have no bits of their own to keep.
   for (unsigned c = 0; format.sharedExponent && c < kAlpha; ++c) {

@@ -32,6 +32,11 @@ Int quantize(const DepthStencilKey& key, Float depth) {
   return key.depthSteps == 0 ? Int(asBits(depth)) : roundToInt(depth * static_cast<float>(key.depthSteps));
 }
 
+Bool compareDepths(const DepthStencilKey& key, abi::Comparison comparison, Int incoming, Int stored) {
+  return key.depthSteps == 0 ? compare(comparison, asFloat(incoming), asFloat(stored))
+                             : compare(comparison, incoming, stored);
+}
+
 Bool testStencil(const DepthStencilKey& key, const Pixel& pixel, const Sample& sample, Bool passesDepth,
                  Value exported) {
   Builder& b = pixel.builder();
@@ -67,12 +72,16 @@ Bool testDepthAndStencil(const DepthStencilKey& key, const Pixel& pixel, const S
   const auto [nearest, farthest] = constantPair(pixel, offsetof(FragmentConstants, depthRange));
   const Int incoming = quantize(key, clamp(depth, nearest, farthest));
   const Int stored(pixel.load(abi::kDepthWord, sample));
-  const Bool passesDepth = compare(key.depthCompare, incoming, stored);
+  const Bool passesDepth = compareDepths(key, key.depthCompare, incoming, stored);
 
   Sample tested = sample;
   if (key.boundsTest) {
     const auto [low, high] = constantPair(pixel, offsetof(FragmentConstants, depthBounds));
-    tested.covered &= (stored >= quantize(key, low)) & (stored <= quantize(key, high));
+    const auto bound = [&](Float value) {
+      return quantize(key, key.depthSteps == 0 ? value : clamp(value, -1.0F, 2.0F));
+    };
+    tested.covered &= compareDepths(key, abi::Comparison::LessOrEqual, bound(low), stored) &
+                      compareDepths(key, abi::Comparison::GreaterOrEqual, bound(high), stored);
   }
   if (key.stencilTest) tested.covered &= testStencil(key, pixel, tested, passesDepth, reference);
   tested.covered &= passesDepth;

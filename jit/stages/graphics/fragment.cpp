@@ -24,19 +24,21 @@ class FragmentKernel {
       const UInt primitive(b, b.load(Type::I32, quads, quad + offsetof(abi::Quad, primitive)));
       const UInt place(b, b.load(Type::I32, quads, quad + offsetof(abi::Quad, index)));
       // An integer that is the same over a quad is worked on as a scalar, which suits only the tile's address.
-      const UInt indexAndCoverage = asBits(Float(b, b.load(Type::F32, quads, quad + offsetof(abi::Quad, index))));
-      const UInt index = indexAndCoverage % abi::kQuadsPerTile;
+      const auto inVector = [&](size_t field) { return asBits(Float(b, b.load(Type::F32, quads, quad + field))); };
+      const UInt index = inVector(offsetof(abi::Quad, index));
+      static_assert(sizeof(abi::Coverage) == sizeof(float));
+      const UInt coverage = inVector(offsetof(abi::Quad, coverage));
       const UInt corner = laneIndex(b) % 4;
       const Pixel pixel(primitive, Int(index % abi::kQuadsPerRow * 2 + corner % 2),
                         Int(index / abi::kQuadsPerRow * 2 + corner / 2), place % abi::kQuadsPerTile * 4 + corner,
-                        key_.samples);
-      // The coverage is the upper half of that word.
-      shadePixel(pixel, [&](UInt sample) { return (indexAndCoverage & (1 << 16 << corner) << sample * 4) != 0; });
+                        key_.samples, key_.pattern);
+      shadePixel(pixel, [&](UInt sample) { return (coverage & (1 << corner) << sample * 4) != 0; });
     });
   }
 
   /// A batch is as square as it can be, which keeps its lanes on the same branches and the same texels.
   void loopOverBlocks() {
+    shadesBlocks_ = true;
     const uint32_t columns = source_.width <= 16 ? 4 : abi::kBlockSide;
     const uint32_t rows = source_.width / columns;
     const uint32_t batchesAcross = abi::kBlockSide / columns;
@@ -55,7 +57,7 @@ class FragmentKernel {
     const UInt x = block % 8 * abi::kBlockSide + batch % batchesAcross * columns;
     const UInt y = block / 8 * abi::kBlockSide + batch / batchesAcross * rows;
     const UInt word = y * abi::kTileSide + x * 2 + wordAt(laneX, laneY);
-    shadePixel(Pixel(primitive, Int(x + laneX), Int(y + laneY), word, key_.samples),
+    shadePixel(Pixel(primitive, Int(x + laneX), Int(y + laneY), word, key_.samples, key_.pattern),
                [&](UInt) { return Bool(b, b.boolean(true)); });
     const UInt next = (batch + 1) % (abi::kBlockSide * abi::kBlockSide / source_.width);
     b.repeat(Values{select(next == 0, blocks & (blocks - 1), blocks), next});
@@ -72,7 +74,7 @@ class FragmentKernel {
       };
       const UInt word = listed(offsetof(abi::LonePixels, words));
       const Pixel pixel(listed(offsetof(abi::LonePixels, primitives)), Int(word / 4 % abi::kQuadsPerRow * 2 + word % 2),
-                        Int(word / 4 / abi::kQuadsPerRow * 2 + word / 2 % 2), word, 1);
+                        Int(word / 4 / abi::kQuadsPerRow * 2 + word / 2 % 2), word, 1, key_.pattern);
       shadePixel(pixel, [&](UInt) { return Bool(b, b.boolean(true)); });
     });
   }
@@ -108,6 +110,7 @@ class FragmentKernel {
     b.ifThen(isWorthShading(anyCovered(samples)), [&] {
       FragmentShader shader(source_, pixel, usage_.earlyFragmentTests ? samples : rasterized,
                             neighbours_ ? &*neighbours_ : nullptr);
+      if (shadesBlocks_) shader.allowShortcuts();
       shader.shade();
       reduceCoverage(shader, samples);
       if (!testsEarly) {
@@ -153,10 +156,9 @@ class FragmentKernel {
       if (key_.smoothLines && isFloat(type)) color[kAlpha] = Float(b, color[kAlpha]) * smoothCoverage(pixel);
       return color;
     };
-    for (uint32_t location = 0; location < key_.colors.size(); ++location) {
-      const ColorKey& attachment = key_.colors[location];
+    for (const ColorKey& attachment : key_.colors) {
       if (attachment.blend.writeMask == 0) continue;
-      const Texel color = colorAt(location, valueTypeOf(abi::formatOf(attachment.format)));
+      const Texel color = colorAt(attachment.location, valueTypeOf(abi::formatOf(attachment.format)));
       const Texel second = colorAt(kSecondSourceSlot / 4, Type::F32);
       for (const Sample& sample : samples) writeColor(attachment, pixel, sample, color, second);
     }
@@ -168,6 +170,7 @@ class FragmentKernel {
   Builder& b;
   Var<UInt> samplesPassed_;
   std::optional<Neighbours> neighbours_;
+  bool shadesBlocks_ = false;
 };
 
 }  // namespace

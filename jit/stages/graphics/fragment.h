@@ -1,6 +1,7 @@
 // The fragment stage: interpolates, runs the shader, tests depth and stencil, and blends into the tile.
 #pragma once
 
+#include "jit/abi/graphics.h"
 #include "jit/stages/graphics/vertex.h"
 
 namespace lanewise::stages {
@@ -21,6 +22,7 @@ struct DepthStencilKey {
 struct ColorKey {
   uint32_t format = 0;
   uint32_t firstWord = 0;  ///< In the tile's pixel.
+  uint32_t location = 0;   ///< Of the output that it gets.
   abi::Blend blend{.writeMask = 0};
   abi::LogicOp logicOp = abi::LogicOp::Copy;
   bool operator==(const ColorKey&) const = default;
@@ -30,6 +32,7 @@ struct ColorKey {
 struct FragmentKey {
   std::array<ColorKey, abi::kMaxColorAttachments> colors{};
   DepthStencilKey tests;
+  abi::SamplePattern pattern = abi::standardPattern(1);
   uint8_t samples = 1;
   bool perSample = false;
   bool alphaToCoverage = false;

@@ -54,11 +54,11 @@ FeedbackLayout feedbackOf(const Capture& capture, const RecordLayout& records) {
   FeedbackLayout layout{capture.stream, capture.stride};
   for (const auto [slot, offset] : capture.words) {
     if (uint64_t{offset} + 4 > capture.stride) throw InputError("a captured output lies beyond its buffer's XfbStride");
-    FeedbackLayout::Run* last = layout.runs.empty() ? nullptr : &layout.runs.back();
+    FeedbackLayout::Copy* last = layout.copies.empty() ? nullptr : &layout.copies.back();
     if (last && last->source + last->bytes == records.offsetOf(slot) && last->target + last->bytes == offset) {
       last->bytes += 4;
     } else {
-      layout.runs.push_back({records.offsetOf(slot), offset, 4});
+      layout.copies.push_back({records.offsetOf(slot), offset, 4});
     }
   }
   return layout;
@@ -66,19 +66,18 @@ FeedbackLayout feedbackOf(const Capture& capture, const RecordLayout& records) {
 
 }  // namespace
 
-Linkage::Linkage(std::span<const Shader* const> shaders) {
-  const auto shaderOf = [&](Stage stage) { return shaders[static_cast<size_t>(stage)]; };
-  const Shader* control = shaderOf(Stage::TessellationControl);
-  const Shader* evaluation = shaderOf(Stage::TessellationEvaluation);
-  const Shader* emitter = shaderOf(Stage::Geometry);
-  if (!shaderOf(Stage::Vertex)) throw InputError("a graphics pipeline needs a vertex shader");
+Linkage::Linkage(const PerStage<const Shader*>& shaders) {
+  const Shader* control = shaders[Stage::TessellationControl];
+  const Shader* evaluation = shaders[Stage::TessellationEvaluation];
+  const Shader* emitter = shaders[Stage::Geometry];
+  if (!shaders[Stage::Vertex]) throw InputError("a graphics pipeline needs a vertex shader");
   if (!control != !evaluation) throw InputError("a graphics pipeline takes both tessellation shaders, or neither");
-  vertex = ShaderUsage(*shaderOf(Stage::Vertex));
+  vertex = ShaderUsage(*shaders[Stage::Vertex]);
   if (control) tessellation = linkTessellation(*control, *evaluation);
   if (emitter) geometry = linkGeometry(*emitter);
-  fragment = ShaderUsage(*shaderOf(Stage::Fragment));
+  fragment = ShaderUsage(*shaders[Stage::Fragment]);
 
-  const auto& captures = (emitter ? emitter : evaluation ? evaluation : shaderOf(Stage::Vertex))->captures;
+  const auto& captures = (emitter ? emitter : evaluation ? evaluation : shaders[Stage::Vertex])->captures;
   carried = fragment.inputs;
   for (const Capture& capture : captures) {
     for (const Capture::Word& word : capture.words) carried.set(word.slot);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "jit/abi/graphics_state.h"
 #include "jit/stages/graphics/shader_usage.h"
@@ -17,6 +16,7 @@ struct RecordLayout {
   uint32_t recordBytes() const { return (carried.count() + 3) / 4 * 16; }
 
   Varyings carried;
+  bool operator==(const RecordLayout&) const = default;
 };
 
 /// The patch's own varyings, then a record for each of its vertices.
@@ -26,6 +26,7 @@ struct PatchLayout {
   RecordLayout own;
   RecordLayout vertex;
   uint32_t vertexCount = 0;
+  bool operator==(const PatchLayout&) const = default;
 };
 
 struct TessellationLinkage {
@@ -34,6 +35,7 @@ struct TessellationLinkage {
   ir::TessellationModes modes;
   RecordLayout inputs;
   PatchLayout patch;
+  bool operator==(const TessellationLinkage&) const = default;
 };
 
 struct GeometryLinkage {
@@ -42,31 +44,39 @@ struct GeometryLinkage {
   uint32_t invocations = 1;
   uint32_t mostVertices = 0;
   uint32_t corners = 1;  ///< Of the primitives that it emits.
+  bool operator==(const GeometryLinkage&) const = default;
 };
 
 /// What transform feedback copies from a vertex's record to one buffer.
 struct FeedbackLayout {
-  struct Run {
+  struct Copy {
     uint32_t source;
     uint32_t target;
     uint32_t bytes;
+    bool operator==(const Copy&) const = default;
   };
   uint32_t stream = 0;
   uint32_t stride = 0;
-  std::vector<Run> runs;
+  std::vector<Copy> copies;
+  bool operator==(const FeedbackLayout&) const = default;
 };
 
 /// As a RecordLayout, it is that of the last stage before the rasterizer.
 struct Linkage : RecordLayout {
   Linkage() = default;
-  /// The shaders are by stage, and null where there is none, but for the fragment shader, which may only be empty.
+  /// The shaders are null where there is none, but for the fragment shader, which may only be empty.
   /// Throws an InputError if they make no pipeline.
-  explicit Linkage(std::span<const ir::Shader* const> shaders);
+  explicit Linkage(const ir::PerStage<const ir::Shader*>& shaders);
 
   /// Whether a stage between the vertex shader and the rasterizer takes whole primitives.
   bool amplifies() const { return tessellation || geometry; }
   const ShaderUsage& last() const {
     return geometry ? geometry->shader : tessellation ? tessellation->evaluation : vertex;
+  }
+  /// Whether any shader before the rasterizer has this property.
+  bool anyBeforeRaster(bool ShaderUsage::* property) const {
+    return vertex.*property || (geometry && geometry->shader.*property) ||
+           (tessellation && (tessellation->control.*property || tessellation->evaluation.*property));
   }
   /// The records that a vertex, evaluation or geometry shader writes.
   const RecordLayout& recordsOf(ir::Stage stage) const;
@@ -76,6 +86,7 @@ struct Linkage : RecordLayout {
   std::optional<GeometryLinkage> geometry;
   ShaderUsage fragment;
   std::array<FeedbackLayout, ir::kMaxFeedbackBuffers> feedback;
+  bool operator==(const Linkage&) const = default;
 };
 
 }  // namespace lanewise::stages

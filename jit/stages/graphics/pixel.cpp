@@ -17,12 +17,13 @@ size_t offsetOfVertex(unsigned vertex) { return offsetof(Primitive, vertices) + 
 
 }  // namespace
 
-Pixel::Pixel(UInt primitive, Int x, Int y, UInt word, uint32_t samples)
+Pixel::Pixel(UInt primitive, Int x, Int y, UInt word, uint32_t samples, abi::SamplePattern pattern)
     : primitive_(primitive),
       x_(x + Int(builder(), argumentField(builder(), Type::I32, offsetof(FragmentArguments, tileX)))),
       y_(y + Int(builder(), argumentField(builder(), Type::I32, offsetof(FragmentArguments, tileY)))),
       word_(word),
-      samples_(samples) {}
+      samples_(samples),
+      pattern_(pattern) {}
 
 Pixel Pixel::neighbour(UInt corner) const {
   Pixel other = *this;
@@ -38,12 +39,10 @@ PixelOffset Pixel::center() const {
 }
 
 PixelOffset Pixel::positionOf(UInt sample) const {
-  const auto coordinate = [&](int32_t abi::Point::* axis) {
-    uint32_t byteForEach = 0;
-    for (uint32_t i = 0; i < samples_; ++i) byteForEach |= uint32_t(abi::samplePosition(samples_, i).*axis) << 8 * i;
-    return toFloat(Int(byteForEach >> (sample & (samples_ - 1)) * 8 & 0xFF));
+  const auto along = [&](uint32_t word) {
+    return toFloat(Int((word >> (sample & (samples_ - 1)) * 4 & 15) * (abi::kSubPixels / 16)));
   };
-  return {coordinate(&abi::Point::x), coordinate(&abi::Point::y)};
+  return {along(pattern_.x), along(pattern_.y)};
 }
 
 Value Pixel::primitiveField(Type type, size_t offset) const { return loadGeometry(type, primitive_ + offset); }

@@ -22,7 +22,7 @@ struct Sample {
 class Pixel {
  public:
   /// `x` and `y` are within the tile, and `word` is within a plane.
-  Pixel(ir::UInt primitive, ir::Int x, ir::Int y, ir::UInt word, uint32_t samples);
+  Pixel(ir::UInt primitive, ir::Int x, ir::Int y, ir::UInt word, uint32_t samples, abi::SamplePattern pattern);
 
   ir::Builder& builder() const { return primitive_.builder(); }
   uint32_t samples() const { return samples_; }
@@ -68,6 +68,7 @@ class Pixel {
   ir::Int y_;
   ir::UInt word_;
   uint32_t samples_;
+  abi::SamplePattern pattern_;
 };
 
 }  // namespace lanewise::stages

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "jit/abi/graphics_state.h"
+#include "jit/abi/heaps.h"
 #include "jit/ir/error.h"
 #include "jit/stages/image/instruction.h"
 
@@ -24,11 +25,14 @@ std::optional<uint32_t> varyingOf(BuiltInSlot slot) {
 }
 
 ShaderUsage::ShaderUsage(const Shader& shader)
-    : earlyFragmentTests(shader.earlyFragmentTests), runsPerSample(shader.runsPerSample) {
+    : earlyFragmentTests(shader.earlyFragmentTests),
+      runsPerSample(shader.runsPerSample),
+      interlocks(shader.interlocks) {
   if (shader.clipDistances + shader.cullDistances > abi::kMaxDistances) {
     throw InputError(fmt::format("the shader has more than {} clip and cull distances", abi::kMaxDistances));
   }
-  usesOtherLanes = shader.subgroupSize != 0 && shader.stage != Stage::Fragment;
+  usesSubgroups = shader.subgroupSize != 0;
+  usesOtherLanes = usesSubgroups && shader.stage != Stage::Fragment;
   forEachInst(shader.function.root(), [&](const Inst* inst) { note(shader.function, *inst); });
   if (writes(BuiltIn::ClipDistance)) clipDistances = shader.clipDistances;
   if (writes(BuiltIn::CullDistance)) cullDistances = shader.cullDistances;
@@ -40,14 +44,16 @@ bool ShaderUsage::usesOutputAt(uint32_t location) const { return hasLocation(out
 void ShaderUsage::note(const Function& function, const Inst& inst) {
   const Op op = inst.op;
   usesDescriptors |= namesBinding(op);
-  usesPushConstants |= op == Op::PushBase;
+  const bool isMapped =
+      namesBinding(op) && abi::HeapKey::decode(fromImm<Binding>(inst.imm).set).resource != abi::HeapResource::None;
+  usesPushConstants |= op == Op::PushBase || isMapped;
   usesOtherLanes |= op == Op::Shuffle || op == Op::Ballot || op == Op::Any;
   hasLoops |= op == Op::Loop;
   discards |= op == Op::Demote;
   if (isAccess(op)) {
     hasSideEffects |= op != Op::Load && inst.access().space == Space::Global;
-    usesRawPointers |= inst.access().bounds == Bounds::Raw;
   } else if (op == Op::Image) {
+    usesImages = true;
     hasSideEffects |= function.imageOps[inst.imm].writes();
     usesOtherLanes |= takesDerivatives(function.imageOps[inst.imm]);
   } else if (op == Op::Input) {
@@ -55,7 +61,7 @@ void ShaderUsage::note(const Function& function, const Inst& inst) {
     inputs.set(input.slot);
     if (input.interpolation == Interpolation::NoPerspective) inputs.set(kClipWVarying);
     readsCoverage |= input.position == Position::Centroid;
-  } else if (op == Op::Output) {
+  } else if (op == Op::Output || op == Op::StoreOutput) {
     outputs.set(inst.imm);
   } else if (op == Op::LoadOutput) {
     outputsRead.set(inst.imm);

@@ -27,8 +27,9 @@ struct ShaderUsage {
   bool writes(ir::BuiltIn builtIn) const { return (builtInsWritten >> static_cast<uint32_t>(builtIn) & 1) != 0; }
   bool usesInputAt(uint32_t location) const;
   bool usesOutputAt(uint32_t location) const;
-  /// Whether running an invocation that nobody asked for could be noticed, or could fault.
-  bool needsExactInvocations() const { return hasSideEffects || usesRawPointers || usesOtherLanes; }
+  /// Whether running an invocation that nobody asked for could be noticed.
+  bool needsExactInvocations() const { return hasSideEffects || usesOtherLanes; }
+  bool operator==(const ShaderUsage&) const = default;
 
   Varyings inputs;
   Varyings outputs;
@@ -37,8 +38,9 @@ struct ShaderUsage {
   uint32_t clipDistances = 0;
   uint32_t cullDistances = 0;
   bool hasSideEffects = false;
-  bool usesRawPointers = false;
   bool usesDescriptors = false;
+  bool usesImages = false;
+  bool usesSubgroups = false;
   bool usesPushConstants = false;
   bool usesOtherLanes = false;
   bool readsCoverage = false;  ///< Through SampleMask or a centroid.
@@ -46,6 +48,7 @@ struct ShaderUsage {
   bool discards = false;
   bool earlyFragmentTests = false;
   bool runsPerSample = false;
+  bool interlocks = false;
 
  private:
   void note(const ir::Function& function, const ir::Inst& inst);

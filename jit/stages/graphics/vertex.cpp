@@ -29,6 +29,8 @@ class VertexStage : public PreRasterStage {
  private:
   Value lowerInput(const Inst* inst) override {
     const uint32_t slot = fromImm<InputSlot>(inst->imm).slot;
+    const bool isAbsent = key_.attributes[slot / 4].format == 0;
+    if (isAbsent && slot % 4 == kAlpha && !isFloat(inst->type)) return b.i32(1);
     return b.bitcast(inst->type, attributes_[slot / 4][slot % 4]);
   }
 

@@ -10,15 +10,17 @@ namespace {
 /// An offset past the end of every image and texel buffer.
 constexpr uint32_t kNowhere = abi::kMaxImageBytes;
 
-struct Target {
+constexpr uint32_t kR64Uint = 110;  ///< A VkFormat.
+
+struct AccessedTexel {
   Level level;
   TexelPlace place;
   UInt offset;
   Bool inside;
 };
 
-/// The shader may declare a larger format than the view has, so the size in bytes has the last word.
-Target locateInBuffer(const ImageInstruction& instruction, const View& view) {
+/// A record may be rewritten after the code for its format was chosen, so the size in bytes has the last word.
+AccessedTexel locateInBuffer(const ImageInstruction& instruction, const View& view) {
   const unsigned bytes = view.format().bytes;
   const UInt x = instruction.whole(ImageOperand::Coordinate);
   const UInt width =
@@ -26,7 +28,7 @@ Target locateInBuffer(const ImageInstruction& instruction, const View& view) {
   return {.offset = x * bytes, .inside = x < width};
 }
 
-void chooseLevel(const ImageInstruction& instruction, const View& view, Target& target) {
+void chooseLevel(const ImageInstruction& instruction, const View& view, AccessedTexel& target) {
   Builder& b = instruction.b;
   const UInt lod = instruction.has(ImageOperand::Lod) ? instruction.whole(ImageOperand::Lod) : UInt(b, b.i32(0));
   target.level = view.level(lod);
@@ -34,12 +36,12 @@ void chooseLevel(const ImageInstruction& instruction, const View& view, Target& 
   if (view.state().hasMinLod) target.inside &= lod >= UInt(truncToInt(view.minLod()));
 }
 
-Target locateInImage(const ImageInstruction& instruction, const View& view) {
+AccessedTexel locateInImage(const ImageInstruction& instruction, const View& view) {
   Builder& b = instruction.b;
-  Target target;
+  AccessedTexel target;
   chooseLevel(instruction, view, target);
   if (!view.storedFormat().isCompressed()) {
-    target.level.size[0] = min(target.level.size[0], target.level.rowPitch / view.format().bytes);
+    target.level.size[0] = min(target.level.size[0], target.level.layout.columnsInMemory());
   }
   target.place.fill({b, b.i32(0)});
   for (unsigned i = 0; i < std::min(instruction.op.countOf(ImageOperand::Coordinate), 3U); ++i) {
@@ -49,16 +51,16 @@ Target locateInImage(const ImageInstruction& instruction, const View& view) {
         instruction.whole(ImageOperand::Coordinate, i) + (moves ? instruction.whole(ImageOperand::Offset, i) : 0);
     target.inside &= target.place[axis] < target.level.size[axis];
   }
-  target.offset = view.offsetOf(target.level, target.place);
+  target.offset = target.level.layout.offsetOf(target.place);
   if (instruction.has(ImageOperand::Sample)) {
     target.inside &= instruction.whole(ImageOperand::Sample) < view.field(offsetof(Record, samples));
-    target.offset += instruction.whole(ImageOperand::Sample) * view.field(offsetof(Record, samplePitch));
+    target.offset += target.level.layout.offsetOfSample(instruction.whole(ImageOperand::Sample));
   }
   return target;
 }
 
 /// Zeros where the target is outside.
-TexelWords readWords(const ImageInstruction& instruction, const View& view, Target target) {
+TexelWords readWords(const ImageInstruction& instruction, const View& view, AccessedTexel target) {
   Builder& b = instruction.b;
   if (!view.storedFormat().isCompressed()) {
     const Memory memory = view.memory(Bounds::Checked, instruction.op.isVolatile);
@@ -70,22 +72,25 @@ TexelWords readWords(const ImageInstruction& instruction, const View& view, Targ
   return words;
 }
 
-Values readTexel(const ImageInstruction& instruction, const View& view, const Target& target) {
+Values readTexel(const ImageInstruction& instruction, const View& view, const AccessedTexel& target) {
   const TexelWords words = readWords(instruction, view, target);
   return instruction.resultsOf(view.swizzle(decodeTexel(instruction.b, view.format(), words)));
 }
 
-void writeTexel(const ImageInstruction& instruction, const View& view, const Target& target) {
+void writeTexel(const ImageInstruction& instruction, const View& view, const AccessedTexel& target) {
   Builder& b = instruction.b;
-  const Type type = valueTypeOf(view.format());
-  if (bitsOf(type) != bitsOf(instruction.operand(ImageOperand::Texel)->type)) return;
+  // No conversion leads from a 64-bit integer to other texels of its size. They get its bits, as from an atomic.
+  const unsigned bits = bitsOf(instruction.operand(ImageOperand::Texel)->type);
+  const abi::Format& format = bits == 64 && view.format().bytes == 8 ? abi::formatOf(kR64Uint) : view.format();
+  const Type type = valueTypeOf(format);
+  if (bitsOf(type) != bits) return;
   Texel texel;
   for (unsigned i = 0; i < 4; ++i) texel[i] = b.bitcast(type, instruction.operand(ImageOperand::Texel, i));
-  storeTexel(b, view.format(), view.memory(Bounds::Raw, instruction.op.isVolatile), target.offset,
-             encodeTexel(b, view.format(), texel), target.inside);
+  storeTexel(b, format, view.memory(Bounds::Raw, instruction.op.isVolatile), target.offset,
+             encodeTexel(b, format, texel), target.inside);
 }
 
-Value updateTexel(const ImageInstruction& instruction, const View& view, const Target& target) {
+Value updateTexel(const ImageInstruction& instruction, const View& view, const AccessedTexel& target) {
   Builder& b = instruction.b;
   Value value = instruction.operand(ImageOperand::Texel);
   Value zero = b.constant(value->type, 0);
@@ -110,12 +115,34 @@ Values querySize(const ImageInstruction& instruction, const View& view) {
   return size;
 }
 
+Value queryFormat(Builder& b, Value record) {
+  std::vector<uint32_t> numbers;
+  for (const abi::Format& format : abi::allFormats()) numbers.push_back(format.number);
+  const Memory table = b.data({reinterpret_cast<const uint8_t*>(numbers.data()), numbers.size() * sizeof(uint32_t)});
+  return b.load(Type::I32, table, formatIndexAt(b, record) * sizeof(uint32_t));
+}
+
+/// Every view that is written has a base, and every sampler an anisotropy of at least 1.
+Value queryWritten(const ImageInstruction& instruction) {
+  Builder& b = instruction.b;
+  const UInt field(
+      b, instruction.has(ImageOperand::Sampler)
+             ? loadField(b, Type::I32, instruction.operand(ImageOperand::Sampler),
+                         offsetof(abi::SamplerDescriptor, maxAnisotropy))
+             : loadField(b, Type::I64, instruction.operand(ImageOperand::Image), offsetof(Record, texels.base)));
+  return b.select(field == 0, b.i32(0), b.i32(1));
+}
+
 }  // namespace
+
+UInt formatIndexAt(Builder& b, Value record) {
+  return UInt(b, loadField(b, Type::I32, record, offsetof(Record, texels.state.format))) & 0xFF;
+}
 
 Values accessTexel(const ImageInstruction& instruction, const View& view) {
   const bool isBuffer = instruction.op.dim == ImageDim::Buffer;
   if (view.storedFormat().isCompressed() && (isBuffer || instruction.op.writes())) return instruction.zeros();
-  const Target target = isBuffer ? locateInBuffer(instruction, view) : locateInImage(instruction, view);
+  const AccessedTexel target = isBuffer ? locateInBuffer(instruction, view) : locateInImage(instruction, view);
   switch (instruction.op.action) {
     case ImageAction::Write: writeTexel(instruction, view, target); return {};
     case ImageAction::Atomic: return {updateTexel(instruction, view, target)};
@@ -128,6 +155,8 @@ Values queryImage(const ImageInstruction& instruction) {
   switch (instruction.op.action) {
     case ImageAction::QueryLevels: return {view.field(offsetof(Record, levelCount))};
     case ImageAction::QuerySamples: return {view.field(offsetof(Record, samples))};
+    case ImageAction::QueryFormat: return {queryFormat(instruction.b, instruction.operand(ImageOperand::Image))};
+    case ImageAction::QueryWritten: return {queryWritten(instruction)};
     default: return querySize(instruction, view);
   }
 }

@@ -8,7 +8,10 @@ namespace lanewise::stages {
 /// Fetch, Read, Write or Atomic. The record may be the null descriptor, unless the format is compressed.
 ir::Values accessTexel(const ImageInstruction& instruction, const View& view);
 
-/// QuerySize, QueryLevels or QuerySamples, which need none of the view's state.
+/// Any query but QueryLod. These need none of the view's state.
 ir::Values queryImage(const ImageInstruction& instruction);
+
+/// The Format::index that a view's record holds at run time.
+ir::UInt formatIndexAt(ir::Builder& b, ir::Value record);
 
 }  // namespace lanewise::stages

@@ -82,6 +82,7 @@ class Axis {
 
   EdgeCrossing crossing(unsigned step) const { return {step != 0, step != 0 ? first_ >= Int(size_ - 1) : first_ < 0}; }
   Bool touchesEdge() const { return UInt(first_) >= size_ - 1; }
+  bool stopsAtCentres() const { return stopsAtCentres_; }
   /// Whether the second texel is needed, and does not follow the first.
   Bool isSplit() const {
     if (stopsAtCentres_) return {size_.builder(), size_.builder().boolean(false)};
@@ -127,52 +128,92 @@ class FootprintReader {
   }
 
   Footprint read() const {
-    const Values words = readWords();
+    Footprint footprint = footprintOf(readWords());
+    for (unsigned tap = 0; tap < tapCount_; ++tap) footprint.taps[tap].isBorder = isBorder(tap);
+    return footprint;
+  }
+
+  void tryCentres(const FinishShortcut& finish) const {
+    UInt weights(b, b.i32(0));
+    for (const Axis& axis : axes_) weights |= axis.weight();
+    b.ifThen(!any(weights % kSubTexels != 0),
+             [&] { finish({.taps = {{view_.read(level_, wrappedPlaceOf(0)), isBorder(0)}}}); });
+  }
+
+  void tryInterior(const FinishShortcut& finish) const {
+    Bool needsModes = level_.layout.endsRun(UInt(axes_[0].unwrapped(0)));
+    for (const Axis& axis : axes_) {
+      if (!axis.stopsAtCentres()) needsModes |= axis.touchesEdge();
+    }
+    const auto placeOf = [&](unsigned tap) {
+      TexelPlace place = wrappedPlaceOf(tap);
+      for (unsigned i = 0; i < point_.axes; ++i) {
+        if (!axes_[i].stopsAtCentres()) place[i] = UInt(axes_[i].unwrapped(stepOf(tap, i)));
+      }
+      return place;
+    };
+    // Inactive lanes load too, so they count.
+    b.ifThen(!Bool(b, b.emit(Op::Any, {needsModes})), [&] {
+      finish(footprintOf(view_.readAll(level_, tapCount_, placeOf, [&] { return readPairs(placeOf); })));
+    });
+  }
+
+ private:
+  Footprint footprintOf(const Values& words) const {
     const unsigned wordCount = wordsIn(view_.format());
-    Footprint footprint;
+    Footprint footprint{.taps = std::vector<Tap>(tapCount_)};
     for (unsigned tap = 0; tap < tapCount_; ++tap) {
-      footprint.taps.push_back({.isBorder = isBorder(tap)});
-      std::copy_n(&words[tap * wordCount], wordCount, footprint.taps.back().words.begin());
+      std::copy_n(&words[tap * wordCount], wordCount, footprint.taps[tap].words.begin());
     }
     if (tapCount_ == 1) return footprint;
     for (const Axis& axis : axes_) footprint.weights.push_back(axis.weight());
     return footprint;
   }
 
- private:
   static unsigned stepOf(unsigned tap, unsigned axis) { return tap >> axis & 1; }
 
+  std::vector<Type> wordTypes() const { return std::vector(tapCount_ * wordsIn(view_.format()), Type::I32); }
+
   Values readWords() const {
-    if (tapCount_ == 1 || view_.storedFormat().isCompressed()) return readEachTap();
-    const std::vector types(tapCount_ * wordsIn(view_.format()), Type::I32);
-    if (seamless_) {
-      const Bool touchesEdge = axes_[0].touchesEdge() | axes_[1].touchesEdge();
-      return branch(any(touchesEdge), types, [&] { return readEachTap(); }, [&] { return readPairs(); });
-    }
-    Values pairs = readPairs();
-    return branch(any(axes_[0].isSplit()), types, [&] { return withSecondsReread(pairs); }, [&] { return pairs; });
+    if (tapCount_ == 1) return readEachTap();
+    const auto readRows = [&] {
+      return view_.readAll(
+          level_, tapCount_, [&](unsigned tap) { return wrappedPlaceOf(tap); }, [&] { return readWrappedPairs(); });
+    };
+    if (!seamless_) return readRows();
+    const Bool touchesEdge = axes_[0].touchesEdge() | axes_[1].touchesEdge();
+    return branch(any(touchesEdge), wordTypes(), [&] { return readEachTap(); }, readRows);
   }
 
   Values readEachTap() const {
-    Values words;
-    for (unsigned tap = 0; tap < tapCount_; ++tap) append(words, view_.read(level_, placeOf(tap)));
-    return words;
+    const auto fromRows = [&] {
+      std::vector<TexelPlace> places;
+      for (unsigned tap = 0; tap < tapCount_; ++tap) places.push_back(placeOf(tap));
+      return view_.readRuns(level_, places, 1);
+    };
+    return view_.readAll(level_, tapCount_, [&](unsigned tap) { return placeOf(tap); }, fromRows);
   }
 
   /// Nearly always, the two texels of a row are neighbours in memory, and one load reads both.
-  Values readPairs() const {
-    Values words;
-    for (unsigned tap = 0; tap < tapCount_; tap += 2) {
-      for (const TexelWords& texel : view_.readRun(level_, wrappedPlaceOf(tap), 2)) append(words, texel);
-    }
-    return words;
+  Values readPairs(const std::function<TexelPlace(unsigned)>& placeOfTap) const {
+    std::vector<TexelPlace> places;
+    for (unsigned tap = 0; tap < tapCount_; tap += 2) places.push_back(placeOfTap(tap));
+    return view_.readRuns(level_, places, 2);
+  }
+
+  Values readWrappedPairs() const {
+    Bool isSplit = level_.layout.endsRun(axes_[0].wrapped(0));
+    if (!seamless_) isSplit = isSplit | axes_[0].isSplit();
+    Values pairs = readPairs([&](unsigned tap) { return wrappedPlaceOf(tap); });
+    return branch(any(isSplit), wordTypes(), [&] { return withSecondsReread(pairs); }, [&] { return pairs; });
   }
 
   Values withSecondsReread(Values words) const {
-    const unsigned count = wordsIn(view_.format());
-    for (unsigned tap = 1; tap < tapCount_; tap += 2) {
-      std::copy_n(view_.read(level_, placeOf(tap)).begin(), count, &words[tap * count]);
-    }
+    std::vector<TexelPlace> places;
+    for (unsigned tap = 1; tap < tapCount_; tap += 2) places.push_back(placeOf(tap));
+    const Values seconds = view_.readRuns(level_, places, 1);
+    const size_t count = wordsIn(view_.format());
+    for (size_t i = 0; i < places.size(); ++i) std::copy_n(&seconds[i * count], count, &words[(2 * i + 1) * count]);
     return words;
   }
 
@@ -205,10 +246,6 @@ class FootprintReader {
     return outside;
   }
 
-  void append(Values& words, const TexelWords& texel) const {
-    words.insert(words.end(), texel.begin(), texel.begin() + wordsIn(view_.format()));
-  }
-
   Builder& b;
   const View& view_;
   const Level& level_;
@@ -223,6 +260,18 @@ class FootprintReader {
 Footprint readFootprint(const View& view, const abi::SamplerState& sampler, const Level& level,
                         const SamplePoint& point, Bool linear) {
   return FootprintReader(view, sampler, level, point, linear).read();
+}
+
+void tryCentres(const View& view, const abi::SamplerState& sampler, const Level& level, const SamplePoint& point,
+                const FinishShortcut& finish) {
+  Builder& b = point.layer.builder();
+  FootprintReader(view, sampler, level, point, {b, b.boolean(true)}).tryCentres(finish);
+}
+
+void tryInterior(const View& view, const abi::SamplerState& sampler, const Level& level, const SamplePoint& point,
+                 const FinishShortcut& finish) {
+  Builder& b = point.layer.builder();
+  FootprintReader(view, sampler, level, point, {b, b.boolean(true)}).tryInterior(finish);
 }
 
 }  // namespace lanewise::stages

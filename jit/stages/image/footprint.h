@@ -25,4 +25,14 @@ struct Footprint {
 Footprint readFootprint(const View& view, const abi::SamplerState& sampler, const Level& level,
                         const SamplePoint& point, ir::Bool linear);
 
+/// Each of these tests whether a linear filter of the whole batch can do with less work. If so, it runs `finish` on a
+/// footprint that gives the same colour, and that must leave by an exit.
+using FinishShortcut = std::function<void(const Footprint&)>;
+/// All lanes are at the centres of texels, as when a picture is drawn at its own size. One tap then serves.
+void tryCentres(const View& view, const abi::SamplerState& sampler, const Level& level, const SamplePoint& point,
+                const FinishShortcut& finish);
+/// No lane's footprint crosses an edge, so the address modes have nothing to do.
+void tryInterior(const View& view, const abi::SamplerState& sampler, const Level& level, const SamplePoint& point,
+                 const FinishShortcut& finish);
+
 }  // namespace lanewise::stages

@@ -32,6 +32,8 @@ std::vector<Type> ImageInstruction::resultTypes() const {
     case ImageAction::Write: return {};
     case ImageAction::Atomic: return {operand(ImageOperand::Texel)->type};
     case ImageAction::QuerySize: return std::vector(axes() + (op.arrayed ? 1 : 0), Type::I32);
+    case ImageAction::QueryFormat:
+    case ImageAction::QueryWritten:
     case ImageAction::QueryLevels:
     case ImageAction::QuerySamples: return {Type::I32};
     case ImageAction::QueryLod: return {Type::F32, Type::F32};

@@ -28,6 +28,9 @@ struct ImageInstruction {
   ir::Builder& b;
   ir::ImageOp op;
   ir::Values args;
+  /// A sample also gets code for the cases that are common where neighbouring lanes shade neighbouring pixels. That
+  /// nearly doubles its size, and changes no result.
+  bool takesShortcuts = false;
 
   bool has(ir::ImageOperand role) const { return op.countOf(role) != 0; }
   ir::Value operand(ir::ImageOperand role, unsigned i = 0) const { return args[op.firstOf(role) + i]; }

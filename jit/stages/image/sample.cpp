@@ -34,12 +34,22 @@ class Sampling {
   }
 
   Values sample() {
-    const Float lod = biasedLod();
-    const Bool minLinear(b, b.boolean(sampler_.minFilter == Filter::Linear));
-    const Bool magLinear(b, b.boolean(sampler_.magFilter == Filter::Linear));
-    const Bool linear = select(clamp(lod, lowestLod(), highestLod()) > 0.0F, minLinear, magLinear);
-    const Texel texel = probes_ ? averageProbes(levelOf(lod), linear) : filterLevels(point_, levelOf(lod), linear);
-    return instruction_.resultsOf(view_.swizzle(texel));
+    const auto resultsOf = [&](const Texel& texel) { return instruction_.resultsOf(view_.swizzle(texel)); };
+    if (!mayTakeShortcuts()) return resultsOf(sampleAnywhere());
+    Inst* scope = b.beginScope(instruction_.resultTypes());
+    const auto finish = [&](const Footprint& footprint) {
+      Texel texel = filter_.finish(blend(footprint));
+      // The average of one probe is still a sum, which turns -0 into 0.
+      for (Value& channel : std::span(texel).first(hasProbes() && view_.format().isFloat() ? 4 : 0))
+        channel = 0.0F + Float(b, channel);
+      b.exit(scope, resultsOf(texel));
+    };
+    b.ifThen(hasLevels() || hasProbes() ? isMagnified().value() : b.boolean(true), [&] {
+      if (!hasLevels()) tryCentres(view_, sampler_, view_.firstLevel(), point_, finish);
+      tryInterior(view_, sampler_, view_.firstLevel(), point_, finish);
+    });
+    b.exit(scope, resultsOf(sampleAnywhere()));
+    return b.end();
   }
 
   Values gather() {
@@ -76,6 +86,39 @@ class Sampling {
 
   Float samplerField(size_t offset) const {
     return {b, loadField(b, Type::F32, instruction_.operand(ImageOperand::Sampler), offset)};
+  }
+
+  bool hasLevels() const {
+    return !view_.state().singleLevel && !(sampler_.firstLevelOnly && !view_.state().hasMinLod);
+  }
+  bool hasProbes() const {
+    return sampler_.anisotropic && instruction_.op.dim == ImageDim::D2 && !instruction_.has(ImageOperand::Lod);
+  }
+
+  /// A signed border colour may be -0, which a weight of zero does not leave as it is.
+  bool mayTakeShortcuts() const {
+    const bool isLinear = sampler_.magFilter == Filter::Linear && sampler_.minFilter == Filter::Linear;
+    return instruction_.takesShortcuts && isLinear && !cube_ && !view_.state().hasMinLod &&
+           !instruction_.has(ImageOperand::MinLod) && view_.format().numeric != abi::Numeric::Snorm;
+  }
+
+  /// Whether the level of detail is at most 0 in all lanes. Each then takes one probe of the first level.
+  Bool isMagnified() const {
+    Bool holds = (lowestLod() <= 0.0F) & (bias() <= 0.0F);
+    if (instruction_.has(ImageOperand::Lod)) {
+      holds &= instruction_.real(ImageOperand::Lod) <= 0.0F;
+    } else {
+      holds &= max(squaredLength(ImageOperand::GradientX), squaredLength(ImageOperand::GradientY)) <= 1.0F;
+    }
+    return !any(!holds);
+  }
+
+  Texel sampleAnywhere() {
+    const Float lod = biasedLod();
+    const Bool minLinear(b, b.boolean(sampler_.minFilter == Filter::Linear));
+    const Bool magLinear(b, b.boolean(sampler_.magFilter == Filter::Linear));
+    const Bool linear = select(clamp(lod, lowestLod(), highestLod()) > 0.0F, minLinear, magLinear);
+    return probes_ ? averageProbes(levelOf(lod), linear) : filterLevels(point_, levelOf(lod), linear);
   }
 
   Vector3 vectorOf(ImageOperand role) const {
@@ -121,7 +164,7 @@ class Sampling {
     const Float alongX = squaredLength(ImageOperand::GradientX);
     const Float alongY = squaredLength(ImageOperand::GradientY);
     const Float longer = max(alongX, alongY);
-    if (!sampler_.anisotropic || instruction_.op.dim != ImageDim::D2) return logOfRoot(longer);
+    if (!hasProbes()) return logOfRoot(longer);
 
     // Probes closer together than a texel would add nothing.
     const Float shorter = max(min(alongX, alongY), 1.0F);
@@ -134,11 +177,14 @@ class Sampling {
     return logOfRoot(longer / (ratio * ratio));
   }
 
+  Float bias() const {
+    Float sum = samplerField(offsetof(SamplerDescriptor, lodBias));
+    if (instruction_.has(ImageOperand::Bias)) sum += instruction_.real(ImageOperand::Bias);
+    return clamp(sum, -abi::kMaxSamplerLodBias, abi::kMaxSamplerLodBias);
+  }
+
   Float biasedLod() {
-    Float bias = samplerField(offsetof(SamplerDescriptor, lodBias));
-    if (instruction_.has(ImageOperand::Bias)) bias += instruction_.real(ImageOperand::Bias);
-    const Float base = instruction_.has(ImageOperand::Lod) ? instruction_.real(ImageOperand::Lod) : lodOfGradients();
-    return base + clamp(bias, -abi::kMaxSamplerLodBias, abi::kMaxSamplerLodBias);
+    return (instruction_.has(ImageOperand::Lod) ? instruction_.real(ImageOperand::Lod) : lodOfGradients()) + bias();
   }
 
   Float lowestLod() const {
@@ -151,7 +197,7 @@ class Sampling {
   /// first, since they are the same in every lane.
   Float levelOf(Float lod) const {
     const abi::ViewState& state = view_.state();
-    if (state.singleLevel || (sampler_.firstLevelOnly && !state.hasMinLod)) return {b, b.real(Type::F32, 0)};
+    if (!hasLevels()) return {b, b.real(Type::F32, 0)};
     const auto inView = [&](Float limit) {
       return clamp(limit, state.hasMinLod ? view_.minLod() : 0.0F, toFloat(Int(view_.levelCount() - 1)));
     };
@@ -160,7 +206,10 @@ class Sampling {
   static Float nearestLevel(Float level) { return ceil(level + 0.5F) - 1.0F; }
 
   Blend filterLevel(const Level& level, const SamplePoint& point, Bool linear) const {
-    const Footprint footprint = readFootprint(view_, sampler_, level, point, linear);
+    return blend(readFootprint(view_, sampler_, level, point, linear));
+  }
+
+  Blend blend(const Footprint& footprint) const {
     std::vector<Blend> colors;
     for (const Tap& tap : footprint.taps) colors.push_back(filter_.unpack(tap));
     for (const Weight& weight : footprint.weights) {

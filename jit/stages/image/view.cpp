@@ -1,11 +1,23 @@
 #include "jit/stages/image/view.h"
 
+#include <algorithm>
+
+#include "jit/abi/decoded_texels.h"
+#include "jit/abi/host_calls.h"
 #include "jit/abi/image_calls.h"
 
 namespace lanewise::stages {
 
 using namespace ir;
 using Record = abi::ImageDescriptor;
+using abi::DecodedTexels;
+
+namespace {
+
+/// The C++ functions that kernels call take and give rows with a word for each lane.
+constexpr uint32_t kRowBytes = kMaxWidth * 4;
+
+}  // namespace
 
 abi::Format View::decodedForm(const abi::Format& stored) {
   if (!stored.isCompressed()) return stored;
@@ -28,20 +40,13 @@ Level View::level(UInt index) const {
   index = state_.singleLevel ? UInt(b, b.i32(0)) : min(index, abi::kMaxImageLevels);
   const bool isFirst = index.value()->isConst(0);
   const auto shrink = [&](UInt size) { return isFirst ? size : max(size >> index, 1); };
-  const auto entry = [&](size_t table) {
-    const Memory entries{UInt(b, record_) + table, b.i32(sizeof(Record::LevelTable)), {Space::Constant}};
-    return isFirst ? field(table + plane_ * sizeof(uint32_t))
-                   : UInt(b, b.load(Type::I32, entries, index * sizeof(uint32_t)));
-  };
   const UInt slices = field(offsetof(Record, slices));
   const auto side = [&](size_t member, unsigned axis) {
     return (field(member) + planeShift_[axis]) >> planeShift_[axis];
   };
-  return {.size = {shrink(side(offsetof(Record, texels.width), 0)), shrink(side(offsetof(Record, height), 1)),
-                   state_.is3D ? shrink(slices) : slices},
-          .offset = isFirst && plane_ == 0 ? index : entry(offsetof(Record, offsets)),
-          .rowPitch = entry(offsetof(Record, rowPitches)),
-          .isFirst = isFirst};
+  const std::array size{shrink(side(offsetof(Record, texels.width), 0)), shrink(side(offsetof(Record, height), 1)),
+                        state_.is3D ? shrink(slices) : slices};
+  return {size, {record_, storedFormat(), index, plane_, size[1]}};
 }
 
 View View::plane(unsigned index) const {
@@ -52,48 +57,96 @@ View View::plane(unsigned index) const {
   return plane;
 }
 
-UInt View::offsetOf(const Level& level, const TexelPlace& place) const {
-  const uint32_t side = storedFormat().blockSide();
-  const UInt row = place[1] / side + place[2] * ((level.size[1] + (side - 1)) / side);
-  return row * level.rowPitch + (level.offset + place[0] / side * storedFormat().bytes);
-}
-
 TexelWords View::read(const Level& level, const TexelPlace& place) const {
-  if (storedFormat().isCompressed()) return readCompressed(offsetOf(level, place), place[1] % 4 * 4 + place[0] % 4);
-  return readRun(level, place, 1).front();
+  const Values loaded =
+      readAll(level, 1, [&](unsigned) { return place; }, [&] { return readRuns(level, {&place, 1}, 1); });
+  TexelWords words{};
+  std::ranges::copy(loaded, words.begin());
+  return words;
 }
 
-std::vector<TexelWords> View::readRun(const Level& level, const TexelPlace& place, unsigned count) const {
-  const UInt offset = offsetOf(level, place);
-  const unsigned bytes = format_.bytes;
-  Memory texels = memory(Bounds::Trusted);
-  // Mipmaps are for surfaces that are seen at an angle. Without them, a picture is mostly drawn upright.
-  if (!level.isFirst) texels.access.locality = Locality::Sweep;
-  if (level.isFirst && bytes % 4 == 0) texels.access.locality = Locality::Rows;
-  std::vector<TexelWords> run(count);
+Values View::readAll(const Level& level, unsigned count, const std::function<TexelPlace(unsigned)>& placeOf,
+                     const std::function<Values()>& fromRows) const {
+  if (!storedFormat().isCompressed()) return fromRows();
+  const Memory validBits{decodedRecord(), b.i32(sizeof(DecodedTexels::valid)), {Space::Global}};
+  Values chunks;
+  UInt valid(b, b.i32(1));
   for (unsigned i = 0; i < count; ++i) {
-    for (unsigned word = 0; word < wordsIn(format_); ++word) {
-      const unsigned start = i * bytes + word * 4;
+    const UInt chunk = level.layout.runInImage(placeOf(i)) >> field(offsetof(Record, chunkShift));
+    if (std::ranges::count(chunks, chunk.value()) != 0) continue;
+    chunks.push_back(chunk);
+    valid = valid & UInt(b, b.load(Type::I32, validBits, chunk >> 3 & (sizeof(DecodedTexels::valid) - 4))) >> chunk;
+  }
+  // Inactive lanes load too, which is harmless only if there are addresses for the texels.
+  const Bool misses = any(valid == 0) | (decodedField(Type::I64, offsetof(DecodedTexels, texels)) == 0);
+  Inst* scope = b.beginScope(std::vector(count * wordsIn(format_), Type::I32));
+  b.ifThen(misses,
+           [&] { b.ifThen(!requestChunks(chunks), [&] { b.exit(scope, decodeSingly(level, count, placeOf)); }); });
+  b.exit(scope, fromRows());
+  return b.end();
+}
+
+Values View::readRuns(const Level& level, std::span<const TexelPlace> places, unsigned count) const {
+  const unsigned bytes = format_.bytes;
+  const bool isDecoded = storedFormat().isCompressed();
+  // All offsets come before the first load, where a strip ends (jit/passes/strips.h).
+  std::vector<UInt> offsets;
+  for (const TexelPlace& place : places) {
+    offsets.push_back(isDecoded ? level.layout.decodedOffsetOf(place) : level.layout.offsetOf(place));
+  }
+  Memory texels = memory(Bounds::Trusted);
+  if (isDecoded) texels.base = decodedField(Type::I64, offsetof(DecodedTexels, texels));
+  texels.access.locality = level.layout.localityOf(bytes);
+  Values runs;
+  for (const UInt& offset : offsets) {
+    for (unsigned i = 0; i < count * wordsIn(format_); ++i) {
+      const unsigned word = i % wordsIn(format_);
+      const unsigned start = i / wordsIn(format_) * bytes + word * 4;
       const unsigned kept = std::min(bytes - word * 4, 4U);
       const unsigned skipped = start % 4 + kept <= 4 ? start % 4 : 0;  // Short texels share a load.
       const UInt loaded(b, b.load(Type::I32, texels, offset + (start - skipped)));
-      run[i][word] = (loaded >> skipped * 8) & onesOf(Type::I32) >> (32 - kept * 8);
+      runs.push_back((loaded >> skipped * 8) & onesOf(Type::I32) >> (32 - kept * 8));
     }
   }
-  return run;
+  return runs;
 }
 
-/// The two rows of the exchange are those of `decodeLanes`.
-TexelWords View::readCompressed(UInt blockOffset, UInt texelInBlock) const {
-  constexpr uint32_t kRowBytes = kMaxWidth * 4;
-  const Memory exchange{b.scratch(2 * kRowBytes), nullptr, kOwnedMemory};
-  const UInt lane = laneIndex(b) * 4;
-  b.store(exchange, lane, blockOffset);
-  b.store(exchange, lane + kRowBytes, texelInBlock);
+Value View::decodedRecord() const { return loadField(b, Type::I64, record_, offsetof(Record, decoded)); }
+
+// It is Global for the reason that `memory` gives.
+UInt View::decodedField(Type type, size_t offset) const {
+  return {b, b.load(type, {decodedRecord(), nullptr, {Space::Global, Bounds::Trusted}}, b.i32(offset))};
+}
+
+Bool View::requestChunks(const Values& chunks) const {
+  const Memory rows{b.scratch(chunks.size() * kRowBytes), nullptr, kOwnedMemory};
+  for (size_t i = 0; i < chunks.size(); ++i) b.store(rows, laneIndex(b) * 4 + i * kRowBytes, chunks[i]);
+  Value granted = b.emit(Op::Call, Type::I64,
+                         {decodedField(Type::I64, offsetof(DecodedTexels, request)), decodedRecord(), rows.base,
+                          b.i64(chunks.size()), ballot(active(b))},
+                         abi::kRareCall);
+  return UInt(b, granted) != 0;
+}
+
+/// The rows of the exchange are those of `decodeLanes`.
+Values View::decodeSingly(const Level& level, unsigned count,
+                          const std::function<TexelPlace(unsigned)>& placeOf) const {
+  const Memory exchange{b.scratch(count * 2 * kRowBytes), nullptr, kOwnedMemory};
+  const auto slot = [&](unsigned texel, unsigned word) { return laneIndex(b) * 4 + (texel * 2 + word) * kRowBytes; };
+  for (unsigned i = 0; i < count; ++i) {
+    const TexelPlace place = placeOf(i);
+    b.store(exchange, slot(i, 0), level.layout.offsetOf(place));
+    b.store(exchange, slot(i, 1), place[1] % 4 * 4 + place[0] % 4);
+  }
   b.emit(Op::Call, Type::I64,
          {loadField(b, Type::I64, calls_, offsetof(abi::ImageCalls, decodeBlocks)), b.i64(state_.format),
-          memory(Bounds::Raw).base, exchange.base, ballot(active(b))});
-  return {b.load(Type::I32, exchange, lane), b.load(Type::I32, exchange, lane + kRowBytes)};
+          memory(Bounds::Raw).base, exchange.base, b.i64(count), ballot(active(b))});
+  Values words;
+  for (unsigned i = 0; i < count; ++i) {
+    for (unsigned word = 0; word < wordsIn(format_); ++word)
+      words.push_back(b.load(Type::I32, exchange, slot(i, word)));
+  }
+  return words;
 }
 
 Texel View::swizzle(const Texel& texel) const {

@@ -1,7 +1,10 @@
 // An image view or a texel buffer as generated code sees it: the state that is known now, and the record's address.
 #pragma once
 
+#include <functional>
+
 #include "jit/stages/image/instruction.h"
+#include "jit/stages/image/layout.h"
 #include "jit/stages/texel.h"
 
 namespace lanewise::stages {
@@ -9,13 +12,8 @@ namespace lanewise::stages {
 /// One mip level, which may differ between lanes.
 struct Level {
   std::array<ir::UInt, 3> size;  ///< Width, height and slices.
-  ir::UInt offset;
-  ir::UInt rowPitch;
-  bool isFirst = false;
+  LevelLayout layout;
 };
-
-/// A texel's column, row and slice.
-using TexelPlace = std::array<ir::UInt, 3>;
 
 class View {
  public:
@@ -38,18 +36,26 @@ class View {
   /// One plane of a video format, with no swizzle.
   View plane(unsigned index) const;
 
-  /// Of a texel, or of the block that holds it. This is abi::LevelLayout::offsetOf in IR.
-  ir::UInt offsetOf(const Level& level, const TexelPlace& place) const;
   /// The place must be inside the level in every lane, active or not.
   TexelWords read(const Level& level, const TexelPlace& place) const;
-  /// `count` texels of an uncompressed row, with as few loads as the padding of images allows.
-  std::vector<TexelWords> readRun(const Level& level, const TexelPlace& place, unsigned count) const;
+  /// The words of `count` texels, one texel after another. `fromRows` gives them by `readRuns`, and for a compressed
+  /// format it runs only where their rows are decoded. Elsewhere the blocks at `placeOf(0)` and on are decoded singly.
+  ir::Values readAll(const Level& level, unsigned count, const std::function<TexelPlace(unsigned)>& placeOf,
+                     const std::function<ir::Values()>& fromRows) const;
+  /// The words of `count` texels from each place on, with as few loads as the padding of images allows. Those past the
+  /// end of a run (LevelLayout::endsRun) are arbitrary. See `readAll`.
+  ir::Values readRuns(const Level& level, std::span<const TexelPlace> places, unsigned count) const;
 
   Texel swizzle(const Texel& texel) const;
 
  private:
   static abi::Format decodedForm(const abi::Format& stored);
-  TexelWords readCompressed(ir::UInt blockOffset, ir::UInt texelInBlock) const;
+
+  // For compressed formats. See jit/abi/decoded_texels.h.
+  ir::Value decodedRecord() const;
+  ir::UInt decodedField(ir::Type type, size_t offset) const;
+  ir::Bool requestChunks(const ir::Values& chunks) const;
+  ir::Values decodeSingly(const Level& level, unsigned count, const std::function<TexelPlace(unsigned)>& placeOf) const;
 
   ir::Builder& b;
   ir::Value record_;

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "jit/abi/align.h"
 #include "jit/abi/primitive_stages.h"
 
 namespace lanewise::raster {
@@ -43,11 +44,17 @@ auto withIndices(const IndexBuffer& buffer, const Visit& visit) {
   return visit(reinterpret_cast<const uint8_t*>(buffer.data));
 }
 
+template <typename Index>
+Index restartIndexOf(const IndexBuffer& buffer) {
+  return static_cast<Index>(buffer.restartIndex.value_or(std::numeric_limits<Index>::max()));
+}
+
 }  // namespace
 
 uint32_t cornersOf(Topology topology) { return patternOf(topology).corners; }
 
-Assembly::Assembly(const Draw& draw, const InputState& input, bool lastVertexProvokes, bool keepsWhole)
+Assembly::Assembly(exec::Workers& workers, const Draw& draw, const InputState& input, bool lastVertexProvokes,
+                   bool keepsWhole)
     : draw_(draw),
       topology_(input.topology),
       lastVertexProvokes_(lastVertexProvokes),
@@ -63,18 +70,49 @@ Assembly::Assembly(const Draw& draw, const InputState& input, bool lastVertexPro
   if (draw.indices.indexBytes == 0) return;
   const uint64_t held = draw.indices.size >> std::countr_zero(draw.indices.indexBytes);
   readable_ = std::min<uint64_t>(held - std::min<uint64_t>(draw.first, held), draw.count);
-  if (!input.primitiveRestart || readable_ == 0) return;
+  const bool canMatch = uint64_t{draw.indices.restartIndex.value_or(0)} >> 8 * draw.indices.indexBytes == 0;
+  restarts_ = input.primitiveRestart && readable_ != 0 && canMatch;
+  if (restarts_) placeCheckpoints(workers);
+}
 
-  vertices_ -= withIndices(draw.indices, [&]<typename Index>(const Index* indices) {
-    return std::count(indices + draw.first, indices + draw.first + readable_, std::numeric_limits<Index>::max());
+/// The workers scan the intervals, so that this thread only has to add them up.
+void Assembly::placeCheckpoints(exec::Workers& workers) {
+  constexpr uint32_t kIntervalsPerJob = 256;
+  std::vector<Interval> intervals(abi::divideUp(readable_, kCheckpointSpacing));
+  const auto startOf = [&](uint64_t index) {
+    return uint32_t(std::min<uint64_t>(index * kCheckpointSpacing, draw_.count));
+  };
+  workers.forEach(abi::divideUp(intervals.size(), kIntervalsPerJob), [&](uint32_t job, exec::Worker&) {
+    const compiler::Span span("scan indices");
+    const size_t end = std::min<size_t>(intervals.size(), (job + 1) * kIntervalsPerJob);
+    for (size_t i = job * kIntervalsPerJob; i < end; ++i) intervals[i] = scan(startOf(i), startOf(i + 1));
   });
-  if (vertices_ == draw.count) return;
-  slots_ = draw.count;
+  for (const Interval& interval : intervals) vertices_ -= interval.restarts;
+  restarts_ = vertices_ != draw_.count;
+  if (!restarts_) return;
+
+  slots_ = draw_.count;
   Checkpoint walk;
-  for (uint64_t position = 0; position < draw.count; position += kCheckpointSpacing) {
+  for (uint64_t i = 0; startOf(i) < draw_.count; ++i) {
     checkpoints_.push_back(walk);
-    walkOver(position, std::min<uint64_t>(position + kCheckpointSpacing, draw.count), walk, [](uint32_t, uint32_t) {});
+    const Interval interval = i < intervals.size() ? intervals[i] : Interval{.firstRestart = startOf(i + 1)};
+    walk.primitives += primitivesIn(interval.firstRestart - walk.stripStart) -
+                       primitivesIn(startOf(i) - walk.stripStart) + interval.rest.primitives;
+    if (interval.restarts != 0) walk.stripStart = interval.rest.stripStart;
   }
+}
+
+Assembly::Interval Assembly::scan(uint32_t position, uint32_t end) const {
+  Interval interval{.firstRestart = end};
+  interval.restarts = withIndices(draw_.indices, [&]<typename Index>(const Index* indices) -> uint32_t {
+    indices += draw_.first;
+    return std::count(indices + position, indices + std::min(end, readable_), restartIndexOf<Index>(draw_.indices));
+  });
+  if (interval.restarts == 0) return interval;
+  interval.firstRestart = findRestart(position, end);
+  interval.rest.stripStart = interval.firstRestart + 1;
+  walkOver(interval.rest.stripStart, end, interval.rest, [](uint32_t, uint32_t) {});
+  return interval;
 }
 
 uint32_t Assembly::primitivesIn(uint32_t vertices) const {
@@ -99,10 +137,10 @@ void Assembly::copyIndices(uint32_t position, uint32_t count, uint32_t* target) 
 
 uint32_t Assembly::findRestart(uint32_t position, uint32_t end) const {
   const uint32_t last = std::min(end, readable_);
-  if (checkpoints_.empty() || position >= last) return end;
+  if (!restarts_ || position >= last) return end;
   return withIndices(draw_.indices, [&]<typename Index>(const Index* indices) -> uint32_t {
     indices += draw_.first;
-    const Index* found = std::find(indices + position, indices + last, std::numeric_limits<Index>::max());
+    const Index* found = std::find(indices + position, indices + last, restartIndexOf<Index>(draw_.indices));
     return found == indices + last ? end : found - indices;
   });
 }
@@ -165,7 +203,7 @@ void Assembly::pick(uint32_t stripStart, uint32_t first, uint32_t count, uint32_
 }
 
 Assembly::Primitives Assembly::assemble(uint32_t firstSlot, uint32_t endSlot, uint32_t* indices) const {
-  if (checkpoints_.empty()) {
+  if (!restarts_) {
     pick(0, firstSlot, endSlot - firstSlot, indices);
     return {firstSlot, endSlot - firstSlot};
   }

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "runtime/exec/workers.h"
 #include "runtime/raster/draw_state.h"
 
 namespace lanewise::raster {
@@ -16,7 +17,8 @@ class Assembly {
  public:
   Assembly() = default;
   /// Primitives are kept whole for a shader that takes them, and are otherwise for the rasterizer.
-  Assembly(const Draw& draw, const InputState& input, bool lastVertexProvokes, bool keepsWhole);
+  /// The workers help to scan the indices for restarts.
+  Assembly(exec::Workers& workers, const Draw& draw, const InputState& input, bool lastVertexProvokes, bool keepsWhole);
 
   const Draw& draw() const { return draw_; }
   uint32_t slots() const { return slots_; }
@@ -40,7 +42,15 @@ class Assembly {
     uint32_t primitives = 0;
   };
   static constexpr uint32_t kCheckpointSpacing = 256;
+  /// What the positions from one checkpoint to the next hold, whatever came before them.
+  struct Interval {
+    uint32_t restarts = 0;
+    uint32_t firstRestart = 0;  ///< Or the end.
+    Checkpoint rest;            ///< Of a walk that begins after it.
+  };
 
+  void placeCheckpoints(exec::Workers& workers);
+  Interval scan(uint32_t position, uint32_t end) const;
   uint32_t primitivesIn(uint32_t vertices) const;
   /// Positions count indices from the draw's first.
   uint32_t indexAt(uint32_t position) const;
@@ -58,13 +68,14 @@ class Assembly {
   Topology topology_ = Topology::PointList;
   bool lastVertexProvokes_ = false;
   bool keepsWhole_ = false;
+  bool restarts_ = false;
   uint8_t corners_ = 1;
   uint8_t first_ = 1;  ///< The vertices that the first primitive takes,
   uint8_t step_ = 1;   ///< and those that each further one adds.
   uint32_t slots_ = 0;
   uint32_t vertices_ = 0;
   uint32_t readable_ = 0;                ///< The positions that are within the index buffer.
-  std::vector<Checkpoint> checkpoints_;  ///< Empty without primitive restart.
+  std::vector<Checkpoint> checkpoints_;  ///< Empty unless some index restarts.
 };
 
 }  // namespace lanewise::raster

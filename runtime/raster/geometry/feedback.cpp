@@ -12,7 +12,7 @@ static_assert(kMaxStreams == ir::kMaxStreams && kMaxFeedbackBuffers == ir::kMaxF
 
 }  // namespace
 
-bool Turn::await(uint64_t slot) const {
+bool ChunkOrder::await(uint64_t slot) const {
   for (uint64_t now = slot_.load(); now != slot; now = slot_.load()) {
     if (now == kAbandoned) return false;
     slot_.wait(now);
@@ -20,18 +20,18 @@ bool Turn::await(uint64_t slot) const {
   return true;
 }
 
-void Turn::pass(uint64_t from, uint64_t to) {
+void ChunkOrder::pass(uint64_t from, uint64_t to) {
   slot_.compare_exchange_strong(from, to);
   slot_.notify_all();
 }
 
-void Turn::abandon() {
+void ChunkOrder::abandon() {
   slot_ = kAbandoned;
   slot_.notify_all();
 }
 
-void FeedbackWriter::beginChunk(Turn& turn, uint64_t firstSlot) {
-  turn_ = &turn;
+void FeedbackWriter::beginChunk(ChunkOrder& order, uint64_t firstSlot) {
+  order_ = &order;
   firstSlot_ = firstSlot;
   held_.clear();
   records_.clear();
@@ -55,19 +55,19 @@ void FeedbackWriter::add(const GeometryState& state, uint32_t stream, const std:
 
 void FeedbackWriter::endChunk(uint64_t endSlot) {
   claim();
-  turn_->pass(firstSlot_, endSlot);
+  order_->pass(firstSlot_, endSlot);
   write();
 }
 
 /// A primitive is written to all buffers of its stream, or to none.
 void FeedbackWriter::claim() {
-  if (!turn_->await(firstSlot_)) return held_.clear();
+  if (!order_->await(firstSlot_)) return held_.clear();
   for (Held& held : held_) {
     const Queries& queries = held.state->queries;
     const auto forEachBuffer = [&](const auto& visit) {
       for (size_t index = 0; index < held.targets.size(); ++index) {
         const stages::FeedbackLayout& layout = held.state->linkage->feedback[index];
-        if (layout.stream != held.stream || layout.runs.empty() || !queries.feedback[index].data) continue;
+        if (layout.stream != held.stream || layout.copies.empty() || !queries.feedback[index].data) continue;
         visit(index, queries.feedback[index], uint64_t{layout.stride} * held.cornerCount);
       }
     };
@@ -95,7 +95,7 @@ void FeedbackWriter::write() {
       for (size_t vertex = 0; vertex < size_t{held.primitives} * held.cornerCount; ++vertex) {
         const std::byte* record = &records_[held.start + vertex * held.state->recordBytes];
         std::byte* target = held.targets[index] + vertex * layout.stride;
-        for (const auto& run : layout.runs) std::memcpy(target + run.target, record + run.source, run.bytes);
+        for (const auto& copy : layout.copies) std::memcpy(target + copy.target, record + copy.source, copy.bytes);
       }
     }
   }

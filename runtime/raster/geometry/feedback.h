@@ -10,7 +10,7 @@
 namespace lanewise::raster {
 
 /// The first slot of the chunk that may claim room.
-class Turn {
+class ChunkOrder {
  public:
   /// False if an earlier chunk has failed.
   bool await(uint64_t slot) const;
@@ -24,7 +24,7 @@ class Turn {
 
 class FeedbackWriter {
  public:
-  void beginChunk(Turn& turn, uint64_t firstSlot);
+  void beginChunk(ChunkOrder& order, uint64_t firstSlot);
   /// `corners` are numbers of records, `cornerCount` for each primitive, in the rasterizer's order.
   void add(const GeometryState& state, uint32_t stream, const std::byte* records, std::span<const uint32_t> corners,
            uint32_t cornerCount);
@@ -43,7 +43,7 @@ class FeedbackWriter {
   void claim();
   void write();
 
-  Turn* turn_ = nullptr;
+  ChunkOrder* order_ = nullptr;
   uint64_t firstSlot_ = 0;
   std::vector<Held> held_;
   std::vector<std::byte> records_;  ///< One for each corner.

@@ -28,7 +28,7 @@ void GeometryStage::run(const PrimitiveList& primitives, const std::byte* record
       outlet_.run(kernel, &arguments, next, places);
       places += (this->*kAssemblers[shader.corners - 1])(primitives, next, places, width);
     }
-    outlet_.piece.vertexCount = places;
+    outlet_.meshlet.vertexCount = places;
     for (uint32_t index = 0; index < kMaxStreams; ++index) {
       const Stream& stream = streams_[index];
       outlet_.count(kGeometryPrimitives, stream.count);
@@ -45,7 +45,7 @@ uint32_t GeometryStage::assemble(const PrimitiveList& inputs, uint32_t firstInvo
   const uint32_t invocations = state.linkage->geometry->invocations;
   const bool lastProvokes = state.raster.lastVertexProvokes;
   const bool writesId = state.shader->writes(ir::BuiltIn::PrimitiveId);
-  const auto& writtenIds = outlet_.piece.vertices.outputs[abi::kPrimitiveId];
+  const auto& writtenIds = outlet_.meshlet.vertices.outputs[abi::kPrimitiveId];
   const uint32_t lanes = std::min<uint32_t>(width, inputs.ids.size() * invocations - firstInvocation);
   uint32_t places = 0;
   for (uint32_t lane = 0; lane < lanes; ++lane) {

@@ -13,14 +13,14 @@ class GeometryStage {
  public:
   explicit GeometryStage(Outlet& outlet) : outlet_(outlet) {}
 
-  /// Neither argument is part of the outlet's piece.
+  /// Neither argument is part of the outlet's meshlet.
   void run(const PrimitiveList& primitives, const std::byte* records);
 
  private:
   /// Each vertex completes at most one primitive.
   struct Stream {
-    std::array<uint32_t, 3 * abi::kMaxPieceVertices> corners;
-    std::array<uint32_t, abi::kMaxPieceVertices> ids;
+    std::array<uint32_t, 3 * abi::kMaxMeshletVertices> corners;
+    std::array<uint32_t, abi::kMaxMeshletVertices> ids;
     uint32_t count = 0;
     std::array<uint32_t, 2> recent{};  ///< The places of the last two vertices, the later one second.
   };

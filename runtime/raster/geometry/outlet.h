@@ -3,9 +3,9 @@
 #pragma once
 
 #include "runtime/exec/workers.h"
-#include "runtime/raster/batch.h"
+#include "runtime/raster/draw_list.h"
 #include "runtime/raster/geometry/feedback.h"
-#include "runtime/raster/geometry/piece.h"
+#include "runtime/raster/geometry/meshlet.h"
 
 namespace lanewise::raster {
 
@@ -14,11 +14,17 @@ namespace lanewise::raster {
 /// Stages can make more of one slot than the arena holds. The chunk then bins what fits, and is run again in the next
 /// segment for the rest. So are the chunks after it.
 struct Chunk {
+  std::span<const Command> commands;  ///< Of its portion.
   uint64_t firstSlot = 0;
-  uint64_t endSlot = 0;      ///< At most kMaxChunkPrimitives further on.
-  uint64_t piecesDrawn = 0;  ///< In earlier segments.
-  bool isRepeated = false;   ///< If so, it has been counted and captured.
-  Turn* turn = nullptr;      ///< Set if its batch captures, and it is not repeated.
+  uint64_t endSlot = 0;         ///< At most kMaxChunkPrimitives further on.
+  uint64_t meshletsDrawn = 0;   ///< In earlier segments.
+  bool isRepeated = false;      ///< If so, it has been counted and captured.
+  ChunkOrder* order = nullptr;  ///< Set if its portion captures, and it is not repeated.
+};
+
+struct ChunkOutcome {
+  std::optional<uint64_t> meshletsBinned;  ///< Set if the arena cut the chunk short.
+  Stipple stipple;
 };
 
 struct PrimitiveList {
@@ -43,22 +49,21 @@ class StageRecords {
 class Outlet {
  public:
   Outlet(Bins& bins, const Routines& routines)
-      : piece(bins), bins_(bins), routines_(routines), varyings_(bins.arena()) {}
+      : meshlet(bins), bins_(bins), routines_(routines), varyings_(bins.arena()) {}
 
   void beginSegment();
-  void beginChunk(const Batch& batch, const Chunk& chunk, exec::Worker& worker);
-  /// If the arena cut the chunk short, gives the number of its pieces that have been binned.
-  std::optional<uint64_t> endChunk();
+  void beginChunk(const Chunk& chunk, exec::Worker& worker);
+  ChunkOutcome endChunk();
 
   void sendClear(const Command& command);
   void beginDraw(const Command& command);
   const Command& command() const { return *command_; }
   const GeometryState& state() const { return *command_->geometry; }
   /// Whether nothing that the rest of the chunk makes would be used.
-  bool isClosed() const { return piecesBinned_ && chunk_.isRepeated; }
+  bool isClosed() const { return meshletsBinned_ && chunk_.isRepeated; }
 
   abi::StageArguments arguments(std::byte* records) {
-    return {&batch_->bindings[command_->bindings], &piece.vertices, records, command_->view.value_or(0)};
+    return {command_->bindings, &meshlet.vertices, records, command_->view.value_or(0)};
   }
   void run(const compiler::Kernel& kernel, const void* arguments, uint32_t first = 0, uint32_t second = 0) const {
     kernel.run(worker_->scratch(kernel.scratchBytes), arguments, first, second);
@@ -67,30 +72,29 @@ class Outlet {
     if (state().queries.statistics && !chunk_.isRepeated) addTo(state().queries.statistics[statistic], amount);
   }
 
-  /// Starts a new set of vertices in the piece, and gives room for their records.
+  /// Starts a new set of vertices in the meshlet, and gives room for their records.
   std::byte* beginVertices(uint32_t most);
-  /// Sends primitives of those vertices: the piece's own list, or another.
+  /// Sends primitives of those vertices: the meshlet's own list, or another.
   void send(uint32_t stream, uint32_t cornerCount);
   void send(uint32_t stream, const PrimitiveList& primitives);
   void endVertices();
 
-  Piece piece;
+  Meshlet meshlet;
 
  private:
-  /// Numbers the chunk's next piece, and says whether this segment bins it.
-  bool admitPiece();
+  /// Numbers the chunk's next meshlet, and says whether this segment bins it.
+  bool admitMeshlet();
   void setUp(uint32_t cornerCount);
 
   Bins& bins_;
   const Routines& routines_;
   ArenaCursor varyings_;
   FeedbackWriter feedback_;
-  const Batch* batch_ = nullptr;
   const Command* command_ = nullptr;
   exec::Worker* worker_ = nullptr;
   Chunk chunk_;
-  uint64_t pieces_ = 0;
-  std::optional<uint64_t> piecesBinned_;  ///< Set when the chunk is cut short.
+  uint64_t meshlets_ = 0;
+  std::optional<uint64_t> meshletsBinned_;  ///< Set when the chunk is cut short.
 };
 
 }  // namespace lanewise::raster

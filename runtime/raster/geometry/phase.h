@@ -1,7 +1,9 @@
-// The geometry phase of a segment: all workers take chunks of the batch, in order, until the arena is full.
+// The geometry phase of a segment: all workers take chunks of the draw list, in order, until the arena is full.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "runtime/raster/geometry/outlet.h"
 
@@ -9,27 +11,51 @@ namespace lanewise::raster {
 
 class GeometryWorker;
 
-/// How far the segments of a batch have come.
+/// How far the segments of a draw list have come.
 struct Progress {
-  uint64_t slot = 0;          ///< The chunks before it are drawn.
-  uint64_t piecesDrawn = 0;   ///< Of the chunk that starts there.
-  uint64_t countedSlots = 0;  ///< The chunks before it have been run.
-  Turn turn;
+  uint64_t slot = 0;           ///< The chunks before it are drawn.
+  uint64_t meshletsDrawn = 0;  ///< Of the chunk that starts there.
+  uint64_t countedSlots = 0;   ///< The chunks before it have been run.
+  ChunkOrder order;
+  StripEnd strip;
 };
 
+/// Serves one segment at a time, and has its arena and its bins.
 class GeometryPhase {
  public:
-  GeometryPhase(exec::Workers& workers, Bins& bins, const Routines& routines);
+  GeometryPhase(exec::Workers& workers, const Routines& routines);
   ~GeometryPhase();
 
-  /// Empties the arena and bins the next part of the batch.
-  void run(const Batch& batch, Progress& progress);
+  const Bins& bins() const { return bins_; }
+
+  /// Empties the arena, for the part of a draw list that the progress has come to.
+  void begin(const Framebuffer& framebuffer, Progress& progress);
+  /// Lets the workers go on to the end of these portions, once they have finished up to `after`.
+  void extendTo(std::span<const Portion> portions, exec::Ticket after);
+  /// Waits until that is binned or the arena is full, and moves the progress on.
+  void finish();
 
  private:
+  struct Cut {
+    uint64_t slot;
+    uint64_t meshletsBinned;
+  };
+
+  std::optional<Chunk> takeChunk(std::span<const Portion> portions);
+  void runChunks(std::span<const Portion> portions, exec::Worker& worker);
+  void note(const Chunk& chunk, ChunkOutcome outcome);
+
   exec::Workers& workers_;
-  Bins& bins_;
   const Routines& routines_;
+  Arena arena_;
+  Bins bins_{arena_};
   std::vector<std::unique_ptr<GeometryWorker>> own_;  ///< By worker.
+  Progress* progress_ = nullptr;
+  std::vector<exec::Ticket> tasks_;
+  alignas(exec::kCacheLineBytes) std::atomic<uint64_t> nextSlot_ = 0;
+  std::mutex mutex_;  ///< For the next two.
+  std::optional<Cut> firstCut_;
+  std::map<uint64_t, Stipple> stipples_;  ///< By the first slot of their chunk.
 };
 
 }  // namespace lanewise::raster

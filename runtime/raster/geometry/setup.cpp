@@ -22,24 +22,25 @@ struct Corner {
 
 class Setup {
  public:
-  Setup(Piece& piece, uint32_t primitive, uint32_t count) : piece_(piece), state_(*piece.state) {
-    const uint32_t* corners = &piece.corners[primitive * count];
+  Setup(Meshlet& meshlet, uint32_t primitive, uint32_t count) : meshlet_(meshlet), state_(*meshlet.state) {
+    const uint32_t* corners = &meshlet.corners[primitive * count];
     // A line keeps its direction, so its provoking vertex is moved to the front only here.
     isReversed_ = count == 2 && state_.raster.lastVertexProvokes;
     for (uint32_t i = 0; i < 3; ++i) vertices_[i] = corners[i >= count ? 0 : isReversed_ ? 1 - i : i];
 
     const uint32_t chosen =
-        piece.integerOutput(state_.shader->writes(ir::BuiltIn::ViewportIndex), abi::kViewport, vertices_[0]);
+        meshlet.integerOutput(state_.shader->writes(ir::BuiltIn::ViewportIndex), abi::kViewport, vertices_[0]);
     const uint32_t viewport = chosen < state_.viewports.size() ? chosen : 0;
     viewport_ = &state_.viewports[viewport];
-    record_.state = piece.fragmentState + viewport;
-    record_.flags = viewport << Primitive::kViewportShift | piece.layerOf(vertices_[0]) << Primitive::kLayerShift;
-    record_.id = piece.ids[primitive];
-    for (uint32_t i = 0; i < 3; ++i) record_.vertices[i].varyings = piece.varyings + vertices_[i] * state_.recordBytes;
+    record_.state = meshlet.fragmentState + viewport;
+    record_.flags = viewport << Primitive::kViewportShift | meshlet.layerOf(vertices_[0]) << Primitive::kLayerShift;
+    record_.id = meshlet.ids[primitive];
+    for (uint32_t i = 0; i < 3; ++i)
+      record_.vertices[i].varyings = meshlet.varyings + vertices_[i] * state_.recordBytes;
   }
 
   void run(uint32_t count) {
-    const Clipper clipper(state_, *viewport_, piece_.vertices, std::span(vertices_).first(count));
+    const Clipper clipper(state_, *viewport_, meshlet_.vertices, std::span(vertices_).first(count));
     if (clipper.result().empty()) return;
     std::array<Corner, Clipper::kCapacity> corners;
     std::ranges::transform(clipper.result(), corners.begin(),
@@ -59,7 +60,7 @@ class Setup {
     float pointSize = 0;
     for (uint32_t i = 0; i < 3 && state_.shader->writes(ir::BuiltIn::PointSize); ++i) {
       if (vertex.barycentrics[i] != 0)
-        pointSize += vertex.barycentrics[i] * piece_.vertices.outputs[abi::kPointSize][vertices_[i]];
+        pointSize += vertex.barycentrics[i] * meshlet_.vertices.outputs[abi::kPointSize][vertices_[i]];
     }
     return {{snap(window.x), snap(window.y)},
             window.depth,
@@ -139,12 +140,16 @@ class Setup {
     record_.depth = plane(from.depth, to.depth);
     for (size_t i = 0; i < 3; ++i) record_.vertices[i].weight = plane(from.weights[i], to.weights[i]);
     const uint32_t flags = Primitive::kParallelogram | (isBresenham || isSmooth ? Primitive::kCenterSampled : 0);
-    if (!raster.stippleEnable && !isSmooth) return emit(corners, flags);
+    const bool isMeasured = raster.stippleEnable || isSmooth;
+    const uint32_t extra = emit(corners, flags, isMeasured ? sizeof(abi::LineMeasures) : 0);
+    if (!isMeasured) return;
 
     abi::LineMeasures measures = measureLine(from.at, to.at, corners, isBresenham);
-    measures.stippleStart = piece_.stipple.counter;
-    piece_.stipple.counter = std::fmod(measures.stippleStart + measures.length, 16 * raster.stipple.repeats());
-    emit(corners, flags, &measures);
+    if (raster.stippleEnable) {
+      measures.stippleStart = meshlet_.stipple.end().counter;
+      meshlet_.stipple.advance(extra, measures.length, static_cast<float>(16 * raster.stipple.repeats()));
+    }
+    if (extra != 0) meshlet_.arena.at<abi::LineMeasures>(extra) = measures;
   }
 
   void point(const Corner& center) {
@@ -155,24 +160,25 @@ class Setup {
     emit({{{x - half, y - half}, {x + half, y - half}, {x - half, y + half}}}, Primitive::kParallelogram);
   }
 
-  void emit(const std::array<Point, 3>& corners, uint32_t flags, const abi::LineMeasures* measures = nullptr) {
+  /// Gives the offset of the extra bytes, which follow the record, or 0 if the primitive covers nothing.
+  uint32_t emit(const std::array<Point, 3>& corners, uint32_t flags, uint32_t extraBytes = 0) {
     record_.corners = corners;
     const auto& [a, b, c] = corners;
     const Point d = (flags & Primitive::kParallelogram) != 0 ? fourthCorner(record_) : a;
     const Box extent{std::min({a.x, b.x, c.x, d.x}), std::min({a.y, b.y, c.y, d.y}), std::max({a.x, b.x, c.x, d.x}),
                      std::max({a.y, b.y, c.y, d.y})};
-    const Box pixels = pixelsSampling(extent, state_.samples);
+    const Box pixels = pixelsSampling(extent, state_.sampleInset);
     const Box box = intersect(pixels, viewport_->bounds);
-    if (isEmpty(box)) return;
+    if (isEmpty(box)) return 0;
     if (box != pixels) flags |= Primitive::kCut;
-    const uint32_t offset = piece_.records.take(sizeof(Primitive) + (measures ? sizeof(*measures) : 0));
-    if (measures) piece_.arena.at<abi::LineMeasures>(offset + sizeof(Primitive)) = *measures;
-    (piece_.arena.at<Primitive>(offset) = record_).flags |= flags;
-    piece_.binner.addLarge(offset, box, piece_.binLayerOf(record_.flags >> Primitive::kLayerShift));
-    piece_.isVisible = true;
+    const uint32_t offset = meshlet_.records.take(sizeof(Primitive) + extraBytes);
+    (meshlet_.arena.at<Primitive>(offset) = record_).flags |= flags;
+    meshlet_.binner.addLarge(offset, box, meshlet_.binLayerOf(record_.flags >> Primitive::kLayerShift));
+    meshlet_.isVisible = true;
+    return offset + sizeof(Primitive);
   }
 
-  Piece& piece_;
+  Meshlet& meshlet_;
   const GeometryState& state_;
   const Projection* viewport_;
   std::array<uint32_t, 3> vertices_;
@@ -188,30 +194,35 @@ float biasUnitOf(const GeometryState& state, float greatestDepth) {
     constexpr uint32_t kExponent = 0x7F800000;
     return std::bit_cast<float>(std::bit_cast<uint32_t>(greatestDepth) & kExponent) * 0x1p-23F;
   }
-  const float step = state.depthSteps != 0 ? 1.0F / (state.depthSteps + 1) : 0x1p-24F;
+  if (state.depthSteps == 0) return 0x1p-24F;
+  const float step = 1.0F / (state.depthSteps + 1);
   // A bare step could be lost in the rounding of floats, and the specification allows up to two.
   return bias.isExact ? step : step + std::min(step, 0x1p-23F);
 }
 
 /// Restarts the pattern, unless the primitive is a line that goes on from the last one in a strip.
-void followStrip(Piece& piece, uint32_t primitive, uint32_t count) {
+void followStrip(Meshlet& meshlet, uint32_t primitive, uint32_t count) {
   const auto positionOf = [&](uint32_t corner) {
-    const uint32_t vertex = piece.corners[primitive * count + corner];
-    const auto& outputs = piece.vertices.outputs;
+    const uint32_t vertex = meshlet.corners[primitive * count + corner];
+    const auto& outputs = meshlet.vertices.outputs;
     return std::array{outputs[abi::kClipX][vertex], outputs[abi::kClipY][vertex], outputs[abi::kClipZ][vertex],
                       outputs[abi::kClipW][vertex]};
   };
-  const bool goesOn = count == 2 && piece.state->drawsLineStrips &&
-                      (primitive == 0 ? piece.ids[0] != 0 && positionOf(0) == piece.stipple.position
-                                      : piece.corners[primitive * 2] == piece.corners[primitive * 2 - 1]);
-  piece.stipple = {goesOn ? piece.stipple.counter : 0, positionOf(count - 1)};
+  const bool isInStrip = count == 2 && meshlet.state->drawsLineStrips;
+  if (isInStrip && primitive == 0 && meshlet.ids[0] != 0) {
+    meshlet.stipple.goOnIfJoined(positionOf(0), positionOf(1));
+  } else if (isInStrip && primitive != 0 && meshlet.corners[primitive * 2] == meshlet.corners[primitive * 2 - 1]) {
+    meshlet.stipple.goOn(positionOf(1));
+  } else {
+    meshlet.stipple.restart(positionOf(count - 1));
+  }
 }
 
 }  // namespace
 
-void setUpPrimitive(Piece& piece, uint32_t primitive, uint32_t corners) {
-  if (piece.state->raster.stippleEnable) followStrip(piece, primitive, corners);
-  Setup(piece, primitive, corners).run(corners);
+void setUpPrimitive(Meshlet& meshlet, uint32_t primitive, uint32_t corners) {
+  if (meshlet.state->raster.stippleEnable) followStrip(meshlet, primitive, corners);
+  Setup(meshlet, primitive, corners).run(corners);
 }
 
 float depthBiasOf(const GeometryState& state, const abi::Plane& depth, float greatestDepth) {

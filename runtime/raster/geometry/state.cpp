@@ -36,6 +36,10 @@ bool makesLineStrips(const stages::Linkage& linkage, Topology topology) {
   return topology == Topology::LineStrip || topology == Topology::LineStripWithAdjacency;
 }
 
+int32_t insetOf(const MultisampleState& state, uint32_t samples) {
+  return samples > 1 && state.hasOwnPattern ? 0 : abi::kSubPixels / 2 / static_cast<int32_t>(samples);
+}
+
 template <typename Visit>
 void forEachAttributeRead(const DrawState& state, const Visit& visit) {
   for (uint32_t location = 0; location < abi::kMaxVertexAttributes; ++location) {
@@ -55,7 +59,7 @@ GeometryState::GeometryState(const DrawState& state, const Framebuffer& framebuf
       raster(state.raster),
       clipsDepth(state.raster.depthClip.value_or(!state.raster.depthClamp)),
       depthSteps(framebuffer.depthSteps()),
-      samples(sampleCountOf(state, framebuffer)),
+      sampleInset(insetOf(state.multisample, sampleCountOf(state, framebuffer))),
       queries(state.queries) {
   forEachAttributeRead(state, [&](uint32_t, const abi::VertexAttribute& attribute) {
     if (buffers.size() <= attribute.binding) buffers.resize(attribute.binding + 1);

@@ -34,12 +34,12 @@ struct GeometryState {
   RasterState raster;
   bool clipsDepth;
   uint32_t depthSteps;
-  uint32_t samples;
+  int32_t sampleInset;  ///< No sample is nearer to a side of its pixel, in sub-pixels.
   Queries queries;
 };
 
-/// A primitive that stages may turn into many takes up two to this power of a batch's slots, so that chunks stay alike
-/// in work.
+/// A primitive that stages may turn into many takes up two to this power of a draw list's slots, so that chunks stay
+/// alike in work.
 uint32_t slotShiftOf(const stages::Linkage& linkage);
 stages::VertexKey vertexKeyOf(const DrawState& state);
 bool rasterizesLines(const DrawState& state);

@@ -8,7 +8,7 @@ namespace {
 /// With this many points a patch, the lanes that pad its last batch cost less than loading its inputs lane by lane.
 constexpr uint32_t kManyPoints = 48;
 
-static_assert((abi::kMaxTessellationLevel + 1) * (abi::kMaxTessellationLevel + 1) <= abi::kMaxPieceVertices);
+static_assert((abi::kMaxTessellationLevel + 1) * (abi::kMaxTessellationLevel + 1) <= abi::kMaxMeshletVertices);
 
 }  // namespace
 
@@ -71,7 +71,7 @@ void TessellationStage::flush(abi::PrimitiveArguments arguments) {
   if (linkage.geometry) {
     geometry_.run(primitives, records);
   } else {
-    outlet_.piece.vertexCount = count;
+    outlet_.meshlet.vertexCount = count;
     outlet_.send(0, primitives);
     outlet_.endVertices();
   }

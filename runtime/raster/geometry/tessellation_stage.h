@@ -10,7 +10,7 @@ class TessellationStage {
  public:
   TessellationStage(Outlet& outlet, GeometryStage& geometry) : outlet_(outlet), geometry_(geometry) {}
 
-  /// Neither argument is part of the outlet's piece.
+  /// Neither argument is part of the outlet's meshlet.
   void run(const PrimitiveList& patches, const std::byte* records);
 
  private:

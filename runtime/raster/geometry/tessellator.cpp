@@ -3,6 +3,7 @@
 #include "runtime/raster/geometry/tessellator.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <tuple>
@@ -26,17 +27,26 @@ float clampLevel(float level, Spacing spacing) {
   return isFractional(spacing) ? clamped : std::ceil(clamped);
 }
 
-/// The range from 0 to kOne, in segments. The two short ones of fractional spacing lie beside the middle.
+/// With fractional spacing, the point of the first half after which the short segment lies. Vulkan leaves that open,
+/// and this is Direct3D's choice, which GPUs follow: the new segments of successive levels split the older ones in
+/// turn.
+uint32_t pointBeforeShortSegment(uint32_t segments) {
+  const uint32_t splitsBefore = segments < 2 ? 0 : (segments - 2) / 2;
+  return splitsBefore == 0 ? 0 : 2 * (splitsBefore - std::bit_floor(splitsBefore)) + 1;
+}
+
+/// The range from 0 to kOne, in segments. A fractional level blends the divisions into as many and into two fewer.
 struct Division {
   /// The level has been clamped.
   Division(float level, Spacing spacing) : segments(std::ceil(level)) {
     const bool isOdd = segments % 2 != 0;
     if (spacing == (isOdd ? Spacing::FractionalEven : Spacing::FractionalOdd)) ++segments;
     if (!isFractional(spacing)) level = segments;
-    const double length = kOne / double{std::max(level, segments - 2.0F + kEpsilon)};
-    const uint32_t middle = segments / 2;
-    for (uint32_t i = 0; i <= middle; ++i) {
-      const double position = i < middle ? i * length : segments % 2 == 0 ? kOne / 2.0 : (kOne - length) / 2;
+    const double share = segments <= 2 ? 1 : std::max(level - (segments - 2), kEpsilon) / 2;
+    const double length = share * kOne / segments, coarser = segments <= 2 ? 0 : (1 - share) * kOne / (segments - 2);
+    const uint32_t split = pointBeforeShortSegment(segments);
+    for (uint32_t i = 0; i <= segments / 2; ++i) {
+      const double position = 2 * i == segments ? kOne / 2.0 : i * length + (i > split ? i - 1 : i) * coarser;
       at[i] = static_cast<int32_t>(std::lround(position));
       at[segments - i] = kOne - at[i];
     }
@@ -137,8 +147,8 @@ class MeshMaker {
       for (uint32_t x = 0; x <= columns; ++x) {
         addPoint(across.at[x + 1], down.at[y + 1]);
         if (x == 0 || y == 0) continue;
-        // Diagonals point towards the centre, which keeps the mesh symmetric.
-        if ((2 * x <= columns) == (2 * y <= rows)) {
+        // Diagonals point towards the centre. In the middle row and column they lie as in Direct3D.
+        if (2 * y - 1 != rows && (2 * x - 1 == columns || (2 * x <= columns) == (2 * y <= rows))) {
           addQuad(grid(x - 1, y - 1), grid(x, y - 1), grid(x, y), grid(x - 1, y));
         } else {
           addQuad(grid(x, y - 1), grid(x, y), grid(x - 1, y), grid(x - 1, y - 1));
@@ -189,7 +199,9 @@ class MeshMaker {
   template <typename Outer, typename Inner>
   void stitch(uint32_t outerSegments, const Outer& outer, uint32_t innerSegments, const Inner& inner) {
     for (uint32_t i = 0, j = 0; i < outerSegments || j < innerSegments;) {
-      const bool outerIsFirst = (2 * i + 1) * (innerSegments + 2) <= (2 * j + 3) * outerSegments;
+      const uint32_t outerMiddle = (2 * i + 1) * (innerSegments + 2), innerMiddle = (2 * j + 3) * outerSegments;
+      // Between two segments that face each other, the diagonal points towards the centre.
+      const bool outerIsFirst = 2 * i < outerSegments ? outerMiddle < innerMiddle : outerMiddle <= innerMiddle;
       if (j == innerSegments || (i < outerSegments && outerIsFirst)) {
         addCorners(outer(i), outer(i + 1), inner(j));
         ++i;

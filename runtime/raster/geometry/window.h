@@ -55,9 +55,7 @@ struct Gradients {
 
 /// The pixels that have a sample within a box of sub-pixels, short of its right and bottom sides.
 template <typename Int>
-[[gnu::always_inline]] inline BoxOf<Int> pixelsSampling(const BoxOf<Int>& box, uint32_t samples) {
-  // The samples that are nearest to the pixel's sides are a half, a quarter or an eighth of it inside.
-  const int32_t inset = abi::kSubPixels / 2 >> samples / 2;
+[[gnu::always_inline]] inline BoxOf<Int> pixelsSampling(const BoxOf<Int>& box, int32_t inset) {
   return {(box.left + (inset - 1)) >> abi::kSubPixelBits, (box.top + (inset - 1)) >> abi::kSubPixelBits,
           (box.right - (inset + 1)) >> abi::kSubPixelBits, (box.bottom - (inset + 1)) >> abi::kSubPixelBits};
 }

@@ -8,11 +8,12 @@ namespace lanewise::raster {
 
 class GeometryWorker {
  public:
-  GeometryWorker(Bins& bins, const Routines& routines) : routines_(routines), outlet_(bins, routines) {}
+  GeometryWorker(Bins& bins, const Routines& routines) : routines_(routines), outlet_(bins, routines) {
+    beginSegment();
+  }
 
   void beginSegment() { outlet_.beginSegment(); }
-  /// If the arena cuts the chunk short, gives the number of its pieces that have been binned.
-  std::optional<uint64_t> runChunk(const Batch& batch, const Chunk& chunk, exec::Worker& worker);
+  ChunkOutcome runChunk(const Chunk& chunk, exec::Worker& worker);
 
  private:
   static constexpr int kHashBits = 12;
@@ -37,7 +38,7 @@ class GeometryWorker {
 
   const Routines& routines_;
   Outlet outlet_;
-  Piece& piece_ = outlet_.piece;
+  Meshlet& meshlet_ = outlet_.meshlet;
   /// By a hash of an index, the place where it may already be listed.
   std::array<uint16_t, 1 << kHashBits> recent_{};
 
@@ -47,7 +48,7 @@ class GeometryWorker {
 
     GeometryStage geometry;
     TessellationStage tessellation;
-    /// Their input, since they need the piece for their output.
+    /// Their input, since they need the meshlet for their output.
     std::vector<uint32_t> corners;
     std::vector<uint32_t> ids;
   };

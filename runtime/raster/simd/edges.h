@@ -76,7 +76,7 @@ struct TileEdge {
 template <uint32_t kSamples>
 struct TileDepth {
   /// `first` is the primitive's first corner, in sub-pixels from the tile's.
-  [[gnu::always_inline]] void set(const Points& first, const abi::PlaneOf<Float>& plane) {
+  [[gnu::always_inline]] void set(const Points& first, const abi::PlaneOf<Float>& plane, abi::SamplePattern pattern) {
     constexpr float kScale = abi::kSubPixels;
     constexpr int32_t kHalf = abi::kSubPixels / 2;
     fromOriginX.set(to_float(kHalf - first.x) * (1 / kScale));
@@ -85,7 +85,7 @@ struct TileDepth {
     perX.set(plane.perX * kScale);
     perY.set(plane.perY * kScale);
     for (uint32_t sample = 0; kSamples > 1 && sample < kSamples; ++sample) {
-      const abi::Point at = abi::samplePosition(kSamples, sample);
+      const abi::Point at = abi::samplePosition(pattern, sample);
       toSample[sample].set(plane.perX * float(at.x - kHalf) + plane.perY * float(at.y - kHalf));
     }
   }

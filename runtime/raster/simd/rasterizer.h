@@ -26,6 +26,15 @@ class Rasterizer {
   /// Vectors cannot divide integers, so a cell's row is found with an inverse that has this many bits of fraction.
   static constexpr int kInverseBits = 16;
 
+  /// A bit for each sample of a cell: the abi::Coverage of each of its quads, kQuadBits apart. signsByQuad gives the
+  /// bits of four samples at once.
+  static constexpr uint32_t kSampleGroups = (kSamples + 3) / 4;
+  static constexpr uint32_t kQuadBits = 16 * kSampleGroups;
+  using CellSamples = std::conditional_t<kSampleGroups == 1, uint32_t, uint64_t>;
+  static_assert(kLanes / 4 * kQuadBits <= 8 * sizeof(CellSamples));
+  static constexpr CellSamples kQuadSamples = abi::fullCoverage(kSamples);
+  static constexpr CellSamples kAllSamples = kQuadSamples | (kLanes == 8 ? kQuadSamples << kQuadBits : 0);
+
   struct Cell {
     uint8_t x;
     uint8_t y;
@@ -62,7 +71,7 @@ class Rasterizer {
     std::array<Points, kSamples> samples;
     const Int isCenterSampled = kEdges == 4 ? maskOf((flags & abi::Primitive::kCenterSampled) != 0) : Int(0);
     for (uint32_t sample = 0; sample < kSamples; ++sample) {
-      const abi::Point at = abi::samplePosition(kSamples, sample);
+      const abi::Point at = abi::samplePosition(kSamples == 1 ? abi::standardPattern(1) : target.pattern, sample);
       const Int center(abi::kSubPixels / 2);
       samples[sample] = {bySign(isCenterSampled, center, Int(at.x)), bySign(isCenterSampled, center, Int(at.y))};
     }
@@ -74,7 +83,7 @@ class Rasterizer {
     if constexpr (kEdges == 4) edges_[3].set(d, c, samples, ~0U);
     if constexpr (kTestsDepth) {
       const Rows plane = fields(offsetof(abi::Primitive, depth));
-      depth_.set(a, {plane[0], plane[1], plane[2]});
+      depth_.set(a, {plane[0], plane[1], plane[2]}, target.pattern);
     }
     setBoxes(byLane([&](size_t lane) { return std::bit_cast<int32_t>(entries[lane < count ? lane : 0].box); }));
   }
@@ -171,14 +180,14 @@ class Rasterizer {
   [[gnu::always_inline]] uint64_t testBlocks(size_t lane, uint64_t blocks, abi::Quad*& end) const {
     constexpr uint32_t kColumns = abi::kBlockSide / kCellWidth;
     const RasterTarget target = target_;
-    std::array<uint32_t, kColumns * abi::kBlockSide / 2> lost;
+    std::array<CellSamples, kColumns * abi::kBlockSide / 2> lost;
     for (uint64_t rest = blocks; rest != 0; rest &= rest - 1) {
       const auto cellAt = [&, corner = cornerOfFirst(rest)](uint32_t i) {
         return Cell{uint8_t(corner.x + i % kColumns * kCellWidth), uint8_t(corner.y + i / kColumns * 2),
                     uint16_t(lane)};
       };
-      uint32_t anyLost = 0;
-      uint32_t allLost = kAllSamples;
+      CellSamples anyLost = 0;
+      CellSamples allLost = kAllSamples;
       for (uint32_t i = 0; i < lost.size(); ++i) {
         lost[i] = lostIn<false>(target, cellAt(i));
         anyLost |= lost[i];
@@ -198,37 +207,45 @@ class Rasterizer {
     return end;
   }
 
-  /// The samples that are outside the primitive or fail the depth test: 16 bits for each quad, as in its coverage.
+  /// The samples that are outside the primitive or fail the depth test.
   template <bool kTestsEdges>
-  [[gnu::always_inline]] uint32_t lostIn(const RasterTarget& target, Cell cell) const {
+  [[gnu::always_inline]] CellSamples lostIn(const RasterTarget& target, Cell cell) const {
     const Int x = byLane([](uint32_t lane) { return lane / 4 * 2 + lane % 2; }) + Int(cell.x);
     const Int y = byLane([](uint32_t lane) { return lane / 2 % 2; }) + Int(cell.y);
-    std::array<Int, abi::kMaxSamples> lost{Int(0), Int(0), Int(0), Int(0)};
+    std::array<Int, size_t{4} * kSampleGroups> lost;
+#pragma GCC unroll 8
+    for (Int& sample : lost) sample = Int(0);
     if constexpr (kTestsEdges) {
 #pragma GCC unroll 4
       for (const auto& edge : edges_) {
         const Int change = edge.change(cell.lane, x, y);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (uint32_t sample = 0; sample < kSamples; ++sample)
           lost[sample] |= change + edge.atCorner[sample][cell.lane];
       }
       if (isCut_) {
         const Box box = boxOf(cell.lane);
         const Int outside = (x - box.left) | (box.right - x) | (y - box.top) | (box.bottom - y);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (uint32_t sample = 0; sample < kSamples; ++sample) lost[sample] |= outside;
       }
     }
     if constexpr (kTestsDepth) {
       const Float center = depth_.atCenter(cell.lane, x, y);
       uint32_t* words = target.depth + cell.y * abi::kTileSide + cell.x * 2;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (uint32_t sample = 0; sample < kSamples; ++sample) {
         lost[sample] = testDepth(target, depth_.atSample(cell.lane, center, sample), words + sample * abi::kPlaneWords,
                                  lost[sample]);
       }
     }
-    return signsByQuad(lost);
+    CellSamples bits = 0;
+#pragma GCC unroll 2
+    for (uint32_t first = 0; first < kSamples; first += 4) {
+      const CellSamples signs = signsByQuad({lost[first], lost[first + 1], lost[first + 2], lost[first + 3]});
+      bits |= (kSampleGroups == 1 ? signs : (signs & 0xFFFF) | signs >> 16 << kQuadBits) << 4 * first;
+    }
+    return bits;
   }
 
   /// Both `outside` and the result are negative for a sample that is lost.
@@ -237,19 +254,24 @@ class Rasterizer {
     const Int incoming =
         target.depthSteps == 0 ? asInt(depth) : roundToInt(depth * static_cast<float>(target.depthSteps));
     const Int stored = load(words);
-    const Int lost = outside | maskOf(incoming - stored + target.depthBias > target.depthLimit);
+    const Int unlessLess =
+        bySign(maskOf(asFloat(incoming) > asFloat(stored)), Int(target.failsIfGreater), Int(target.failsIfEqual));
+    const Int lost = outside | bySign(maskOf(asFloat(incoming) < asFloat(stored)), Int(target.failsIfLess), unlessLess);
     if (target.writesDepth) store(words, bySign(lost, stored, incoming));
     return lost;
   }
 
   /// Every quad is written, and only the covered ones are kept, since a branch here could not be predicted.
-  [[gnu::always_inline]] abi::Quad* listQuads(Cell cell, uint32_t lost, abi::Quad* end) const {
+  [[gnu::always_inline]] abi::Quad* listQuads(Cell cell, CellSamples lost, abi::Quad* end) const {
     const uint64_t index = cell.y * (abi::kQuadsPerRow / 2) + cell.x / 2;
-    const uint64_t uncovered = entries_[cell.lane].primitive | index << 8 * offsetof(abi::Quad, index);
+    // One store writes both the primitive and the index.
+    constexpr uint32_t kIndexShift = 8 * offsetof(abi::Quad, index);
+    const uint64_t first = entries_[cell.lane].primitive | index << kIndexShift;
     for (uint32_t quad = 0; quad < kLanes / 4; ++quad) {
-      const uint64_t coverage = uint64_t{(~lost & kAllSamples) >> 16 * quad} << 8 * offsetof(abi::Quad, coverage);
-      const uint64_t bits = uncovered + (uint64_t{quad} << 8 * offsetof(abi::Quad, index)) + coverage;
-      std::memcpy(static_cast<void*>(end), &bits, sizeof(bits));
+      const auto coverage = static_cast<abi::Coverage>(~lost >> kQuadBits * quad & kQuadSamples);
+      const uint64_t place = first + (uint64_t{quad} << kIndexShift);
+      std::memcpy(static_cast<void*>(end), &place, sizeof(place));
+      end->coverage = coverage;
       end += coverage != 0 ? 1 : 0;
     }
     return end;
@@ -264,8 +286,6 @@ class Rasterizer {
     const int32_t block = __builtin_ctzll(blocks);
     return {block % 8 * abi::kBlockSide, block / 8 * abi::kBlockSide};
   }
-
-  static constexpr uint32_t kAllSamples = ((1U << 4 * kSamples) - 1) * (kLanes == 8 ? 0x10001 : 1);
 
   const RasterTarget& target_;
   const BinEntry* entries_;

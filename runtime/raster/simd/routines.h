@@ -1,14 +1,15 @@
 // The rasterizer's vector loops, which are built for each instruction set and chosen at run time.
 #pragma once
 
+#include <bit>
 #include <span>
 
-#include "jit/abi/isa.h"
 #include "runtime/raster/bins.h"
+#include "target/target.h"
 
 namespace lanewise::raster {
 
-struct Piece;
+struct Meshlet;
 
 /// Vector loops run this many elements past the end of a list.
 inline constexpr uint32_t kListOverrun = 16;
@@ -19,11 +20,13 @@ struct RasterTarget {
   uint32_t* depth;
   abi::Point corner;
   uint32_t sampleMask;
+  abi::SamplePattern pattern;
   std::array<float, 2> depthRange;
   int32_t depthSteps;  ///< 0 for floats.
-  /// A sample passes if `incoming - stored + depthBias <= depthLimit`.
-  int32_t depthBias;
-  int32_t depthLimit;
+  /// Each is -1 if a sample whose depth compares so with the stored one fails the test, and otherwise 0.
+  int32_t failsIfLess;
+  int32_t failsIfEqual;
+  int32_t failsIfGreater;
   bool writesDepth;
 };
 
@@ -63,26 +66,21 @@ struct Routines {
   void (*add)(const uint32_t* source, uint32_t size, uint32_t amount, uint32_t* target);
   Extremes (*extremes)(const uint32_t* words, uint32_t size);
 
-  /// Culls and bins the triangles of a piece that has one viewport and fills its polygons.
-  void (*setUpTriangles)(Piece& piece);
+  /// Culls and bins the triangles of a meshlet that has one viewport and fills its polygons.
+  void (*setUpTriangles)(Meshlet& meshlet);
   /// By the logarithm of the samples, by whether depth is tested, and for three edges or four.
-  std::array<std::array<std::array<Rasterize, 2>, 2>, 3> rasterize;
+  std::array<std::array<std::array<Rasterize, 2>, 2>, std::bit_width(abi::kMaxSamples)> rasterize;
 
   /// By the logarithm of a texel's bytes.
   std::array<MoveQuadRows, 5> loadQuadRows;
   std::array<MoveQuadRows, 5> storeQuadRows;
   /// Stores texels of four bytes past the caches. Each row starts a cache line.
   MoveQuadRows streamQuadRows;
-  /// Leaves in a plane the mean of each of its bytes over itself and the planes after it.
-  void (*averageBytes)(uint32_t* plane, uint32_t planes);
+  /// Leaves in `count` words of a plane the mean of each byte over that plane and those after it.
+  void (*averageBytes)(uint32_t* plane, uint32_t count, uint32_t planes);
 };
 
-extern const Routines kBaselineRoutines;
-extern const Routines kAvx2Routines;
-
-/// Most primitives are too small to fill a wider vector, so AVX-512 uses the routines for AVX2.
-inline const Routines& routinesFor(abi::Isa isa) {
-  return isa == abi::Isa::Baseline ? kBaselineRoutines : kAvx2Routines;
-}
+/// The target's folder defines it, beside its builds of table.h.
+const Routines& routinesFor(const target::Target& level);
 
 }  // namespace lanewise::raster

@@ -23,7 +23,7 @@ constexpr Routines kRoutines{
     .add = add,
     .extremes = extremes,
     .setUpTriangles = setUpTriangles,
-    .rasterize = {kRasterizers<1>, kRasterizers<2>, kRasterizers<4>},
+    .rasterize = std::array{kRasterizers<1>, kRasterizers<2>, kRasterizers<4>, kRasterizers<8>},
     .loadQuadRows = kMoves<false>,
     .storeQuadRows = kMoves<true>,
     .streamQuadRows = streamQuadRows,

@@ -91,16 +91,15 @@ inline void streamQuadRows(uint32_t* quads, uint32_t, std::byte* texels, size_t 
       const auto* inTile = reinterpret_cast<const float*>(quads + abi::wordInPlane(x, y & ~1U));
       const Float even = loadRowPair(inTile, inTile + 8);
       const Float odd = loadRowPair(inTile + 4, inTile + 12);
-      LANEWISE_INTRINSIC(stream_ps)(reinterpret_cast<float*>(texels) + x,
-                                    y % 2 == 0 ? firstPairs(even, odd) : lastPairs(even, odd));
+      stream(reinterpret_cast<float*>(texels) + x, y % 2 == 0 ? firstPairs(even, odd) : lastPairs(even, odd));
     }
   }
 }
 
-inline void averageBytes(uint32_t* plane, uint32_t planes) {
+inline void averageBytes(uint32_t* plane, uint32_t count, uint32_t planes) {
   const UInt evenBytes(0x00FF00FF);
   const int shift = __builtin_ctz(planes);
-  for (uint32_t i = 0; i < abi::kTileSide * abi::kTileSide; i += kLanes) {
+  for (uint32_t i = 0; i < count; i += kLanes) {
     UInt even(planes / 2 * 0x00010001);
     UInt odd = even;
     for (uint32_t sample = 0; sample < planes; ++sample) {

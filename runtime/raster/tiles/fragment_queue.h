@@ -1,17 +1,37 @@
 // The fragments of a tile that have been rasterized and wait to be shaded. Waiting lets the quads of many primitives
 // fill a batch, and lets an opaque fragment remove the ones under it before they cost anything.
+//
+// Model. The queue is a list of spans in drawing order. A span has one FragmentState, and holds the 8x8 blocks that one
+// primitive covers whole, and then quads of any primitives. `flush` walks it twice: backwards, to take away the samples
+// that a later opaque fragment covers, and then forwards, to shade what is left.
+//
+// Invariants.
+// - Every sample in the queue has passed the rasterizer's depth test, so the last opaque one at a place is what shows.
+// - Only a state that `isOpaque` hides samples, and only one that `isHideable` loses them.
+// - Fragments that share a sample are shaded in drawing order, and never in one batch, because a batch reads the tile
+//   before it writes it. Quads that are both opaque and hideable share none after the first walk.
+// - With `ordersPixels`, the same holds for fragments that share a pixel. With `writesThrough`, memory has also been
+//   given a pixel before the next fragment there is shaded.
+// So the tile ends as if each fragment had been shaded at once.
+//
+// Example. Three fragments at one quad, with one sample. All are hideable.
+//
+//   drawn        coverage   hidden by later ones   shaded
+//   A, opaque    0011       0111                   not at all
+//   B, opaque    0111       0000                   0111, in the first batch
+//   C, blended   1110       0000                   1110, in a later batch
 #pragma once
 
 #include "runtime/exec/workers.h"
-#include "runtime/raster/batch.h"
-#include "runtime/raster/simd/routines.h"
+#include "runtime/raster/draw_list.h"
+#include "runtime/raster/tiles/tile.h"
 
 namespace lanewise::raster {
 
 class FragmentQueue {
  public:
   /// The queue is empty.
-  void beginTile(const Batch& batch, const abi::FragmentArguments& arguments, exec::Worker& worker);
+  void beginTile(const DrawList& drawList, const abi::FragmentArguments& arguments, Tile& tile, exec::Worker& worker);
   /// What is added from now on has this state.
   void setState(const FragmentState& state);
   /// Whether a kernel that has yet to run uses depth or stencil.
@@ -54,12 +74,15 @@ class FragmentQueue {
   void removeHiddenQuads(Span& span);
   void removeHiddenBlocks(Span& span);
   void shadeBlocks(const Span& span);
-  uint32_t shadeLonePixels(compiler::FragmentKernels& kernels, std::span<abi::Quad> quads);
+  uint32_t shadeLonePixels(const compiler::FragmentKernels& kernels, std::span<abi::Quad> quads);
   void shadeQuads(const compiler::Kernel& kernel, abi::Quad* quads, uint32_t count);
   void shadeOverlappingQuads(const compiler::Kernel& kernel, std::span<const abi::Quad> quads);
+  void shadeInPixelOrder(const FragmentState& state, std::span<abi::Quad> quads);
+  void writeThrough(const Box& box);
   void run(const compiler::Kernel& kernel, uint64_t work, uint64_t amount);
 
-  const Batch* batch_ = nullptr;
+  const DrawList* drawList_ = nullptr;
+  Tile* tile_ = nullptr;
   exec::Worker* worker_ = nullptr;
   abi::FragmentArguments arguments_;
   std::vector<Span> spans_;
@@ -68,7 +91,7 @@ class FragmentQueue {
   std::array<abi::Quad, kCapacity + kRasterizedAtOnce * abi::kQuadsPerTile + 2 * kMaxBatchQuads> quads_;
   std::array<abi::Quad, abi::kQuadsPerTile + 2 * kMaxBatchQuads> staged_;
   abi::LonePixels lonePixels_;
-  std::array<uint16_t, abi::kQuadsPerTile> covered_{};  ///< A Quad's coverage for each place; all 0 between uses.
+  std::array<abi::Coverage, abi::kQuadsPerTile> covered_{};  ///< By Quad::index; all 0 between uses.
 };
 
 /// The covered samples, or the pixels that have any.

@@ -1,5 +1,7 @@
 #include "runtime/raster/tiles/state.h"
 
+#include <cmath>
+
 #include "jit/stages/texel.h"
 #include "runtime/raster/geometry/state.h"
 
@@ -9,29 +11,33 @@ namespace {
 using abi::Comparison;
 
 /// Drops the state that has no effect on this format, so that it makes no second kernel.
-stages::ColorKey colorKeyOf(const ColorState& color, uint32_t location, const Target& target) {
+stages::ColorKey colorKeyOf(const ColorState& color, uint32_t attachment, const RenderTarget& target) {
   const abi::Format& format = *target.format;
-  const abi::Blend& blend = color.blends[location];
-  stages::ColorKey key{format.number, target.firstWord};
+  const abi::Blend& blend = color.blends[attachment];
+  stages::ColorKey key{format.number, target.firstWord, color.locations[attachment]};
   const auto bits = stages::channelBits(format, blend.writeMask);
-  if ((color.writeEnables >> location & 1) == 0 || bits == decltype(bits){}) return {};
+  if ((color.writeEnables >> attachment & 1) == 0 || bits == decltype(bits){}) return {};
   const bool isCopy = blend.color == abi::BlendEquation{} && blend.alpha == abi::BlendEquation{};
   if (blend.enable && !isCopy && !format.isInteger() && !color.logicOpEnable) key.blend = blend;
+  if (!key.blend.isAdvanced()) key.blend.advanced = {};
   const bool writesAll = format.sharedExponent ? blend.writeMask % 8 == 7 : bits == stages::channelBits(format, 15);
   key.blend.writeMask = writesAll ? 15 : blend.writeMask;
   if (color.logicOpEnable && !format.isFloat() && format.numeric != abi::Numeric::Srgb) key.logicOp = color.logicOp;
   return key;
 }
 
-stages::DepthStencilKey testsOf(const DepthStencilState& state, const Framebuffer& framebuffer) {
+stages::DepthStencilKey testsOf(const DrawState& draw, const Framebuffer& framebuffer) {
+  const DepthStencilState& state = draw.depthStencil;
+  const AttachmentSet present = draw.attachments & framebuffer.attachments;
   stages::DepthStencilKey tests;
-  if (framebuffer.has(kDepthAttachment)) {
+  if (contains(present, kDepthAttachment)) {
     if (state.depthTest) tests.depthCompare = state.depthCompare;
     tests.depthWrite = state.depthTest && state.depthWrite;
     tests.boundsTest = state.boundsTest;
     if (!tests.isEmpty()) tests.depthSteps = framebuffer.depthSteps();
   }
-  tests.stencilTest = state.stencilTest && framebuffer.has(kStencilAttachment) && state.stencilOps != tests.stencilOps;
+  tests.stencilTest =
+      state.stencilTest && contains(present, kStencilAttachment) && state.stencilOps != tests.stencilOps;
   if (tests.stencilTest) tests.stencilOps = state.stencilOps;
   return tests;
 }
@@ -43,6 +49,10 @@ FragmentPlan::FragmentPlan(const DrawState& draw, const Framebuffer& framebuffer
   const MultisampleState& multisample = draw.multisample;
   state.samples = key.samples = sampleCountOf(draw, framebuffer);
   state.sampleMask = multisample.sampleMask & ((1U << state.samples) - 1);
+  state.pattern = key.pattern =
+      state.samples > 1 && multisample.hasOwnPattern ? multisample.pattern : abi::standardPattern(state.samples);
+  state.writesThrough = (draw.color.isReadInOrder || draw.depthStencil.isReadInOrder) && shader.usesImages;
+  state.ordersPixels = state.writesThrough || shader.interlocks;
   state.perSample = key.perSample =
       state.samples > 1 && (shader.runsPerSample || multisample.minSampleShading * state.samples > 1);
   key.alphaToCoverage = multisample.alphaToCoverage;
@@ -54,13 +64,15 @@ FragmentPlan::FragmentPlan(const DrawState& draw, const Framebuffer& framebuffer
 
   // A shader that can see which of its pixel's samples are covered must not see those that were merely hidden go.
   const bool seesCoverage = shader.readsCoverage && state.samples > 1 && !state.perSample;
-  planTests(draw, framebuffer, seesCoverage && !shader.earlyFragmentTests);
+  planTests(draw, framebuffer, (seesCoverage && !shader.earlyFragmentTests) || state.writesThrough);
   planColors(draw, framebuffer);
+  if (state.writesThrough) used = framebuffer.attachments;  // So that their clears reach memory first.
 
   const bool hasEffects = shader.hasSideEffects || state.kernelTests || state.kernelCounts || state.invocations;
   needsKernel |= hasEffects;
-  state.isHideable = !hasEffects && !seesCoverage;
-  state.isOpaque &= !state.kernelTests && !key.stippledLines && !stages::reducesCoverage(shader, key.alphaToCoverage);
+  state.isHideable = !hasEffects && !seesCoverage && !state.ordersPixels;
+  state.isOpaque &= !state.kernelTests && !state.ordersPixels && !key.stippledLines &&
+                    !stages::reducesCoverage(shader, key.alphaToCoverage);
 }
 
 void FragmentPlan::planLines(const RasterState& raster) {
@@ -72,14 +84,14 @@ void FragmentPlan::planLines(const RasterState& raster) {
   state.constants.stipplePattern = raster.stipple.pattern;
 }
 
-void FragmentPlan::planTests(const DrawState& draw, const Framebuffer& framebuffer, bool needsRawCoverage) {
+void FragmentPlan::planTests(const DrawState& draw, const Framebuffer& framebuffer, bool mustTestLate) {
   const stages::ShaderUsage& shader = draw.program->linkage().fragment;
-  const stages::DepthStencilKey tests = testsOf(draw.depthStencil, framebuffer);
+  const stages::DepthStencilKey tests = testsOf(draw, framebuffer);
   if (tests.depthCompare != Comparison::Always || tests.depthWrite || tests.boundsTest) used |= 1 << kDepthAttachment;
   if (tests.depthWrite) written |= 1 << kDepthAttachment;
   if (tests.stencilTest) written |= 1 << kStencilAttachment;
 
-  const bool mayReject = stages::mayRejectEarly(shader) && !tests.stencilTest && !needsRawCoverage;
+  const bool mayReject = stages::mayRejectEarly(shader) && !tests.stencilTest && !mustTestLate;
   const bool mayFinish = stages::mayTestEarly(shader, key.alphaToCoverage) && !tests.boundsTest && !key.stippledLines;
   if (mayReject && (mayFinish || !(tests.depthWrite || tests.boundsTest))) {
     state.earlyDepth = {tests.depthCompare, tests.depthWrite};
@@ -97,23 +109,28 @@ void FragmentPlan::planTests(const DrawState& draw, const Framebuffer& framebuff
 
 void FragmentPlan::planColors(const DrawState& draw, const Framebuffer& framebuffer) {
   state.isOpaque = true;
-  for (uint32_t location = 0; location < abi::kMaxColorAttachments; ++location) {
-    if (!framebuffer.has(location)) continue;
-    stages::ColorKey& color = key.colors[location];
-    if (draw.program->linkage().fragment.usesOutputAt(location))
-      color = colorKeyOf(draw.color, location, framebuffer.targets[location]);
+  for (uint32_t attachment = 0; attachment < abi::kMaxColorAttachments; ++attachment) {
+    if (!framebuffer.has(attachment)) continue;
+    stages::ColorKey& color = key.colors[attachment];
+    const uint32_t location = draw.color.locations[attachment];
+    const bool hasOutput =
+        location < abi::kMaxColorAttachments && draw.program->linkage().fragment.usesOutputAt(location);
+    if (contains(draw.attachments, attachment) && hasOutput)
+      color = colorKeyOf(draw.color, attachment, framebuffer.targets[attachment]);
     state.isOpaque &= color.blend == abi::Blend{} && color.logicOp == abi::LogicOp::Copy;
     if (color.blend.enable) state.constants.blendConstants = draw.color.blendConstants;
     if (color.blend.writeMask == 0) continue;
-    written |= 1 << location;
+    written |= 1 << attachment;
     needsKernel = true;
   }
   used |= written;
 }
 
-std::array<float, 2> depthRangeOf(const DrawState& state, uint32_t viewport) {
-  if (!state.raster.depthClamp) return {0, 1};
-  const auto inRange = [](float depth) { return depth > 0 ? std::min(depth, 1.0F) : 0; };
+std::array<float, 2> depthRangeOf(const DrawState& state, const Framebuffer& framebuffer, uint32_t viewport) {
+  const bool isUnrestricted = state.raster.hasUnrestrictedDepth && framebuffer.depthSteps() == 0;
+  const std::array limits = isUnrestricted ? std::array{-HUGE_VALF, HUGE_VALF} : std::array{0.0F, 1.0F};
+  if (!state.raster.depthClamp) return limits;
+  const auto inRange = [&](float depth) { return depth > limits[0] ? std::min(depth, limits[1]) : limits[0]; };
   const float first = inRange(state.viewports[viewport].minDepth);
   const float second = inRange(state.viewports[viewport].maxDepth);
   return {std::min(first, second), std::max(first, second)};

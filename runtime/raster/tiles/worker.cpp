@@ -1,30 +1,18 @@
 #include "runtime/raster/tiles/worker.h"
 
-#include <limits>
 #include <utility>
+
+#include "jit/compiler/timeline.h"
 
 namespace lanewise::raster {
 namespace {
 
-/// Restates a comparison as `incoming - stored + bias <= limit`, with wrapping, so that one loop does them all.
+/// The bits of a comparison say whether it holds for less, for equal and for greater.
 void setComparison(RasterTarget& target, abi::Comparison comparison) {
-  constexpr int32_t kLeast = std::numeric_limits<int32_t>::min();
-  constexpr int32_t kGreatest = std::numeric_limits<int32_t>::max();
-  // The differences that pass, from the first upwards and round to the last. Never is left to the sample mask.
-  constexpr std::array<std::pair<int32_t, int32_t>, 8> kPassing{{
-      {0, 0},               // Never
-      {kLeast, -1},         // Less
-      {0, 0},               // Equal
-      {kLeast, 0},          // LessOrEqual
-      {1, kGreatest},       // Greater
-      {1, -1},              // NotEqual
-      {0, kGreatest},       // GreaterOrEqual
-      {kLeast, kGreatest},  // Always
-  }};
-  const auto [first, last] = kPassing[static_cast<size_t>(comparison)];
-  target.depthBias = static_cast<int32_t>(uint32_t(kLeast) - uint32_t(first));
-  target.depthLimit = static_cast<int32_t>(uint32_t(last) + uint32_t(target.depthBias));
-  if (comparison == abi::Comparison::Never) target.sampleMask = 0;
+  const auto failsFor = [&](unsigned bit) { return (static_cast<int32_t>(comparison) >> bit & 1) - 1; };
+  target.failsIfLess = failsFor(0);
+  target.failsIfEqual = failsFor(1);
+  target.failsIfGreater = failsFor(2);
 }
 
 /// Whether a primitive may hide so much that its depth is worth writing before the next one is rasterized.
@@ -32,31 +20,31 @@ bool isLarge(const TileBox& box) { return (box.right - box.left) * (box.bottom -
 
 }  // namespace
 
-void TileWorker::render(const Segment& segment, uint32_t bin, exec::Worker& worker) {
+void TileWorker::render(const Segment& segment, const TileRows& rows, exec::Worker& worker) {
+  const compiler::Span span("tile");
   const Framebuffer& framebuffer = segment.framebuffer;
-  const TilePlace place = framebuffer.grid.placeOf(bin);
-  segment.bins.take(bin, runs_);
-  if (!framebuffer.hasLayer(place.layer) || (runs_.empty() && segment.end == SegmentEnd::Full)) return;
-  tile_.moveTo(framebuffer, place);
+  const TilePlace place = framebuffer.grid.placeOf(rows.bin);
+  segment.bins.list(rows.bin, nodes_);
+  rows_ = rows;
+  tile_.moveTo(framebuffer, place, rows.top, rows.bottom);
 
-  const AttachmentSet held = runs_.empty() ? 0 : segment.batch.used;
-  const AttachmentSet owed = segment.owedClears[bin];
+  const AttachmentSet held = nodes_.empty() ? 0 : segment.drawList.used;
+  const AttachmentSet owed = rows.owedClears;
   for (uint32_t index = 0; index < kAttachmentCount; ++index) {
-    const Target& target = framebuffer.targets[index];
+    const RenderTarget& target = framebuffer.targets[index];
     if (contains(held & owed, index)) tile_.fill(target, target.clearWords, tile_.area());
     if (contains(held & ~owed, index)) tile_.load(target);
   }
-  if (!runs_.empty()) draw(segment, place, worker);
+  if (!nodes_.empty()) draw(segment, place, worker);
   for (uint32_t index = 0; index < kAttachmentCount; ++index) {
     if (!contains(segment.end == SegmentEnd::Full ? held : framebuffer.attachments, index)) continue;
     finish(segment, index, contains(held, index), contains(owed, index));
   }
-  if (owed != 0) segment.owedClears[bin] = segment.end == SegmentEnd::Full ? owed & ~held : 0;
 }
 
 void TileWorker::finish(const Segment& segment, uint32_t attachment, bool isHeld, bool owesClear) {
-  const Target& target = segment.framebuffer.targets[attachment];
-  const bool isWritten = contains(segment.batch.written, attachment);
+  const RenderTarget& target = segment.framebuffer.targets[attachment];
+  const bool isWritten = contains(segment.drawList.written, attachment);
   const bool isLast = segment.end == SegmentEnd::Pass;
   if (!isLast || target.isKept) {
     if (isHeld && (isWritten || owesClear)) tile_.store(target, isLast && owesClear);
@@ -70,13 +58,13 @@ void TileWorker::finish(const Segment& segment, uint32_t attachment, bool isHeld
 
 void TileWorker::draw(const Segment& segment, const TilePlace& place, exec::Worker& worker) {
   const Arena& arena = segment.bins.arena();
-  queue_.beginTile(segment.batch,
+  queue_.beginTile(segment.drawList,
                    {.geometry = arena.base(),
                     .tile = tile_.words(),
                     .tileX = place.x,
                     .tileY = place.y,
                     .viewIndex = segment.framebuffer.viewMask != 0 ? place.layer : 0},
-                   worker);
+                   tile_, worker);
   target_.geometry = arena.base();
   target_.depth = tile_.words();
   target_.corner = {place.x * abi::kSubPixels, place.y * abi::kSubPixels};
@@ -85,35 +73,38 @@ void TileWorker::draw(const Segment& segment, const TilePlace& place, exec::Work
   samplesPassed_ = 0;
   waitingCount_ = 0;
 
-  // Bins are long out of the cache, so a run's primitives are fetched while the run before it is drawn.
-  const BinRun* fetched = nullptr;
-  for (const BinRun* run : runs_) {
-    for (; run; run = run->next != 0 ? &arena.at<BinRun>(run->next) : nullptr) {
-      __builtin_prefetch(arena.base() + run->next);
-      for (const BinEntry& entry : std::span(run->entries).first(run->count)) {
+  // Bins are long out of the cache, so a node's primitives are fetched while the node before it is drawn.
+  const BinNode* fetched = nullptr;
+  for (const BinNode* node : nodes_) {
+    for (; node; node = node->next != 0 ? &arena.at<BinNode>(node->next) : nullptr) {
+      __builtin_prefetch(arena.base() + node->next);
+      for (const BinEntry& entry : std::span(node->entries).first(node->count)) {
         __builtin_prefetch(arena.base() + entry.primitive);
         __builtin_prefetch(arena.base() + entry.primitive + sizeof(abi::Primitive) - 1);
       }
-      if (fetched) drawRun(segment, *fetched);
-      fetched = run;
+      if (fetched) drawNode(segment, *fetched);
+      fetched = node;
     }
   }
-  drawRun(segment, *fetched);
+  drawNode(segment, *fetched);
   rasterizeWaiting();
   queue_.flush();
   reportSamples();
 }
 
-void TileWorker::drawRun(const Segment& segment, const BinRun& run) {
+void TileWorker::drawNode(const Segment& segment, const BinNode& node) {
   const std::byte* geometry = target_.geometry;
-  const FragmentState* states = segment.batch.fragmentStates.data();
-  for (const BinEntry& entry : std::span(run.entries).first(run.count)) {
+  const FragmentState* states = segment.drawList.fragmentStates.data();
+  for (BinEntry entry : std::span(node.entries).first(node.count)) {
+    entry.box.top = std::max(entry.box.top, rows_.top);
+    entry.box.bottom = std::min(entry.box.bottom, rows_.bottom);
+    if (entry.box.top > entry.box.bottom) continue;
     const auto& primitive = *reinterpret_cast<const abi::Primitive*>(geometry + entry.primitive);
     const FragmentState& state = states[primitive.state];
     const bool isParallelogram = (primitive.flags & abi::Primitive::kParallelogram) != 0;
     if (&state != state_ || isParallelogram != areParallelograms_) {
       rasterizeWaiting();
-      setState(state);
+      setState(segment, state);
       areParallelograms_ = isParallelogram;
     }
     if (state.clear) {
@@ -130,7 +121,7 @@ void TileWorker::rasterizeWaiting() {
   if (waitingCount_ == 0) return;
   Fragments fragments = queue_.reserve();
   rasterize_[areParallelograms_ ? 1 : 0](target_, {waiting_.data(), std::exchange(waitingCount_, 0)}, fragments);
-  if (state_->kernels) queue_.add(fragments);
+  if (state_->kernels.quads) queue_.add(fragments);
   if (state_->samplesPassed && !state_->kernelCounts) countSamples(fragments);
   if (state_->rejectsByKernelsDepth && queue_.fillsSeveralBatches()) queue_.flush();
 }
@@ -141,14 +132,20 @@ void TileWorker::countSamples(const Fragments& fragments) {
     samplesPassed_ += countCovered({}, whole.blocks, state_->samples, true);
 }
 
-void TileWorker::setState(const FragmentState& state) {
+void TileWorker::setState(const Segment& segment, const FragmentState& state) {
   reportSamples();
-  state_ = &state;
+  const FragmentState* last = std::exchange(state_, &state);
+  if (state.writesThrough != (last != nullptr && last->writesThrough)) {
+    queue_.flush();
+    const AttachmentSet newer = segment.drawList.used & (segment.drawList.written | rows_.owedClears);
+    if (state.writesThrough) tile_.store(segment.framebuffer, newer, tile_.area());
+  }
   if (state.clear || (queue_.hasPendingTests() && !state.earlyDepth.isEmpty())) queue_.flush();
   if (state.clear) return;
-  if (state.kernels) queue_.setState(state);
+  if (state.kernels.quads) queue_.setState(state);
   rasterize_ = routines_.rasterize[std::countr_zero(state.samples)][state.earlyDepth.isEmpty() ? 0 : 1];
   target_.sampleMask = state.sampleMask;
+  target_.pattern = state.pattern;
   target_.depthRange = state.constants.depthRange;
   target_.writesDepth = state.earlyDepth.write;
   setComparison(target_, state.earlyDepth.compare);

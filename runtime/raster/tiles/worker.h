@@ -15,32 +15,40 @@ enum class SegmentEnd : uint8_t {
 
 struct Segment {
   const Framebuffer& framebuffer;
-  const Batch& batch;
-  Bins& bins;
-  std::span<AttachmentSet> owedClears;  ///< For each tile.
+  const DrawList& drawList;
+  const Bins& bins;
   SegmentEnd end;
+};
+
+/// The rows of a tile that one worker draws. They are whole rows of blocks.
+struct TileRows {
+  uint32_t bin;
+  AttachmentSet owedClears;
+  uint8_t top = 0;
+  uint8_t bottom = abi::kTileSide - 1;
 };
 
 class TileWorker {
  public:
   explicit TileWorker(const Routines& routines) : routines_(routines), tile_(routines) {}
 
-  void render(const Segment& segment, uint32_t bin, exec::Worker& worker);
+  void render(const Segment& segment, const TileRows& rows, exec::Worker& worker);
 
  private:
   void draw(const Segment& segment, const TilePlace& place, exec::Worker& worker);
-  void drawRun(const Segment& segment, const BinRun& run);
+  void drawNode(const Segment& segment, const BinNode& node);
   void rasterizeWaiting();
   void countSamples(const Fragments& fragments);
-  void setState(const FragmentState& state);
+  void setState(const Segment& segment, const FragmentState& state);
   void reportSamples();
   /// Leaves in memory what the segment's end asks of an attachment. One that is held is in the tile.
   void finish(const Segment& segment, uint32_t attachment, bool isHeld, bool owesClear);
 
   const Routines& routines_;
   Tile tile_;
+  TileRows rows_{};
   FragmentQueue queue_;
-  std::vector<const BinRun*> runs_;
+  std::vector<const BinNode*> nodes_;
   const FragmentState* state_ = nullptr;
   RasterTarget target_{};
   std::array<Rasterize, 2> rasterize_{};  ///< For triangles, and for parallelograms.

@@ -3,7 +3,8 @@
 from fnmatch import fnmatchcase
 from typing import Any
 
-from registry import Registry, Structure
+from selection import Selection
+from vk_registry import Structure
 
 # Members that VkPhysicalDeviceVulkan11Properties names differently. The table uses its names.
 RENAMED = {"supportedStages": "subgroupSupportedStages", "supportedOperations": "subgroupSupportedOperations",
@@ -11,66 +12,63 @@ RENAMED = {"supportedStages": "subgroupSupportedStages", "supportedOperations": 
 NESTED = ("VkPhysicalDeviceProperties", "VkPhysicalDeviceLimits", "VkPhysicalDeviceSparseProperties")
 
 
-def extension_enumeration(registry: Registry) -> str:
-    names = ", ".join(extension.name[3:] for extension in registry.extensions)
+def extension_enumeration(selection: Selection) -> str:
+    names = ", ".join(extension.name[3:] for extension in selection.extensions)
     return f"enum class Extension {{ {names}, Count }};"
 
 
-def newer_types(registry: Registry) -> str:
-    lines = [f"enum {name} : int32_t {{}};" for name in registry.newer_enums]
-    for structure in map(registry.structure, registry.newer_structures):
-        members = "".join(f"{member.declaration}; " for member in structure.members)
-        lines.append(f"struct {structure.name} {{ VkStructureType sType; void* pNext; {members}}};")
-    return "\n".join(lines)
-
-
-def structure_tags(registry: Registry) -> str:
+def structure_tags(selection: Selection) -> str:
     return "\n".join(["template <typename T> struct Tag;"] + [
         f"template <> struct Tag<{structure.name}> {{ static constexpr auto value = {structure.tag}; }};"
-        for structure in registry.structures.values() if structure.tag])
+        for structure in selection.structures.values() if structure.tag])
 
 
-def extensions(registry: Registry) -> str:
-    rows = [f'  {{{{"{e.name}", {e.version}}}, Level::{e.kind.title()}}},' for e in registry.extensions]
+def extensions(selection: Selection) -> str:
+    rows = [f'  {{{{"{e.name}", {e.revision}}}, Level::{e.kind.title()}}},' for e in selection.extensions]
     return "\n".join(["std::span<const ExtensionInfo> extensions() {", "static constexpr ExtensionInfo table[] = {",
                       *rows, "};", "return table;", "}"])
 
 
-def features(registry: Registry, offered: list[str]) -> str:
-    core = registry.structure("VkPhysicalDeviceFeatures")
+def features(selection: Selection, offered: list[str]) -> str:
+    core = selection.structure("VkPhysicalDeviceFeatures")
     structures = [Structure(core.name, "VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2", [], core.members)]
-    structures += registry.extending("VkPhysicalDeviceFeatures2")
+    structures += selection.extending("VkPhysicalDeviceFeatures2")
     reject_unknown("features", set(offered) - {member.name for s in structures for member in s.members})
-    lines = ["std::span<const Feature> featuresIn(VkStructureType type) {", "switch (static_cast<int32_t>(type)) {"]
+    lines = ["std::span<const Feature> featuresIn(VkStructureType type) {", "switch (type) {"]
     for structure in structures:
         rows = ", ".join(f'{{"{m.name}", {literal(m.name in offered)}}}' for m in structure.members)
         lines.append(f"case {structure.tag}: {{ static constexpr Feature table[] = {{{rows}}}; return table; }}")
     return "\n".join(lines + ["default: return {};", "}", "}"])
 
 
-def properties(registry: Registry, values: dict[str, Any]) -> str:
+def properties(selection: Selection, values: dict[str, Any]) -> str:
     unused = set(values)
 
     def assignments(structure: Structure, path: str) -> list[str]:
         lines = []
+        counts = {member.length for member in structure.members if member.stars}
         for member in structure.members:
+            if member.name in counts:
+                continue
             if member.type in NESTED:
-                lines += assignments(registry.structure(member.type), f"{path}.{member.name}")
+                lines += assignments(selection.structure(member.type), f"{path}.{member.name}")
                 continue
             name = RENAMED.get(member.name, member.name)
-            key = next((key for key in values if fnmatchcase(name, key)), None)
+            qualified = f"{structure.name}.{name}"
+            key = next((key for key in values if fnmatchcase(qualified if "." in key else name, key)), None)
             if key is None:
                 raise ValueError(f"the property {name} of {structure.name} needs a value")
             unused.discard(key)
             value = literal(values[key])
-            lines.append(f"  assign({path}.{member.name}, {value});" if "[" in member.declaration else
-                         f"  {path}.{member.name} = {value};")
+            field = f"{path}.{member.name}"
+            lines.append(f"  enumerate({path}.{member.length}, {field}, {value});" if member.stars else
+                         f"  assign({field}, {value});" if "[" in member.declaration else f"  {field} = {value};")
         return lines
 
     lines = ["void fillProperties(VkBaseOutStructure& structure, const exec::Settings& settings) {",
-             "switch (static_cast<int32_t>(structure.sType)) {"]
-    for structure in [registry.structure("VkPhysicalDeviceProperties2"),
-                      *registry.extending("VkPhysicalDeviceProperties2")]:
+             "switch (structure.sType) {"]
+    for structure in [selection.structure("VkPhysicalDeviceProperties2"),
+                      *selection.extending("VkPhysicalDeviceProperties2")]:
         lines += [f"case {structure.tag}: {{", f"  auto& out = reinterpret_cast<{structure.name}&>(structure);",
                   *assignments(structure, "out"), "  break;", "}"]
     reject_unknown("properties", unused)

@@ -8,12 +8,21 @@ vkCreateX and vkDestroyX need no function: they are the constructor and destruct
 import re
 from dataclasses import dataclass, field
 
-from registry import Command, Field, Registry
+from selection import Selection
+from vk_registry import Command, Field
 
 LEVELS = {"VkInstance": "Instance", "VkPhysicalDevice": "PhysicalDevice",
           "VkDevice": "Device", "VkQueue": "Device", "VkCommandBuffer": "Device"}
 # Handles that Vulkan forbids to be null, but which real programs pass after their creation has failed.
 TOLERATED_NULLS = {("vkCmdBindPipeline", "pipeline")}
+# What a command does even if its object then cannot be allocated.
+PROLOGUES = {"vkCreateSwapchainKHR": "retire(from(pCreateInfo->oldSwapchain));"}
+# Commands that reach the compiler, its kernels or its caches. They need more stack than the caller may have, and
+# synchronize in ways that ThreadSanitizer cannot see.
+COMPILER_COMMANDS = {"vkCreateInstance", "vkCreateDevice", "vkDestroyDevice", "vkCreateShaderModule",
+                     "vkDestroyShaderModule", "vkCreateComputePipelines", "vkCreateGraphicsPipelines",
+                     "vkDestroyPipeline", "vkCreatePipelineCache", "vkDestroyPipelineCache", "vkMergePipelineCaches",
+                     "vkGetPipelineCacheData", "vkCreateShadersEXT", "vkDestroyShaderEXT"}
 
 
 def class_of(handle: str) -> str:
@@ -78,19 +87,19 @@ def translate(command: Command, handles: set[str]) -> Call:
     return call
 
 
-def declarations(registry: Registry, platform: bool) -> str:
+def declarations(selection: Selection, platform: bool) -> str:
     lines = ["namespace api {"]
-    for command in registry.commands.values():
-        is_generated = is_constructor(command) or is_destructor(command) or command.is_refused
-        if command.needs_platform == platform and not is_generated:
-            call = translate(command, registry.handles)
+    for command in selection.commands.values():
+        is_generated = is_constructor(command) or is_destructor(command) or selection.is_refused(command)
+        if (command.name in selection.platform_commands) == platform and not is_generated:
+            call = translate(command, selection.handles)
             lines.append(f"{call.result} {function_of(command)}({', '.join(call.parameters)});")
     return "\n".join(lines + ["}"])
 
 
-def handle_conversions(registry: Registry) -> str:
+def handle_conversions(selection: Selection) -> str:
     lines = []
-    for handle in sorted(registry.handles):
+    for handle in sorted(selection.handles):
         name = class_of(handle)
         lines += [f"struct {name};",
                   f"inline {name}* from({handle} handle) {{ return reinterpret_cast<{name}*>(handle); }}",
@@ -98,11 +107,11 @@ def handle_conversions(registry: Registry) -> str:
     return "\n".join(lines)
 
 
-def body(command: Command, handles: set[str]) -> str:
-    if command.is_refused:
+def body(command: Command, selection: Selection) -> str:
+    if selection.is_refused(command):
         unused = "".join(f"(void){parameter.name}; " for parameter in command.parameters)
         return f'{unused}throw Error(VK_ERROR_FEATURE_NOT_PRESENT, "{command.name} needs a feature that is missing");'
-    call = translate(command, handles)
+    call = translate(command, selection.handles)
     if is_constructor(command):
         made = command.parameters[-1]
         arguments = ", ".join(["pAllocator"] + call.arguments[:-2])
@@ -115,25 +124,42 @@ def body(command: Command, handles: set[str]) -> str:
     return f"{call.enumeration} {invocation} return {'listed.result()' if call.enumeration else 'VK_SUCCESS'};"
 
 
-def entry_point(command: Command, handles: set[str]) -> str:
+def prologue(command: Command) -> str:
     first = command.parameters[0]
-    failure = f"reportFailure({f'from({first.name})' if first.type in LEVELS else ''});"
+    if command.name.startswith("vkCmd"):
+        # A command may rely on what an earlier one left in the recording, so none follows one that has failed.
+        return f"if (from({first.name})->result != VK_SUCCESS) return;"
+    if first.type not in ("VkDevice", "VkQueue"):
+        return ""
+    answers = command.result != "void" or any(p.stars and not p.is_const for p in command.parameters)
+    after_fork = ("call.throwIfInherited();" if command.result == "VkResult" else
+                  "" if answers else "if (call.isInherited()) return;")
+    return f"const DeviceCall call(from({first.name})); {after_fork} {PROLOGUES.get(command.name, '')}"
+
+
+def entry_point(command: Command, selection: Selection) -> str:
+    first = command.parameters[0]
+    listener = f"from({first.name})" if first.type in LEVELS else first.name * (first.type == "VkInstanceCreateInfo")
+    failure = f"reportFailure({listener});"
     recovery = {"VkResult": f"return {failure}", "void": failure}.get(command.result, f"{failure} return {{}};")
     parameters = ", ".join(parameter.declaration for parameter in command.parameters)
-    # A command may rely on what an earlier one left in the recording, so none follows one that has failed.
-    guard = f"  if (from({first.name})->result != VK_SUCCESS) return;\n" if command.name.startswith("vkCmd") else ""
+    work = body(command, selection).strip()
+    if command.name in COMPILER_COMMANDS:
+        work = ("const abi::RaceDetection hidden(false); "
+                f"return compiler::withStackRoom([&]() -> {command.result} {{ {work} }});")
     return (f"VKAPI_ATTR {command.result} VKAPI_CALL {command.name}({parameters}) noexcept try {{\n"
-            f"{guard}  {body(command, handles).strip()}\n}} catch (...) {{\n  {recovery}\n}}")
+            f"  {prologue(command)}\n  {work}\n}} catch (...) {{\n  {recovery}\n}}")
 
 
-def entry_points(registry: Registry) -> str:
+def entry_points(selection: Selection) -> str:
     rows = []
-    for entry in sorted(registry.entry_points, key=lambda entry: entry.name):
-        first = registry.commands[entry.command].parameters[0]
+    for entry in sorted(selection.entry_points, key=lambda entry: entry.name):
+        first = selection.commands[entry.command].parameters[0]
         level = "Global" if entry.name == "vkGetInstanceProcAddr" else LEVELS.get(first.type, "Global")
-        extension = f"Extension::{entry.extension[3:]}" if entry.extension else "{}"
+        is_core = entry.origin.startswith("VK_VERSION_")
+        origin = f"{{}}, VK_API_{entry.origin[3:]}" if is_core else f"Extension::{entry.origin[3:]}"
         address = f"reinterpret_cast<PFN_vkVoidFunction>(&vulkan::{entry.command})"
-        rows.append(f'  {{"{entry.name}", {address}, Level::{level}, {extension}}},')
-    functions = [entry_point(command, registry.handles) for command in registry.commands.values()]
+        rows.append(f'  {{"{entry.name}", {address}, Level::{level}, {origin}}},')
+    functions = [entry_point(command, selection) for command in selection.commands.values()]
     return "\n".join(["namespace {", *functions, "}", "std::span<const EntryPoint> entryPoints() {",
                       "static const EntryPoint table[] = {", *rows, "};", "return table;", "}"])

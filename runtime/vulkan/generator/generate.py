@@ -1,4 +1,4 @@
-"""Usage: generate.py VK_XML DRIVER_FOLDER OUTPUT_FOLDER. Writes the C++ that vk.xml and capabilities.toml imply."""
+"""Usage: generate.py DRIVER_FOLDER OUTPUT_FOLDER. Writes the C++ that vk.xml and capabilities.toml imply."""
 
 import sys
 import tomllib
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import capabilities
 import commands
-from registry import Registry
+from selection import Selection
 
 
 def write(path: Path, includes: list[str], *parts: str) -> None:
@@ -18,23 +18,25 @@ def write(path: Path, includes: list[str], *parts: str) -> None:
         path.write_text(text)
 
 
-def main(vk_xml: Path, driver: Path, output: Path) -> None:
-    table = tomllib.loads((driver / "capabilities.toml").read_text())
+def main(driver: Path, output: Path) -> None:
+    table = tomllib.loads((driver / "device/capabilities.toml").read_text())
     listed = table["extensions"] + table["features"]
     if repeated := {name for name in listed if listed.count(name) > 1}:
         raise ValueError(f"these are listed twice: {', '.join(sorted(repeated))}")
-    registry = Registry(vk_xml, table["extensions"], table["refused"])
-    headers = [f"runtime/vulkan/{header.name}" for header in sorted(driver.glob("*.h"))]
+    selection = Selection(table["extensions"], table["refused"])
+    headers = [f"runtime/vulkan/{header.relative_to(driver)}" for header in sorted(driver.glob("*/*.h"))]
     output.mkdir(parents=True, exist_ok=True)
-    write(output / "api.h", ["runtime/vulkan/arrays.h"], capabilities.extension_enumeration(registry),
-          capabilities.newer_types(registry), capabilities.structure_tags(registry),
-          commands.handle_conversions(registry), commands.declarations(registry, platform=False))
+    write(output / "api.h", ["runtime/vulkan/entry/arrays.h"], capabilities.extension_enumeration(selection),
+          capabilities.structure_tags(selection),
+          commands.handle_conversions(selection), commands.declarations(selection, platform=False))
     write(output / "platform_api.h", ["generated/api.h", "runtime/wsi/platforms.h"],
-          commands.declarations(registry, platform=True))
-    write(output / "entry_points.cpp", [*headers, "generated/platform_api.h"], commands.entry_points(registry))
-    write(output / "capabilities.cpp", ["runtime/vulkan/capabilities.h", "runtime/vulkan/property_values.h"],
-          capabilities.extensions(registry), capabilities.features(registry, table["features"]),
-          capabilities.properties(registry, table["properties"]))
+          commands.declarations(selection, platform=True))
+    headers += ["generated/platform_api.h", "jit/abi/race_detection.h", "jit/compiler/stack_room.h"]
+    write(output / "entry_points.cpp", headers, commands.entry_points(selection))
+    write(output / "capabilities.cpp",
+          ["runtime/vulkan/device/capabilities.h", "runtime/vulkan/device/property_values.h"],
+          capabilities.extensions(selection), capabilities.features(selection, table["features"]),
+          capabilities.properties(selection, table["properties"]))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import tomllib
 from pathlib import Path
 from typing import Iterable
 
-from registry import Registry
+from selection import Selection
 
 GENERATED = re.compile(r"(?<=<!-- generated -->\n).*(?=<!-- end -->\n)", re.DOTALL)
 # The rest are alignments, granularities, and counts of descriptors that are far beyond any need.
@@ -32,12 +32,12 @@ def reported_limits(manifest: Path) -> dict[str, str]:
     return {name: value or " × ".join(values.split()) for name, value, values in rows if LIMITS.match(name)}
 
 
-def tables(vk_xml: Path, manifest: Path) -> str:
-    table = tomllib.loads((Path(__file__).parents[1] / "capabilities.toml").read_text())
-    registry = Registry(vk_xml, table["extensions"], table["refused"])
-    structures = [registry.structure("VkPhysicalDeviceFeatures"), *registry.extending("VkPhysicalDeviceFeatures2")]
+def tables(manifest: Path) -> str:
+    table = tomllib.loads((Path(__file__).parents[1] / "device/capabilities.toml").read_text())
+    selection = Selection(table["extensions"], table["refused"])
+    structures = [selection.structure("VkPhysicalDeviceFeatures"), *selection.extending("VkPhysicalDeviceFeatures2")]
     features = {member.name for structure in structures for member in structure.members}
-    sections = {f"{kind.title()} extensions": names(sorted(e.name for e in registry.extensions if e.kind == kind))
+    sections = {f"{kind.title()} extensions": names(sorted(e.name for e in selection.extensions if e.kind == kind))
                 for kind in ("instance", "device")}
     sections["Features"] = names(sorted(table["features"]))
     sections["Features that are not offered"] = names(sorted(features - set(table["features"])))
@@ -48,14 +48,13 @@ def tables(vk_xml: Path, manifest: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("vk_xml", type=Path)
     parser.add_argument("manifest", type=Path)
     parser.add_argument("page", type=Path)
     parser.add_argument("--check", action="store_true", help="fail if the page is out of date, and leave it alone")
     arguments = parser.parse_args()
     page = arguments.page.read_text(encoding="utf-8")
     before, after = GENERATED.split(page)
-    current = before + tables(arguments.vk_xml, arguments.manifest) + after
+    current = before + tables(arguments.manifest) + after
     if not arguments.check:
         arguments.page.write_text(current, encoding="utf-8")
     elif current != page:

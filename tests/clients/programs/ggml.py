@@ -1,6 +1,7 @@
-"""ggml.py PREFIX compare|time OUTPUT: runs tensor operations on ggml's Vulkan back end, and writes a figure for each.
+"""ggml.py PREFIX compare|token|time OUTPUT: runs tensor operations on ggml's Vulkan back end, and writes a figure each.
 
-compare gives the squared error against the CPU back end, over the squared result. time gives seconds.
+compare gives the squared error against the CPU back end, over the squared result. So does token, for the operations
+that generate one token. time gives seconds.
 """
 
 import ctypes
@@ -87,13 +88,15 @@ CASES = {
                 *((normalization, kind, length) for kind in ("norm", "rms_norm") for length in (100, 4096)),
                 *((softmax, length) for length in (50, 1000, 5000)),
                 *((attention, kind, queries) for kind in ("F16", "Q8_0") for queries in (1, 35))],
+    "token": [*((product, kind, 4096, 1, 1024) for kind in ("F16", "Q4_0", "Q4_K")), (normalization, "rms_norm", 4096),
+              (softmax, 1000), (attention, "F16", 1)],
     "time": [(product, kind, *shape) for kind in ("F16", "Q4_0", "Q4_K")
              for shape in ((4096, 1, 4096), (1024, 128, 1024))],
 }
 
 vulkan, cpu = (lib.ggml_backend_init_by_name(name, ffi.NULL) for name in (b"Vulkan0", b"CPU"))
 print(ffi.string(lib.ggml_backend_dev_description(lib.ggml_backend_get_device(vulkan))).decode())
-measure = error_of if mode == "compare" else seconds_of
+measure = seconds_of if mode == "time" else error_of
 figures = {" ".join(map(str, [build.__name__, *sizes])): measure(functools.partial(build, *sizes))
            for build, *sizes in CASES[mode]}
 destination.write_text(json.dumps(figures, indent=1))

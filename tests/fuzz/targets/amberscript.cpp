@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "command/amber/amber.h"
 #include "tests/fuzz/targets/targets.h"
-#include "tools/amber/amber.h"
 
 namespace lanewise::fuzz {
 namespace {

@@ -1,6 +1,6 @@
 // No mutation would get past a recording's checksum and compression, so the first byte of an input says at which layer
 // the rest goes in.
-#include "tools/compare/recording.h"
+#include "command/compare/recording.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -8,8 +8,8 @@
 
 #include <array>
 
+#include "command/amber/amber.h"
 #include "tests/fuzz/targets/targets.h"
-#include "tools/amber/amber.h"
 
 namespace lanewise::fuzz {
 namespace {
@@ -58,7 +58,7 @@ bool read(std::string_view input) try {
 
 std::vector<std::string> seeds() {
   compare::Recording recording("peer", {"name", "CPU", "1.0", "1.3", 32});
-  recording.add(doubling(), {{.failures = {"one"}, .outputs = {workload::Bytes(8, 7)}}, {{0.5F, 1.0F}}});
+  recording.add(doubling(), {{.failures = {"one"}, .outputs = {workload::Bytes(8, 7)}}, {{{0.5F, 1.0F}, 1}}});
   const std::string file = recording.encode();
   const std::string frame = file.substr(kHeaderBytes);
   std::string document(ZSTD_getFrameContentSize(frame.data(), frame.size()), '\0');

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "command/shader/source.h"
 #include "tests/fuzz/targets/targets.h"
-#include "tools/shader/source.h"
 
 namespace lanewise::fuzz {
 

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <set>
 
+#include "command/amber/amber.h"
 #include "jit/abi/float_mode.h"
 #include "jit/abi/host_calls.h"
 #include "jit/compiler/graphics.h"
@@ -10,13 +11,12 @@
 #include "jit/compiler/monitor.h"
 #include "jit/ir/error.h"
 #include "tests/fuzz/targets/targets.h"
-#include "tools/amber/amber.h"
 
 namespace lanewise::fuzz {
 namespace {
 
 using compiler::Options;
-using compiler::SharedShader;
+using compiler::SharedStage;
 
 /// The generator's word of the header, which means nothing to the front end, chooses the options.
 constexpr size_t kOptionsWord = 2;
@@ -31,14 +31,14 @@ Options optionsOf(uint32_t choice) {
                                              .addresses = std::make_shared<compiler::AddressSpace>()};
   return {.width = 8U << choice % 4,
           .verify = true,
-          .patience = HUGE_VAL,
+          .hotThreshold = HUGE_VAL,
+          .interprets = true,
           .monitor = std::make_shared<compiler::Monitor>(settings)};
 }
 
 struct Needs {
   abi::Layout layout;
   bool usesImages = false;
-  bool usesAddresses = false;
   bool prints = false;
 };
 
@@ -48,7 +48,6 @@ Needs needsOf(const ir::Shader& shader) {
   std::set<uint64_t> seen;
   ir::forEachInst(shader.function.root(), [&](const ir::Inst* inst) {
     needs.usesImages |= inst->op == ir::Op::Descriptor;
-    needs.usesAddresses |= isAccess(inst->op) && inst->access().bounds == ir::Bounds::Raw;
     needs.prints |= inst->op == ir::Op::Call && inst->args[0]->isConst(uint64_t(abi::HostCall::EndMessage));
     if (!stages::namesBinding(inst->op) || !seen.insert(inst->imm).second) return;
     const auto [binding, set] = ir::fromImm<ir::Binding>(inst->imm);
@@ -59,13 +58,12 @@ Needs needsOf(const ir::Shader& shader) {
 
 void compute(const ir::Shader& shader, const Options& options) {
   const Needs needs = needsOf(shader);
-  const compiler::ComputeKernel kernel = compiler::compileCompute(shader, needs.layout, options, nullptr);
-  const bool mayStray = needs.usesAddresses && !options.monitor->settings.checks;
-  if (mayStray || needs.prints || kernel.scratchBytes > kMostScratchBytes) return;
+  const compiler::Kernel kernel = compiler::compileCompute(shader, needs.layout, options, nullptr);
+  if (needs.prints || kernel.scratchBytes > kMostScratchBytes) return;
 
   std::vector<std::byte> contents(256, std::byte{1});
   const std::array<abi::BufferDescriptor, 2> records{{{contents.data(), 256}, {contents.data() + 248, 8}}};
-  static auto* const kImageRoutines = new compiler::ImageRoutines({.patience = HUGE_VAL});
+  static auto* const kImageRoutines = new compiler::ImageRoutines({.hotThreshold = HUGE_VAL, .interprets = true});
   abi::Bindings bindings{.imageCalls = kImageRoutines};
   // With no records, images are null descriptors.
   if (!needs.usesImages) bindings.sets.fill({std::as_bytes(std::span(records)).data(), nullptr, sizeof records});
@@ -80,37 +78,40 @@ void compute(const ir::Shader& shader, const Options& options) {
 }
 
 /// A shader that stands in for a stage which the input needs beside it.
-SharedShader standIn(shader::Stage stage, const char* glsl) {
+SharedStage standIn(shader::Stage stage, const char* glsl) {
   const shader::Spirv words = shader::compileGlsl(stage, std::string("#version 450\n") + glsl);
-  return std::make_shared<ir::Shader>(compiler::readShader({.words = words}, {}));
+  return std::make_shared<compiler::CompiledStage>(compiler::readShader({.words = words}, {}), abi::Layout(),
+                                                   Options());
 }
 
-void graphics(const SharedShader& shader, const Options& options) {
+void graphics(ir::Shader read, const Options& options) {
   using enum shader::Stage;
   static const std::array kStandIns{standIn(Vertex, "void main() {}"),
                                     standIn(TessellationControl, "layout(vertices = 3) out; void main() {}"),
                                     standIn(TessellationEvaluation, "layout(triangles) in; void main() {}")};
-  std::vector shaders{shader};
-  if (shader->stage != ir::Stage::Vertex) shaders.push_back(kStandIns[0]);
-  if (shader->stage == ir::Stage::TessellationEvaluation) shaders.push_back(kStandIns[1]);
-  if (shader->stage == ir::Stage::TessellationControl) shaders.push_back(kStandIns[2]);
-  compiler::GraphicsProgram program(shaders, needsOf(*shader).layout, options);
-  if (shader->stage == ir::Stage::Fragment) {
+  const ir::Stage stage = read.stage;
+  const abi::Layout layout = needsOf(read).layout;
+  std::vector shaders{std::make_shared<compiler::CompiledStage>(std::move(read), layout, options)};
+  if (stage != ir::Stage::Vertex) shaders.push_back(kStandIns[0]);
+  if (stage == ir::Stage::TessellationEvaluation) shaders.push_back(kStandIns[1]);
+  if (stage == ir::Stage::TessellationControl) shaders.push_back(kStandIns[2]);
+  compiler::GraphicsProgram program(shaders, options);
+  if (stage == ir::Stage::Fragment) {
     constexpr uint32_t kRgba8 = 37;
-    program.fragmentKernels({.colors = {{{.format = kRgba8, .blend = {.writeMask = 15}}}}}, {}).quads.get();
+    program.fragmentKernels({.colors = {{{.format = kRgba8, .blend = {.writeMask = 15}}}}}, {}).quads->get();
     return;
   }
   const compiler::GeometryKernels kernels = program.geometryKernels({}, {});
-  std::array{kernels.vertex, kernels.control, kernels.evaluation, kernels.geometry}[size_t(shader->stage)]->get();
+  std::array{kernels.vertex, kernels.control, kernels.evaluation, kernels.geometry}[size_t(stage)]->get();
 }
 
 bool read(std::string_view input) try {
   std::vector<uint32_t> words(input.size() / 4);
   std::copy_n(input.begin(), 4 * words.size(), reinterpret_cast<char*>(words.data()));
   const Options options = optionsOf(words.size() > kOptionsWord ? words[kOptionsWord] : 0);
-  const auto shader = std::make_shared<ir::Shader>(compiler::readShader({.words = words}, options));
-  if (shader->function.size() > kMostInstructions) return true;
-  shader->stage == ir::Stage::Compute ? compute(*shader, options) : graphics(shader, options);
+  ir::Shader shader = compiler::readShader({.words = words}, options);
+  if (shader.function.size() > kMostInstructions) return true;
+  shader.stage == ir::Stage::Compute ? compute(shader, options) : graphics(std::move(shader), options);
   return true;
 } catch (const ir::InputError&) {
   return false;

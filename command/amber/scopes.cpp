@@ -1,0 +1,46 @@
+// The clauses of a RUN that put it under a condition or a query.
+#include "command/amber/parser.h"
+
+namespace lanewise::amber {
+namespace {
+
+using namespace workload;
+
+constexpr Query statistic(VkQueryPipelineStatisticFlags flag) { return {VK_QUERY_TYPE_PIPELINE_STATISTICS, flag}; }
+
+constexpr Choice<Query> kGraphicsQueries[] = {
+    {"samples_passed", {VK_QUERY_TYPE_OCCLUSION}},
+    {"primitives_generated", {VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT}},
+    {"primitives_written", {VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT}},
+    {"input_vertices", statistic(VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT)},
+    {"input_primitives", statistic(VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT)},
+    {"geometry_primitives", statistic(VK_QUERY_PIPELINE_STATISTIC_GEOMETRY_SHADER_PRIMITIVES_BIT)},
+    {"patches", statistic(VK_QUERY_PIPELINE_STATISTIC_TESSELLATION_CONTROL_SHADER_PATCHES_BIT)}};
+constexpr Choice<Query> kComputeQueries[] = {
+    {"invocations", statistic(VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT)}};
+
+Query parseQuery(Parser& parser, bool graphics) {
+  Tokens& in = parser.in;
+  Query query = graphics ? in.oneOf(kGraphicsQueries) : in.oneOf(kComputeQueries);
+  const bool perStream =
+      query.type == VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT || query.type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT;
+  if (perStream && in.accept("STREAM")) query.stream = in.integer();
+  in.expect("INTO");
+  query.resource = parseBufferOf(parser, query.byteSize());
+  query.byteOffset = parsePlace(parser, query.resource, query.byteSize(), 4);
+  return query;
+}
+
+}  // namespace
+
+void parseScopes(Parser& parser, bool graphics, Command& command) {
+  Tokens& in = parser.in;
+  const bool inverted = in.accept("UNLESS");
+  if (inverted || in.accept("IF")) {
+    const size_t buffer = parseBufferOf(parser, 4);
+    command.condition = {buffer, parsePlace(parser, buffer, 4, 4), inverted};
+  }
+  if (in.accept("QUERY")) command.query = parseQuery(parser, graphics);
+}
+
+}  // namespace lanewise::amber

@@ -1,0 +1,1 @@
+lanewise_layer(codecs USES ir abi)

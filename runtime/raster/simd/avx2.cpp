@@ -1,7 +1,0 @@
-#include "runtime/raster/simd/table.h"
-
-namespace lanewise::raster {
-
-constinit const Routines kAvx2Routines = avx2::kRoutines;
-
-}  // namespace lanewise::raster

@@ -1,0 +1,16 @@
+# Fails if code under FOLDERS names a CPU, an instruction set or an intrinsic, or holds assembly. Comments may.
+set(names "[xX]86|[^a-zA-Z](avx|AVX|sse[0-9]|SSE|neon|NEON)|Avx|Sse[0-9]|Neon|[aA][aA]rch64|__ARM_")
+set(intrinsics "intrin\\.h|[^a-zA-Z0-9]_(mm|MM)[0-9]*_|__m(64|128|256|512)|__builtin_(ia32|cpu)_|gnu::target")
+set(pattern "${names}|${intrinsics}|(^|[^a-zA-Z])asm(__)?( volatile)? *\\(")
+foreach(folder IN LISTS FOLDERS)
+  file(GLOB_RECURSE files ${folder}/*.cpp ${folder}/*.h)
+  foreach(file IN LISTS files)
+    file(READ ${file} code)
+    string(REGEX REPLACE "//[^\n]*" "" code " ${code}")
+    # Embedding a file takes assembly, but no instruction.
+    string(REPLACE "asm(\".pushsection .rodata" "" code "${code}")
+    if(code MATCHES "${pattern}")
+      message(SEND_ERROR "${file} has '${CMAKE_MATCH_0}', but only target/ may know a CPU: see docs/targets.md")
+    endif()
+  endforeach()
+endforeach()

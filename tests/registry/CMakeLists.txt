@@ -1,0 +1,1 @@
+add_test(NAME registry COMMAND ${LANEWISE_REGISTRY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_registry.py)
