@@ -22,7 +22,7 @@ if(NOT LANEWISE_DRIVER)
 endif()
 
 set(LANEWISE_MANIFEST_DIR ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/icd.d)
-foreach(folder IN ITEMS runtime/raster runtime/wsi runtime/vulkan command examples/embed)
+foreach(folder IN ITEMS runtime/raster runtime/rays runtime/wsi runtime/vulkan command examples/embed)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/install.cmake)

@@ -28,6 +28,29 @@ function(lanewise_layer name)
             -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
 endfunction()
 
+# lanewise_vector_builds(<name>)
+#
+# Builds the vector loops of a layer once for each level that the target names, from the target's folder of that name.
+function(lanewise_vector_builds name)
+  # Debian's xsimd target asks for xtl, which is optional and not needed here.
+  find_package(xsimd REQUIRED)
+  target_include_directories(lanewise_${name} SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
+  foreach(build IN LISTS LANEWISE_VECTOR_BUILDS)
+    string(REPLACE ":" ";" options ${build})
+    list(POP_FRONT options file)
+    # Unoptimized, they would leave copies of shared inline functions that only some CPUs can run.
+    list(APPEND options -O2)
+    # With every check inlined into these large functions, g++ would take eight minutes over each file.
+    if(LANEWISE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      list(APPEND options
+        -fno-sanitize=undefined -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
+    endif()
+    set(source ${LANEWISE_TARGET_DIR}/${name}/${file})
+    target_sources(lanewise_${name} PRIVATE ${source})
+    set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "${options}")
+  endforeach()
+endfunction()
+
 # lanewise_shared_library(<target> <file name> <layer> <version script>)
 #
 # Such a library lives in other people's processes, often beside another LLVM, so it shows what the script lists and

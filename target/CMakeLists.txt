@@ -10,7 +10,7 @@ add_library(lanewise_target STATIC ${sources})
 target_include_directories(lanewise_target PUBLIC ${PROJECT_SOURCE_DIR})
 include(${family}/family.cmake)
 set(LANEWISE_TARGET_DIR ${family} PARENT_SCOPE)
-foreach(variable IN ITEMS LANEWISE_LLVM_LIBRARIES LANEWISE_RASTER_BUILDS)
+foreach(variable IN ITEMS LANEWISE_LLVM_LIBRARIES LANEWISE_VECTOR_BUILDS)
   set(${variable} ${${variable}} PARENT_SCOPE)
 endforeach()
 

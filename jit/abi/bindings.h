@@ -8,6 +8,7 @@
 
 #include "jit/abi/address_table.h"
 #include "jit/abi/image_calls.h"
+#include "jit/abi/rays.h"
 
 namespace lanewise::abi {
 
@@ -18,7 +19,7 @@ inline constexpr uint32_t kMaxPushConstantBytes = 256;
 /// descriptor of a buffer or a view that the application does write has this base. Its size is still zero.
 inline constexpr uintptr_t kWrittenNullBase = 256;
 
-/// A uniform or storage buffer.
+/// A uniform or storage buffer. The record of an acceleration structure has its device address for a base, and no size.
 struct BufferDescriptor {
   std::byte* base = nullptr;
   uint32_t size = 0;
@@ -39,7 +40,8 @@ struct Bindings {
   alignas(16) std::array<std::byte, kMaxPushConstantBytes> pushConstants{};
   ImageCalls* imageCalls = nullptr;  ///< Needed by every shader that uses an image or a texel buffer.
   const AddressTable* addresses = &kEmptyAddressTable;
-  bool hasHeaps = false;  ///< If so, the push constants may choose descriptors. See heaps.h.
+  FindHits findHits = nullptr;  ///< Needed by every shader that has a ray query.
+  bool hasHeaps = false;        ///< If so, the push constants may choose descriptors. See heaps.h.
 };
 
 enum class BindingPlace : uint32_t {
@@ -51,12 +53,13 @@ enum class BindingPlace : uint32_t {
   HeapSlots,    ///< Likewise, but what is there is the number of the slot that holds the record.
   HeapData,     ///< The buffer's contents are in a heap, from `offset` on.
   PushData,     ///< Likewise, in the push constants.
-  Address,      ///< The pushed number is the device address of the buffer's contents.
+  RecordData,   ///< Likewise, in the shader record.
+  Address,      ///< The pushed number is the device address of the buffer's contents, or of an acceleration structure.
 };
 
-/// A number from the push constants, or from the memory at a device address there.
+/// A number from the push constants, from the memory at a device address there, or from the shader record.
 struct PushedNumber {
-  enum Path : uint32_t { None, Direct, Indirect };
+  enum Path : uint32_t { None, Direct, Indirect, Record };
 
   Path path = None;
   uint32_t pushOffset = 0;

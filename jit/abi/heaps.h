@@ -31,11 +31,11 @@ struct HeapSlot {
 };
 inline constexpr uint32_t kHeapSlots = 1 << 20;  ///< The first is never written.
 
-/// Those up to WritableBuffer are in the order of VkSpirvResourceTypeFlagBitsEXT.
+/// Those up to AccelerationStructure are in the order of VkSpirvResourceTypeFlagBitsEXT.
 enum class HeapResource : uint8_t {
   // clang-format off
   None, Sampler, SampledImage, ReadOnlyImage, WritableImage, CombinedImage, UniformBuffer, ReadOnlyBuffer,
-  WritableBuffer, CombinedSampler,
+  WritableBuffer, AccelerationStructure, CombinedSampler,
   // These are for shaders that address a heap themselves. The index is then an offset in bytes.
   AnySampler, AnyImage, AnyBuffer, SamplerHeap, ResourceHeap
   // clang-format on

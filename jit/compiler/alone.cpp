@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "jit/compiler/ray_stage.h"
 #include "jit/compiler/stage.h"
 #include "jit/ir/builder.h"
 
@@ -62,6 +63,7 @@ stages::FragmentKey plainAttachments(const stages::ShaderUsage& usage) {
 void compileAlone(const frontend::Source& source, const abi::Layout& layout, const Options& options) {
   ir::Shader shader = readShader(source, options);
   if (shader.stage == Stage::Compute) return void(compileCompute(shader, layout, options, nullptr));
+  if (isRayStage(shader.stage)) return compileEverySite(shader, layout, options);
   CompiledStage stage(std::move(shader), layout, options);
   CompiledStage::Key key{stage.share(linkAlone(stage.shader()))};
   if (stage.shader().stage == Stage::Vertex) key.state = plainAttributes(key.linkage->vertex);

@@ -28,8 +28,8 @@ KernelHandle* formOf(CompiledStage& stage, CompiledStage::Key& key, Form form) {
 GraphicsProgram::GraphicsProgram(std::span<const SharedStage> given, const Options& options) {
   for (const SharedStage& stage : given) {
     const Stage kind = stage->shader().stage;
-    if (kind == Stage::Compute || members_[kind].stage) {
-      throw ir::InputError("a graphics pipeline takes at most one shader of each stage, and no compute shader");
+    if (!isGraphicsStage(kind) || members_[kind].stage) {
+      throw ir::InputError("a graphics pipeline takes at most one shader of each graphics stage, and no other");
     }
     members_[kind].stage = stage;
   }

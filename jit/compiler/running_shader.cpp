@@ -15,6 +15,7 @@ struct alignas(64) RunningShader::Slot {
   std::atomic<uint64_t> calls = 0;
   std::atomic<bool> isTaken = true;
   Slot* next = nullptr;
+  unsigned depth = 0;  ///< Only its thread uses it.
 };
 
 RunningShader::Slot& RunningShader::ownSlot() {
@@ -34,11 +35,13 @@ RunningShader::Slot& RunningShader::ownSlot() {
 }
 
 RunningShader::RunningShader(const std::string& description) : slot_(ownSlot()), description_(description) {
+  if (slot_.depth++ != 0) return;
   slot_.calls.store(slot_.calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   slot_.description.store(&description_, std::memory_order_release);
 }
 
 RunningShader::~RunningShader() {
+  if (--slot_.depth != 0) return;
   while (slot_.description.exchange(nullptr) == nullptr) std::this_thread::yield();
 }
 

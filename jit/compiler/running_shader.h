@@ -7,7 +7,8 @@
 
 namespace lanewise::compiler {
 
-/// Lives for one call of a kernel. The description must outlive it. Such calls do not nest.
+/// Lives for one call of a kernel. The description must outlive it. One that is made within another counts as a part of
+/// that.
 class RunningShader {
  public:
   explicit RunningShader(const std::string& description);

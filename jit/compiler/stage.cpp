@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "jit/abi/float_mode.h"
+#include "jit/compiler/ray_stage.h"
 #include "jit/compiler/tiers.h"
 #include "jit/stages/compute.h"
 #include "jit/stages/graphics/primitives.h"
@@ -35,21 +36,24 @@ constexpr Builder kBuilders[] = {
     {ir::Stage::TessellationEvaluation,
      {"evaluation ", "evaluation "},
      [](const StageSource& source, const Key& key) {
-       return buildEvaluationKernel(source, stages::EvaluationForm{key.form});
+       return buildEvaluationKernel(source, static_cast<stages::EvaluationForm>(key.form));
      }},
     {ir::Stage::Geometry,
      {"geometry "},
      [](const StageSource& source, const Key&) { return buildGeometryKernel(source); }},
     {ir::Stage::Fragment, {"quads ", "blocks ", "pixels "}, [](const StageSource& source, const Key& key) {
-       return buildFragmentKernel(source, std::get<stages::FragmentKey>(key.state), abi::FragmentForm{key.form});
+       return buildFragmentKernel(source, std::get<stages::FragmentKey>(key.state),
+                                  static_cast<abi::FragmentForm>(key.form));
      }}};
-static_assert(std::size(kBuilders) == ir::kStageCount - 1, "every stage but compute needs a row");
+static_assert(std::size(kBuilders) == ir::kGraphicsStageCount, "every graphics stage needs a row");
 
 Kernel compileKernel(const CompiledStage::Source& source, const Key& key, const Options& options) {
   const auto& [shader, layout] = source;
   if (shader.stage == ir::Stage::Compute) return compileCompute(shader, layout, options, key.images.get());
+  if (isRayStage(shader.stage)) return compileRayKernel(shader, layout, options, key.images.get(), key.form);
   const Builder& builder = *std::ranges::find(kBuilders, shader.stage, &Builder::stage);
-  const bool isBlocks = shader.stage == ir::Stage::Fragment && abi::FragmentForm{key.form} == abi::FragmentForm::Blocks;
+  const bool isBlocks =
+      shader.stage == ir::Stage::Fragment && static_cast<abi::FragmentForm>(key.form) == abi::FragmentForm::Blocks;
   const unsigned width = stages::fitWidth(*key.linkage, shader.stage, chooseWidth(shader, options, isBlocks));
   return compile(builder.build({shader, layout, *key.linkage, width, key.images.get()}, key), shader,
                  builder.roles.at(key.form), options);

@@ -24,7 +24,7 @@ class CompiledStage {
     std::shared_ptr<const stages::Linkage> linkage;     ///< From `share`. Null for a stage that runs alone.
     std::shared_ptr<const stages::BoundImages> images;  ///< From `imagesOf`.
     std::variant<std::monostate, stages::VertexKey, stages::FragmentKey> state;
-    uint8_t form = 0;  ///< An abi::FragmentForm or a stages::EvaluationForm.
+    uint32_t form = 0;  ///< An abi::FragmentForm, a stages::EvaluationForm, or the site of a ray-tracing shader.
 
     size_t hash() const;
     bool operator==(const Key&) const = default;

@@ -44,6 +44,12 @@ unsigned countSamples(const ir::Function& function) {
   return samples;
 }
 
+bool hasRayQuery(const ir::Function& function) {
+  bool found = false;
+  ir::forEachInst(function.root(), [&](const ir::Inst* inst) { found |= inst->op == ir::Op::Tracer; });
+  return found;
+}
+
 unsigned registersPerValue(const ir::Shader& shader, unsigned registers) {
   const passes::Estimate estimate = passes::estimate(shader.function);
   // More than four help only a loop that carries so little that its iterations wait for each other.
@@ -63,6 +69,8 @@ unsigned fastestWidth(const ir::Shader& shader, const Options& options, bool sha
   if (shadesBlocks && options.target->strips != target::Target::Strips::None && countSamples(shader.function) != 0)
     return ir::kMaxWidth;
   unsigned width = registersPerValue(shader, options.target->registers) * options.target->lanes;
+  // The rays of a batch share their way through the tree, which is most of such a shader's work.
+  if (hasRayQuery(shader.function)) width = ir::kMaxWidth;
   if (shader.stage == ir::Stage::Compute && !stages::canShareBatch(shader)) {
     width = std::min(width, std::bit_ceil(stages::invocationsOf(shader)));
   }

@@ -82,6 +82,8 @@ class Context {
   std::unordered_map<Id, uint32_t> sharedStrides;
   /// What a report of checking mode is about: the instruction being translated, or at first the entry point.
   const Instruction* current = nullptr;
+  /// Where in the scratch memory ray queries put their rays, once one has.
+  std::optional<uint32_t> rayRows;
   /// In checking mode, if the shader has shared memory.
   std::unique_ptr<ShadowMemory> shadow;
 

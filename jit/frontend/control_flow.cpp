@@ -74,8 +74,8 @@ class Call {
       case Node::Edge: return emitEdge(*node.block, *node.successor);
       case Node::Return: return context_.carry(function_.header->result, terminatorOperand(node));
       case Node::Kill:
-        context_.requireStage(ir::Stage::Fragment);
-        b_.emit(ir::Op::Demote);
+        context_.current = node.block->terminator;
+        applyRule(context_, *node.block->terminator);
         return b_.exit(program_.killScope);
       case Node::Exit: return b_.exit(constructs_.at(node.number));
       case Node::If:
@@ -164,10 +164,9 @@ class Call {
 }  // namespace
 
 void emitEntryFunction(Context& context, Id function) {
-  const bool mayKill = context.shader.stage == ir::Stage::Fragment;
-  Program program{context, mayKill ? context.b.beginScope() : nullptr};
+  Program program{context, context.usage.mayKill ? context.b.beginScope() : nullptr};
   Call(program, function).emit(std::vector<Object>{});
-  if (mayKill) context.b.end();
+  if (context.usage.mayKill) context.b.end();
 }
 
 }  // namespace lanewise::frontend

@@ -9,8 +9,18 @@
 
 namespace lanewise::ir {
 
-enum class Stage : uint8_t { Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, Compute };
-inline constexpr size_t kStageCount = static_cast<size_t>(Stage::Compute) + 1;
+enum class Stage : uint8_t {
+  // clang-format off
+  Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment,
+  Compute,
+  RayGeneration, Intersection, AnyHit, ClosestHit, Miss, Callable,
+  // clang-format on
+};
+inline constexpr size_t kGraphicsStageCount = static_cast<size_t>(Stage::Compute);
+inline constexpr size_t kStageCount = static_cast<size_t>(Stage::Callable) + 1;
+
+constexpr bool isGraphicsStage(Stage stage) { return stage < Stage::Compute; }
+constexpr bool isRayStage(Stage stage) { return stage >= Stage::RayGeneration; }
 
 template <typename T>
 struct PerStage : std::array<T, kStageCount> {
@@ -102,6 +112,13 @@ struct Capture {
   std::vector<Word> words;
 };
 
+/// The rows of a ray-tracing shader's frame, as jit/abi/ray_frame.h lays them out.
+struct FrameLayout {
+  uint32_t attributeRows = 0;
+  uint32_t incomingPayloadRows = 0;
+  uint32_t rows = 0;  ///< Up to the end of its own payloads.
+};
+
 /// `output` and `setbuiltin` stand at the end of the root scope, once for each slot, where all lanes are active.
 /// A discard is a `demote` and a jump to that place. In a geometry shader they stand anywhere, and hold until the next
 /// `emitvertex`. A tessellation control shader has `loadoutput` and `storeoutput` instead.
@@ -130,6 +147,8 @@ struct Shader {
   DepthLayout depthLayout = DepthLayout::Any;
   bool interlocks = false;  ///< Its fragments of one pixel must run in turn.
   DerivativeGroup derivativeGroup = DerivativeGroup::None;
+
+  FrameLayout frame;
 };
 
 }  // namespace lanewise::ir

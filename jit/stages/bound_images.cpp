@@ -26,7 +26,7 @@ std::optional<Place> placeOf(const ImageOp& op, const Inst* inst, ImageOperand r
   if (descriptor->op != Op::Descriptor) return std::nullopt;
   const abi::BindingLayout& binding = findBinding(layout, descriptor);
   const Inst* index = descriptor->args[0];
-  if (!index->isConst() && binding.count > 1) return std::nullopt;
+  if ((!index->isConst() && binding.count > 1) || binding.pushed.path == abi::PushedNumber::Record) return std::nullopt;
   const auto element = static_cast<uint32_t>(std::min<uint64_t>(index->imm, binding.count - 1));
   const uint32_t field = role == ImageOperand::Sampler ? binding.samplerOffset + offsetof(abi::SamplerDescriptor, state)
                                                        : offsetof(abi::TexelBufferDescriptor, state);

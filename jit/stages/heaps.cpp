@@ -36,6 +36,10 @@ Memory MappedElement::pushData() const {
           {Space::Constant}};
 }
 
+Memory MappedElement::recordData() const {
+  return record_.table.base ? restOf(record_.table, record_.offset) : Memory{b_.i64(0), b_.i32(0), {Space::Constant}};
+}
+
 Memory MappedElement::memoryAt(UInt address) const {
   const auto [memory, start] = frontend::locateAddress(addressPages(b_, bindings_), address);
   return restOf(memory, start);
@@ -45,6 +49,7 @@ UInt MappedElement::pushed(Type type) const {
   const abi::PushedNumber& pushed = binding_.pushed;
   if (pushed.path == abi::PushedNumber::None) return {b_, b_.constant(type, 0)};
   if (pushed.path == abi::PushedNumber::Direct) return {b_, b_.load(type, pushData(), b_.i32(pushed.pushOffset))};
+  if (pushed.path == abi::PushedNumber::Record) return {b_, b_.load(type, recordData(), b_.i32(pushed.pushOffset))};
   const UInt address(b_, b_.load(Type::I64, pushData(), b_.i32(pushed.pushOffset)));
   return {b_, b_.load(type, memoryAt(address), element_ * pushed.addressStride + pushed.addressOffset)};
 }
@@ -56,7 +61,11 @@ UInt MappedElement::offset() const {
 }
 
 Memory MappedElement::buffer() const {
-  if (binding_.place == BindingPlace::Address) return memoryAt(pushed(Type::I64));
+  if (binding_.place == BindingPlace::Address) {
+    const bool isStructure = abi::HeapKey::decode(binding_.set).resource == abi::HeapResource::AccelerationStructure;
+    return isStructure ? Memory{pushed(Type::I64), b_.i32(0)} : memoryAt(pushed(Type::I64));
+  }
+  if (binding_.place == BindingPlace::RecordData) return restOf(recordData(), offset());
   if (binding_.place == BindingPlace::PushData) return restOf(pushData(), offset());
   const Memory heap = bound(binding_.heap);
   const UInt start = offset();

@@ -6,11 +6,17 @@
 
 namespace lanewise::stages {
 
+/// The data of an invocation's record in a shader binding table. A stage that has none leaves it null.
+struct ShaderRecord {
+  ir::Memory table;
+  ir::UInt offset;
+};
+
 class MappedElement {
  public:
   /// `bindings` is the address of the abi::Bindings.
-  MappedElement(ir::Value bindings, const abi::BindingLayout& binding, ir::UInt element)
-      : b_(element.builder()), bindings_(bindings), binding_(binding), element_(element) {}
+  MappedElement(ir::Value bindings, const ShaderRecord& record, const abi::BindingLayout& binding, ir::UInt element)
+      : b_(element.builder()), bindings_(bindings), record_(record), binding_(binding), element_(element) {}
 
   /// The base and the size of a buffer.
   ir::Memory buffer() const;
@@ -20,12 +26,14 @@ class MappedElement {
  private:
   ir::Memory bound(uint32_t set) const;
   ir::Memory pushData() const;
+  ir::Memory recordData() const;
   ir::Memory memoryAt(ir::UInt address) const;
   ir::UInt pushed(ir::Type type) const;
   ir::UInt offset() const;
 
   ir::Builder& b_;
   ir::Value bindings_;
+  const ShaderRecord& record_;
   const abi::BindingLayout& binding_;
   ir::UInt element_;
 };

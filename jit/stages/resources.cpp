@@ -1,6 +1,5 @@
 #include "jit/stages/resources.h"
 
-#include "jit/stages/heaps.h"
 #include "jit/stages/image/access.h"
 #include "jit/stages/image/sample.h"
 
@@ -19,6 +18,7 @@ void ResourceLowering::visit(Inst* inst) {
   switch (inst->op) {
     case Op::PushBase: return map(inst, UInt(b, bindings_) + offsetof(abi::Bindings, pushConstants));
     case Op::AddressPages: return map(inst, addressPages(b, bindings_));
+    case Op::Tracer: return map(inst, loadField(b, Type::I64, bindings_, offsetof(abi::Bindings, findHits)));
     case Op::BufferBase:
     case Op::BufferSize: return map(inst, lowerBuffer(inst));
     case Op::Descriptor: return map(inst, lowerDescriptor(inst));
@@ -59,7 +59,7 @@ Value ResourceLowering::lowerBuffer(Inst* inst) {
   if (binding.place == abi::BindingPlace::InlineBlock) return lowerInlineBlock(inst);
   const bool wantsBase = inst->op == Op::BufferBase;
   if (binding.isMapped()) {
-    const Memory buffer = MappedElement(bindings_, binding, {b, mapped(inst->args[0])}).buffer();
+    const Memory buffer = MappedElement(bindings_, shaderRecord_, binding, {b, mapped(inst->args[0])}).buffer();
     return wantsBase ? buffer.base : buffer.size;
   }
   const auto [records, offset] = locate(inst);
@@ -82,7 +82,8 @@ Value ResourceLowering::nullRecord() {
 
 Value ResourceLowering::lowerDescriptor(Inst* inst) {
   const abi::BindingLayout& binding = layoutOf(inst);
-  if (binding.isMapped()) return MappedElement(bindings_, binding, {b, mapped(inst->args[0])}).record(nullRecord());
+  if (binding.isMapped())
+    return MappedElement(bindings_, shaderRecord_, binding, {b, mapped(inst->args[0])}).record(nullRecord());
   const auto [records, offset] = locate(inst);
   const UInt record = UInt(b, records.base) + UInt(b, offset).resize(Type::I64);
   return b.select(UInt(b, offset) < UInt(b, records.size), record, nullRecord());

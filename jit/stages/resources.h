@@ -5,6 +5,7 @@
 #include "jit/ir/rewriter.h"
 #include "jit/ir/shader.h"
 #include "jit/stages/bound_images.h"
+#include "jit/stages/heaps.h"
 
 namespace lanewise::stages {
 
@@ -25,6 +26,8 @@ class ResourceLowering : public ir::Rewriter {
   const abi::BindingLayout& layoutOf(const ir::Inst* inst) const { return findBinding(layout_, inst); }
   /// Lets a stage change an image instruction before it is lowered.
   virtual void adjust(ImageInstruction&) const {}
+
+  ShaderRecord shaderRecord_;  ///< A ray-tracing stage sets it.
 
  private:
   /// The records of the set that holds a binding, and the offset of the element that the instruction selects.

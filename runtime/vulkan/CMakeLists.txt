@@ -1,6 +1,6 @@
 set(output ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(generated ${output}/api.h ${output}/platform_api.h ${output}/capabilities.cpp ${output}/entry_points.cpp)
-file(GLOB inputs CONFIGURE_DEPENDS device/capabilities.toml generator/*.py */*.h)
+file(GLOB inputs CONFIGURE_DEPENDS device/capabilities/*.toml generator/*.py */*.h)
 add_custom_command(OUTPUT ${output}/stamp BYPRODUCTS ${generated} DEPENDS ${inputs} ${LANEWISE_REGISTRY_FILES} VERBATIM
   COMMAND ${LANEWISE_REGISTRY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/generator/generate.py
           ${CMAKE_CURRENT_SOURCE_DIR} ${output}
@@ -14,7 +14,7 @@ set(hasher ${PROJECT_SOURCE_DIR}/jit/compiler/hash_sources.cmake)
 add_custom_command(OUTPUT ${output}/source_hash.inc DEPENDS ${hashed} ${hasher} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${hashed}" -DOUTPUT=${output}/source_hash.inc -P ${hasher})
 
-lanewise_layer(vulkan USES exec raster wsi LIBRARIES Vulkan::Headers
+lanewise_layer(vulkan USES exec raster rays wsi LIBRARIES Vulkan::Headers
   SOURCES ${generated} ${output}/stamp ${output}/source_hash.inc)
 target_include_directories(lanewise_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(lanewise_vulkan PRIVATE VK_NO_PROTOTYPES LANEWISE_VERSION="${PROJECT_VERSION}"

@@ -5,6 +5,7 @@
 #include "jit/abi/heaps.h"
 #include "jit/abi/host_calls.h"
 #include "jit/frontend/interface/built_ins.h"
+#include "jit/frontend/rays/built_ins.h"
 #include "jit/ir/subgroup.h"
 
 namespace lanewise::frontend {
@@ -23,6 +24,7 @@ std::pair<const char*, ir::Values> invocationOf(ir::Builder& b, ir::Stage stage)
   const auto pixel = [&](uint32_t axis) {
     return b.emit(Op::TruncToInt, {emitBuiltIn(b, {BuiltIn::FragCoord, axis}, Type::F32)});
   };
+  if (isRayStage(stage)) return {"launch (%u, %u, %u)", {launchId(b, 0), launchId(b, 1), launchId(b, 2)}};
   switch (stage) {
     case ir::Stage::Compute: return {"invocation (%u, %u, %u)", {global(0), global(1), global(2)}};
     case ir::Stage::Fragment: return {"the fragment at (%d, %d)", {pixel(0), pixel(1)}};

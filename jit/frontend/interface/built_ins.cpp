@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "jit/frontend/rays/built_ins.h"
 #include "jit/ir/subgroup.h"
 #include "jit/ir/varyings.h"
 
@@ -116,6 +117,7 @@ ir::Value readBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component
     case HelperInvocation: context.requireStage(ir::Stage::Fragment); return b.emit(ir::Op::IsHelper);
     default: break;
   }
+  if (isRayStage(context.shader.stage)) return readRayBuiltIn(context, builtIn, component);
   const Row& row = use(context, builtIn, component, &Row::readIn);
   if (component >= row.components) return b.constant(row.type, 0);
   return emitBuiltIn(b, {row.builtIn, component}, row.type);

@@ -28,8 +28,8 @@ class InputVariable : public Variable {
   Value readSlot(const Slot& slot, std::optional<ir::Position> position, const ir::Values& operands) {
     if (slot.builtIn) return readBuiltIn(context_, *slot.builtIn, slot.place.slot);
     require(context_.shader.stage == Stage::Vertex || context_.shader.stage == Stage::Fragment,
-            context_.shader.stage == Stage::Compute ? "a compute shader has no inputs but built-ins"
-                                                    : "an input of this stage must be an array, by vertex");
+            isGraphicsStage(context_.shader.stage) ? "an input of this stage must be an array, by vertex"
+                                                   : "this stage has no inputs but built-ins");
     require(slot.place.slot < ir::kSlotCount, "only a tessellation shader has inputs for a patch");
     const bool isMoved = position && slot.place.interpolation != ir::Interpolation::Flat;
     return fromWords(context_.b, slot, [&](uint32_t step, Type type) {
@@ -98,7 +98,7 @@ class PrimitiveVariable : public Variable {
 
 void writeSlot(Context& context, const Slot& slot, Value value) {
   if (slot.builtIn) return writeBuiltIn(context, *slot.builtIn, slot.place.slot, value);
-  require(context.shader.stage != Stage::Compute, "a compute shader has no outputs");
+  require(isGraphicsStage(context.shader.stage), "this stage has no outputs");
   require(slot.place.slot < ir::kSlotCount, "only a tessellation control shader has outputs for a patch");
   uint32_t next = slot.place.slot;
   for (Value word : toWords(context.b, slot, value)) context.b.emit(Op::Output, Type::Void, {word}, next++);

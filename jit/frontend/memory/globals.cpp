@@ -3,6 +3,7 @@
 #include "jit/frontend/memory/heaps.h"
 #include "jit/frontend/memory/pointers.h"
 #include "jit/frontend/memory/shared_memory.h"
+#include "jit/frontend/rays/frame.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -68,6 +69,7 @@ void declareGlobals(Context& context) {
     });
   }
   layOutSharedMemory(context, std::move(shared));
+  if (isRayStage(context.shader.stage)) layOutFrame(context);
   // These come second, since one may start as a pointer into shared memory.
   for (const Instruction* declaration : privates) {
     within(*declaration, [&] { context.defineGlobal(declaration->result, declareVariable(context, *declaration)); });
@@ -113,6 +115,7 @@ Object resourcePointer(Context& context, const Instruction& declaration) {
     case StorageClass::PushConstant:
       return memoryPointer(context, declaration,
                            {b.emit(ir::Op::PushBase), b.i32(abi::kMaxPushConstantBytes), {ir::Space::Constant}}, 0);
+    case StorageClass::ShaderRecordBufferKHR: return shaderRecordPointer(context, declaration);
     case StorageClass::Input:
     case StorageClass::Output: malformed("it is used, but the entry point's interface does not list it");
     default: unsupported("this storage class, in this stage,");

@@ -17,6 +17,7 @@ HeapResource resourceOf(const Module& module, const Instruction& declaration, co
   constexpr size_t kSampledOperand = 5;
   const bool isReadOnly = isNonWritable(module, declaration, type);
   if (type.kind == DataType::Sampler) return HeapResource::Sampler;
+  if (type.kind == DataType::AccelerationStructure) return HeapResource::AccelerationStructure;
   if (type.kind == DataType::SampledImage) return HeapResource::CombinedImage;
   if (type.kind == DataType::Image) {
     if (module.definition(type.id).word(kSampledOperand) == 1) return HeapResource::SampledImage;

@@ -40,7 +40,8 @@ struct Field {
 
 void appendFields(const DataType& type, Place place, uint32_t offset, size_t scalar, std::vector<Field>& fields) {
   if (!type.parts.empty()) {
-    const bool isDescriptor = place.isInHeap && (type.kind == DataType::Image || type.kind == DataType::Sampler);
+    const bool isDescriptor = place.isInHeap && (type.kind == DataType::Image || type.kind == DataType::Sampler ||
+                                                 type.kind == DataType::AccelerationStructure);
     require(type.kind == DataType::Scalar || type.isPhysicalPointer() || isDescriptor,
             "memory cannot hold a value of this type");
     fields.push_back({&type, offset, scalar, place.access});
@@ -129,11 +130,14 @@ void forEachElementAt(ir::Builder& b, const Object& pointer, const DataType& typ
 }
 
 Object loadDescriptors(ir::Builder& b, const Object& pointer, const DataType& type) {
-  require(type.innermost().kind >= DataType::Image, "only an image or a sampler can be loaded from a descriptor");
+  const bool isStructure = type.innermost().kind == DataType::AccelerationStructure;
+  require(isStructure || type.innermost().kind >= DataType::Image,
+          "only an image, a sampler or an acceleration structure can be loaded from a descriptor");
   Object loaded{&type, {}, {.attachment = pointer.place.attachment, .access = pointer.place.access}};
   forEachElementAt(b, pointer, type, [&](uint64_t leaf, UInt index) {
     const ir::Binding binding = leaf == 0 ? *pointer.place.binding : samplerOf(*pointer.place.binding);
-    loaded.scalars.push_back(b.emit(Op::Descriptor, Type::I64, {index}, ir::toImm(binding)));
+    loaded.scalars.push_back(
+        b.emit(isStructure ? Op::BufferBase : Op::Descriptor, Type::I64, {index}, ir::toImm(binding)));
   });
   Value index = pointer.scalars[kPointerOffset];
   if (index->isConst()) loaded.place.attachment += index->imm;

@@ -18,7 +18,13 @@ constexpr StageName kStages[] = {
     {spv::ExecutionModel::TessellationEvaluation, ir::Stage::TessellationEvaluation, "tessellation evaluation"},
     {spv::ExecutionModel::Geometry, ir::Stage::Geometry, "geometry"},
     {spv::ExecutionModel::Fragment, ir::Stage::Fragment, "fragment"},
-    {spv::ExecutionModel::GLCompute, ir::Stage::Compute, "compute"}};
+    {spv::ExecutionModel::GLCompute, ir::Stage::Compute, "compute"},
+    {spv::ExecutionModel::RayGenerationKHR, ir::Stage::RayGeneration, "ray generation"},
+    {spv::ExecutionModel::IntersectionKHR, ir::Stage::Intersection, "intersection"},
+    {spv::ExecutionModel::AnyHitKHR, ir::Stage::AnyHit, "any-hit"},
+    {spv::ExecutionModel::ClosestHitKHR, ir::Stage::ClosestHit, "closest-hit"},
+    {spv::ExecutionModel::MissKHR, ir::Stage::Miss, "miss"},
+    {spv::ExecutionModel::CallableKHR, ir::Stage::Callable, "callable"}};
 static_assert(std::size(kStages) == ir::kStageCount);
 
 std::string_view nameOf(ir::Stage stage) { return std::ranges::find(kStages, stage, &StageName::stage)->name; }

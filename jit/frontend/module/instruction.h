@@ -89,6 +89,13 @@ struct Instruction {
   std::span<const Id> possibleIds() const;
 };
 
+/// Whether it is a terminator that leaves not only its function, but all those that have called it.
+constexpr bool endsInvocation(spv::Op opcode) {
+  using enum spv::Op;
+  return opcode == OpKill || opcode == OpTerminateInvocation || opcode == OpIgnoreIntersectionKHR ||
+         opcode == OpTerminateRayKHR || opcode == OpEmitMeshTasksEXT;
+}
+
 /// Its opcode, its result and its place in the module.
 std::string describe(const Instruction& instruction);
 

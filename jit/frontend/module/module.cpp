@@ -30,9 +30,7 @@ uint32_t checkHeader(std::span<const uint32_t> words) {
   return words[3];
 }
 
-bool isTerminator(spv::Op opcode) {
-  return (opcode >= OpBranch && opcode <= OpUnreachable) || opcode == OpTerminateInvocation;
-}
+bool isTerminator(spv::Op opcode) { return (opcode >= OpBranch && opcode <= OpUnreachable) || endsInvocation(opcode); }
 
 }  // namespace
 

@@ -115,10 +115,11 @@ class TreeBuilder {
       case OpBranch: return addEdge(sequence, block, block.terminator->word(0));
       case OpBranchConditional: return selects ? addSelection(sequence, block) : addBareBranch(sequence, block, end);
       case OpSwitch: require(selects, "it has no OpSelectionMerge"); return addSwitch(sequence, block);
-      case OpKill:
-      case OpTerminateInvocation: sequence.push_back({Node::Kill, &block}); return kNowhere;
       case OpReturnValue: sequence.push_back({Node::Return, &block}); return kFunctionEnd;
-      default: return kFunctionEnd;  // To reach OpUnreachable is to return.
+      default:
+        if (!endsInvocation(block.terminator->opcode)) return kFunctionEnd;  // To reach OpUnreachable is to return.
+        sequence.push_back({Node::Kill, &block});
+        return kNowhere;
     }
   }
 

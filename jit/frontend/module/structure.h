@@ -21,7 +21,7 @@ struct Node {
     Code,    ///< The phis and the body of `block`.
     Edge,    ///< Gives the phis of `successor` their values for coming from `block`.
     Return,  ///< Gives the function the result that ends `block`. It does not jump.
-    Kill,
+    Kill,    ///< Applies the rule of what ends `block`, and ends the invocation.
     Exit,    ///< Leaves the construct with this `number`.
     If,      ///< Two regions, on the condition that ends `block`.
     Switch,  ///< A region for each case, on the selector that ends `block`. No lane runs off the end of the last.

@@ -41,12 +41,14 @@ class UsageFinder {
         within(*instruction, [&] {
           note(*instruction, block, &block == function.blocks.data());
           noteSynchronization(*instruction);
+          noteRayQuery(*instruction);
           if (instruction->opcode == OpFunctionCall) size += inlinedSize(instruction->word(0));
           checkLimit(size, kMaxInlinedSize, "the number of instructions, with calls inlined,");
         });
       }
       for (const Instruction* phi : block.phis) noteUnknownUse(*phi);
       noteUnknownUse(*block.terminator);
+      usage_.mayKill |= endsInvocation(block.terminator->opcode);
     }
     return known->second = size;
   }
@@ -76,6 +78,16 @@ class UsageFinder {
     if (opcode != OpControlBarrier) return;
     const Instruction& scope = module_.definition(instruction.word(0));
     usage_.hasSubgroupBarriers |= scope.opcode != OpConstant || scope.as<spv::Scope>(0) != spv::Scope::Workgroup;
+  }
+
+  void noteRayQuery(const Instruction& instruction) {
+    const spv::Op opcode = instruction.opcode;
+    const bool isGetter =
+        (opcode >= OpRayQueryGetIntersectionTKHR && opcode <= OpRayQueryGetIntersectionWorldToObjectKHR) ||
+        opcode == OpRayQueryGetIntersectionTriangleVertexPositionsKHR;
+    if (!isGetter || instruction.operands.size() < 2) return;
+    const Instruction& which = module_.definition(instruction.word(1));
+    usage_.readsCommittedHits |= which.opcode != OpConstant || which.word(0) != 0;
   }
 
   void noteUnknownUse(const Instruction& instruction) {

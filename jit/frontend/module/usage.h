@@ -15,6 +15,9 @@ struct Usage {
   std::unordered_map<Id, Id> constantVariables;
   bool hasAtomics = false;
   bool hasSubgroupBarriers = false;
+  bool mayKill = false;  ///< Some block ends the invocation.
+  /// A ray query is asked more about its committed hit than whether there is one.
+  bool readsCommittedHits = false;
 };
 
 /// Refuses recursion, and code that would be too large once its calls are inlined.

@@ -43,7 +43,8 @@ void addFragmentRules(Rules& rules) {
   addDerivatives<ir::fineDerivative>(rules, OpDPdx, OpDPdy, OpFwidth);
   addDerivatives<ir::fineDerivative>(rules, OpDPdxFine, OpDPdyFine, OpFwidthFine);
   addDerivatives<ir::coarseDerivative>(rules, OpDPdxCoarse, OpDPdyCoarse, OpFwidthCoarse);
-  rules[OpDemoteToHelperInvocation] = inFragment([](Site& s) { s.b.emit(ir::Op::Demote); });
+  rules[OpKill] = rules[OpTerminateInvocation] = rules[OpDemoteToHelperInvocation] =
+      inFragment([](Site& s) { s.b.emit(ir::Op::Demote); });
   rules[OpIsHelperInvocationEXT] = inFragment([](Site& s) { s.give({s.b.emit(ir::Op::IsHelper)}); });
   // The whole shader is the critical section, since a tile shades the fragments of a pixel in turn.
   rules[OpBeginInvocationInterlockEXT] = rules[OpEndInvocationInterlockEXT] = inFragment([](Site&) {});

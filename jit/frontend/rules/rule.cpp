@@ -12,9 +12,9 @@ const Rules& allRules() {
   // Never destroyed, since a thread may still be compiling when the process exits.
   static const Rules* const kRules = [] {
     auto* rules = new Rules;
-    for (const auto add :
-         {addIntegerRules, addFloatRules, addConversionRules, addCompositeRules, addLinearAlgebraRules, addMemoryRules,
-          addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules, addPrimitiveRules, addHostRules}) {
+    for (const auto add : {addIntegerRules, addFloatRules, addConversionRules, addCompositeRules, addLinearAlgebraRules,
+                           addMemoryRules, addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules,
+                           addPrimitiveRules, addRayQueryRules, addRayPipelineRules, addHostRules}) {
       add(*rules);
     }
     return rules;

@@ -70,9 +70,11 @@ void addImageRules(Rules& rules);
 void addSubgroupRules(Rules& rules);
 void addFragmentRules(Rules& rules);
 void addPrimitiveRules(Rules& rules);
+void addRayQueryRules(Rules& rules);
+void addRayPipelineRules(Rules& rules);
 void addHostRules(Rules& rules);
 
-/// Emits any instruction but a call, a phi or a terminator, and returns its result.
+/// Emits any instruction but a call, a phi, a branch or a return, and returns its result.
 Object applyRule(Context& context, const Instruction& instruction);
 
 /// The rule that applies one IR operation to each component.

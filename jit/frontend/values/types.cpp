@@ -6,6 +6,7 @@
 #include "jit/abi/align.h"
 #include "jit/abi/heaps.h"
 #include "jit/frontend/module/size_limits.h"
+#include "jit/frontend/rays/query_words.h"
 #include "jit/frontend/values/image_formats.h"
 
 namespace lanewise::frontend {
@@ -134,6 +135,13 @@ DataType Types::read(const Instruction& instruction) {
     case OpTypeImage: return image(instruction);
     case OpTypeSampler: return descriptor(DataType::Sampler, {I64}, abi::kHeapSamplerBytes);
     case OpTypeBufferEXT: return descriptor(DataType::Void, {}, abi::kHeapBufferBytes);  // It is never a value.
+    case OpTypeRayQueryKHR: return withParts(DataType::RayQuery, std::vector(kRayQueryWords, I32));
+    case OpTypeAccelerationStructureKHR: {
+      // It is a device address, which is no handle, since any number is harmless.
+      DataType type = descriptor(DataType::AccelerationStructure, {I64}, abi::kHeapBufferBytes);
+      type.component = I64;
+      return type;
+    }
     case OpTypeSampledImage: {
       DataType type = withParts(DataType::SampledImage, {I64, I64});
       type.image = (*this)[instruction.word(0)].image;

@@ -33,7 +33,20 @@ enum PointerPart : uint8_t { kPointerBase, kPointerSize, kPointerOffset };
 enum TexelPart : uint8_t { kTexelImage, kTexelSample, kTexelCoordinates };
 
 struct DataType {
-  enum Kind : uint8_t { Void, Scalar, Vector, Matrix, Array, Struct, Pointer, Image, Sampler, SampledImage };
+  enum Kind : uint8_t {
+    Void,
+    Scalar,
+    Vector,
+    Matrix,
+    Array,
+    Struct,
+    RayQuery,
+    AccelerationStructure,
+    Pointer,
+    Image,
+    Sampler,
+    SampledImage
+  };
 
   Kind kind = Void;
   Id id = 0;

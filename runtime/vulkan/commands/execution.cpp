@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "jit/compiler/stage.h"
+#include "runtime/rays/search.h"
 #include "runtime/vulkan/commands/query_pool.h"
 #include "runtime/vulkan/device/clocks.h"
 #include "runtime/vulkan/device/device.h"
@@ -11,7 +12,9 @@ namespace lanewise::vulkan {
 
 Execution::Execution(Device& parent) : device(parent), workers(device.workers), imageRoutines(device.imageRoutines) {
   for (const BindPointInfo& info : kBindPoints) {
-    bindings[info.point] = {.imageCalls = &imageRoutines, .addresses = &device.addresses.table()};
+    bindings[info.point] = {.imageCalls = &imageRoutines,
+                            .addresses = &device.addresses.table(),
+                            .findHits = rays::findHitsFor(*device.settings.compiler.target)};
   }
   drawState.raster.hasUnrestrictedDepth = device.has(Extension::EXT_depth_range_unrestricted);
   barrier();

@@ -18,6 +18,7 @@ class Renderer;
 namespace lanewise::vulkan {
 
 struct Query;
+class RayTracingPipeline;
 
 /// Commands are read in order, on one thread. Their work becomes tasks of the workers, which may finish much later.
 struct Execution {
@@ -53,6 +54,7 @@ struct Execution {
   PerBindPoint<abi::Bindings> bindings;
   bool hasDescriptorsInBuffers = false;  ///< If so, commands may write the descriptors that kernels are chosen by.
   compiler::CompiledStage* compute = nullptr;
+  const RayTracingPipeline* rayTracing = nullptr;
   bool predicate = true;  ///< While it is false, draws, dispatches and clears of attachments are dropped.
 
   BoundShaders shaders{};  ///< They are linked by the next draw that finds no program.

@@ -100,7 +100,7 @@ abi::BindingLayout layOut(Device& device, ir::Binding name, std::span<const Heap
   const auto key = abi::HeapKey::decode(name.set);
   const auto isAmong = [&](auto... kinds) { return ((key.resource == kinds) || ...); };
   const bool isSampler = isAmong(Sampler, CombinedSampler, AnySampler, SamplerHeap);
-  const bool isBuffer = isAmong(UniformBuffer, ReadOnlyBuffer, WritableBuffer, AnyBuffer);
+  const bool isBuffer = isAmong(UniformBuffer, ReadOnlyBuffer, WritableBuffer, AccelerationStructure, AnyBuffer);
   abi::BindingLayout layout{
       .set = name.set,
       .binding = name.binding,

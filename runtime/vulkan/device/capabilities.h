@@ -1,4 +1,4 @@
-// The tables that are generated from capabilities.toml and vk.xml.
+// The tables that are generated from capabilities/ and vk.xml.
 #pragma once
 
 #include <bitset>

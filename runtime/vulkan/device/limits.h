@@ -1,4 +1,4 @@
-// The limits that both capabilities.toml and the driver's code need.
+// The limits that both capabilities/ and the driver's code need.
 #pragma once
 
 #include <vulkan/vulkan_core.h>

@@ -1,4 +1,4 @@
-// The names that the properties of capabilities.toml may use, beside those of limits.h and jit/abi.
+// The names that the properties of capabilities/ may use, beside those of limits.h and jit/abi.
 #pragma once
 
 #include <algorithm>
@@ -8,12 +8,15 @@
 #include <string>
 #include <type_traits>
 
+#include "jit/abi/acceleration_structure.h"
 #include "jit/abi/heaps.h"
 #include "jit/abi/primitive_stages.h"
+#include "jit/abi/ray_frame.h"
 #include "jit/compiler/digest.h"
 #include "runtime/exec/dispatch.h"
 #include "runtime/exec/settings.h"
 #include "runtime/raster/draw_state.h"
+#include "runtime/vulkan/commands/bind_point.h"
 #include "runtime/vulkan/device/limits.h"
 
 namespace lanewise::vulkan {

@@ -1,6 +1,8 @@
-"""Spreads the flat lists of capabilities.toml over the many structures that Vulkan reports them in."""
+"""Spreads the flat lists of device/capabilities over the many structures that Vulkan reports them in."""
 
+import tomllib
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from selection import Selection
@@ -10,6 +12,15 @@ from vk_registry import Structure
 RENAMED = {"supportedStages": "subgroupSupportedStages", "supportedOperations": "subgroupSupportedOperations",
            "quadOperationsInAllStages": "subgroupQuadOperationsInAllStages"}
 NESTED = ("VkPhysicalDeviceProperties", "VkPhysicalDeviceLimits", "VkPhysicalDeviceSparseProperties")
+
+
+def read_tables(driver: Path) -> dict[str, Any]:
+    """Joins the files of all subjects. The general one comes last, so that its wildcards hide no other's property."""
+    table: dict[str, Any] = {"extensions": [], "features": [], "refused": [], "properties": {}}
+    for path in sorted(driver.glob("device/capabilities/*.toml"), key=lambda path: (path.stem == "general", path)):
+        for key, value in tomllib.loads(path.read_text()).items():
+            table[key] = table[key] | value if key == "properties" else table[key] + value
+    return table
 
 
 def extension_enumeration(selection: Selection) -> str:

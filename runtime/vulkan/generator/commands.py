@@ -22,7 +22,8 @@ PROLOGUES = {"vkCreateSwapchainKHR": "retire(from(pCreateInfo->oldSwapchain));"}
 COMPILER_COMMANDS = {"vkCreateInstance", "vkCreateDevice", "vkDestroyDevice", "vkCreateShaderModule",
                      "vkDestroyShaderModule", "vkCreateComputePipelines", "vkCreateGraphicsPipelines",
                      "vkDestroyPipeline", "vkCreatePipelineCache", "vkDestroyPipelineCache", "vkMergePipelineCaches",
-                     "vkGetPipelineCacheData", "vkCreateShadersEXT", "vkDestroyShaderEXT"}
+                     "vkGetPipelineCacheData", "vkCreateShadersEXT", "vkDestroyShaderEXT",
+                     "vkCreateRayTracingPipelinesKHR"}
 
 
 def class_of(handle: str) -> str:

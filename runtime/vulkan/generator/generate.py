@@ -1,7 +1,6 @@
-"""Usage: generate.py DRIVER_FOLDER OUTPUT_FOLDER. Writes the C++ that vk.xml and capabilities.toml imply."""
+"""Usage: generate.py DRIVER_FOLDER OUTPUT_FOLDER. Writes the C++ that vk.xml and device/capabilities imply."""
 
 import sys
-import tomllib
 from pathlib import Path
 
 import capabilities
@@ -10,7 +9,7 @@ from selection import Selection
 
 
 def write(path: Path, includes: list[str], *parts: str) -> None:
-    lines = ["// Generated from vk.xml and capabilities.toml."] + ["#pragma once"] * (path.suffix == ".h")
+    lines = ["// Generated from vk.xml and device/capabilities."] + ["#pragma once"] * (path.suffix == ".h")
     lines += [f'#include "{include}"' for include in includes]
     text = "\n".join([*lines, "// NOLINTBEGIN", "namespace lanewise::vulkan {", *parts, "}", "// NOLINTEND", ""])
     # An unchanged file keeps its time stamp, so that a new limit does not rebuild the whole driver.
@@ -19,7 +18,7 @@ def write(path: Path, includes: list[str], *parts: str) -> None:
 
 
 def main(driver: Path, output: Path) -> None:
-    table = tomllib.loads((driver / "device/capabilities.toml").read_text())
+    table = capabilities.read_tables(driver)
     listed = table["extensions"] + table["features"]
     if repeated := {name for name in listed if listed.count(name) > 1}:
         raise ValueError(f"these are listed twice: {', '.join(sorted(repeated))}")

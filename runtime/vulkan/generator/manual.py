@@ -1,4 +1,4 @@
-"""Writes the tables of docs/vulkan.md, from capabilities.toml and from what vulkaninfo says about the built driver."""
+"""Writes the tables of docs/vulkan.md, from device/capabilities and from what vulkaninfo says about the built driver."""
 
 import argparse
 import os
@@ -6,8 +6,9 @@ import re
 import subprocess
 import sys
 import textwrap
-import tomllib
 from pathlib import Path
+
+from capabilities import read_tables
 from typing import Iterable
 
 from selection import Selection
@@ -33,7 +34,7 @@ def reported_limits(manifest: Path) -> dict[str, str]:
 
 
 def tables(manifest: Path) -> str:
-    table = tomllib.loads((Path(__file__).parents[1] / "device/capabilities.toml").read_text())
+    table = read_tables(Path(__file__).parents[1])
     selection = Selection(table["extensions"], table["refused"])
     structures = [selection.structure("VkPhysicalDeviceFeatures"), *selection.extending("VkPhysicalDeviceFeatures2")]
     features = {member.name for structure in structures for member in structure.members}

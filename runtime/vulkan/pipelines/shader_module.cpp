@@ -47,7 +47,13 @@ std::optional<ir::Stage> stageOf(VkShaderStageFlagBits bit) {
       {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, ir::Stage::TessellationEvaluation},
       {VK_SHADER_STAGE_GEOMETRY_BIT, ir::Stage::Geometry},
       {VK_SHADER_STAGE_FRAGMENT_BIT, ir::Stage::Fragment},
-      {VK_SHADER_STAGE_COMPUTE_BIT, ir::Stage::Compute}};
+      {VK_SHADER_STAGE_COMPUTE_BIT, ir::Stage::Compute},
+      {VK_SHADER_STAGE_RAYGEN_BIT_KHR, ir::Stage::RayGeneration},
+      {VK_SHADER_STAGE_INTERSECTION_BIT_KHR, ir::Stage::Intersection},
+      {VK_SHADER_STAGE_ANY_HIT_BIT_KHR, ir::Stage::AnyHit},
+      {VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, ir::Stage::ClosestHit},
+      {VK_SHADER_STAGE_MISS_BIT_KHR, ir::Stage::Miss},
+      {VK_SHADER_STAGE_CALLABLE_BIT_KHR, ir::Stage::Callable}};
   for (const auto& [known, stage] : kStages) {
     if (known == bit) return stage;
   }

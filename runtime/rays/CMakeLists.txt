@@ -1,0 +1,2 @@
+lanewise_layer(rays USES exec compiler abi)
+lanewise_vector_builds(rays)
