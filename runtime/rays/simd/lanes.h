@@ -21,8 +21,10 @@ using target::LANEWISE_SIMD::Int;
 using target::LANEWISE_SIMD::kLanes;
 using target::LANEWISE_SIMD::load;
 using target::LANEWISE_SIMD::maskOf;
+using target::LANEWISE_SIMD::Rows;
 using target::LANEWISE_SIMD::signsOf;
 using target::LANEWISE_SIMD::store;
+using target::LANEWISE_SIMD::transposed;
 // NOLINTEND(misc-unused-using-decls)
 
 /// A bit for each ray.
@@ -85,6 +87,15 @@ struct Range {
   float most;
 };
 
+/// Combines all the lanes of a vector.
+[[gnu::always_inline]] inline float acrossLanes(Float value, Float (*combine)(Float, Float)) {
+  const Rows rows = transposed({value, value, value, value});
+  value = combine(combine(rows[0], rows[1]), combine(rows[2], rows[3]));
+  alignas(32) std::array<float, kLanes> lanes;
+  value.store_aligned(lanes.data());
+  return combine(value, Float(lanes.back())).get(0);
+}
+
 inline Range rangeOf(const Floats& values, RaySet rays) {
   const Float leader(values[firstOf(rays)]);
   Float least = leader;
@@ -95,7 +106,7 @@ inline Range rangeOf(const Floats& values, RaySet rays) {
     least = atMost(value, least);
     most = atLeast(value, most);
   });
-  return {xsimd::reduce_min(least), xsimd::reduce_max(most)};
+  return {acrossLanes(least, atMost), acrossLanes(most, atLeast)};
 }
 
 }  // namespace lanewise::rays::LANEWISE_SIMD

@@ -69,14 +69,10 @@ class Walk {
         if (child.first() >= nodeCount || budget-- == 0 || top > &stack[kStackSize - abi::kNodeChildren]) break;
         const abi::Node& node = nodes[child.first()];
         if (uint32_t met = slabs.test(node, lower, Float(upper), entries.data()); met != 0) {
-          const auto take = [&] {
-            const uint32_t slot = firstOf(met);
-            met &= met - 1;
-            return Entry::of(entries[slot], node.children[slot].bits);
-          };
-          next = take();
-          for (Entry* const first = top; met != 0; ++top) {
-            const Entry other = take();
+          const auto entryOf = [&](uint32_t slot) { return Entry::of(entries[slot], node.children[slot].bits); };
+          next = entryOf(firstOf(met));
+          for (Entry* const first = top; (met &= met - 1) != 0; ++top) {
+            const Entry other = entryOf(firstOf(met));
             insert(first, top, {std::max(next.bits, other.bits)});
             next.bits = std::min(next.bits, other.bits);
           }
