@@ -50,9 +50,8 @@ void validate(const shader::Spirv& words, const std::string& path) {
 }
 
 std::string stageOf(spv::ExecutionModel model) {
-  if (model <= spv::ExecutionModelGLCompute) return std::string(shader::stageName(static_cast<shader::Stage>(model)));
-  return model >= spv::ExecutionModelRayGenerationKHR && model <= spv::ExecutionModelCallableKHR ? "ray tracing"
-                                                                                                 : "mesh and task";
+  const std::optional<shader::Stage> stage = shader::stageOfModel(model);
+  return stage ? std::string(shader::stageName(*stage)) : "vendors' mesh and task";
 }
 
 }  // namespace
@@ -94,7 +93,7 @@ Workload BareShader::lower(size_t index) const {
   lowering.pipeline.distances = lowering.shader.clipAndCullDistances();
   const shader::Spirv words = lowering.editor.finish();
   const size_t shaderIndex = workload.addShader(words);
-  lowering.pipeline.stages.push_back({shaderIndex, static_cast<shader::Stage>(entry.model), entry.name});
+  lowering.pipeline.stages.push_back({shaderIndex, *shader::stageOfModel(entry.model), entry.name});
   workload.pipelines.push_back(std::move(lowering.pipeline));
   workload.probes = makeProbes(words, index, shaderIndex);
   workload.followsSubgroupSize =

@@ -15,6 +15,13 @@
 namespace lanewise::shader {
 namespace {
 
+// By Stage.
+constexpr EShLanguage kLanguages[] = {EShLangVertex,    EShLangTessControl, EShLangTessEvaluation, EShLangGeometry,
+                                      EShLangFragment,  EShLangCompute,     EShLangTask,           EShLangMesh,
+                                      EShLangRayGen,    EShLangAnyHit,      EShLangClosestHit,     EShLangMiss,
+                                      EShLangIntersect, EShLangCallable};
+static_assert(std::size(kLanguages) == std::size(kStageRows));
+
 class Includer : public glslang::TShader::Includer {
  public:
   explicit Includer(const Source& source) : source_(source) {}
@@ -80,8 +87,7 @@ Spirv compileWithGlslang(const Source& source, TargetEnvironment target) {
   std::call_once(started, glslang::InitializeProcess);
 
   const bool hlsl = source.language == Language::Hlsl;
-  static_assert(int{EShLangFragment} == int(Stage::Fragment) && int{EShLangCompute} == int(Stage::Compute));
-  const auto stage = static_cast<EShLanguage>(*source.stage);
+  const EShLanguage stage = kLanguages[static_cast<size_t>(*source.stage)];
   const std::string_view text = withoutByteOrderMark(source.text);
   const char* data = text.data();
   const int length = static_cast<int>(text.size());

@@ -6,7 +6,6 @@
 #include <spirv/unified1/spirv.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cerrno>
 #include <cstring>
@@ -19,16 +18,6 @@
 
 namespace lanewise::shader {
 namespace {
-
-struct StageNames {
-  std::string_view name, extension;
-};
-constexpr std::array<StageNames, 6> kStages = {{{"vertex", "vert"},
-                                                {"tessellation_control", "tesc"},
-                                                {"tessellation_evaluation", "tese"},
-                                                {"geometry", "geom"},
-                                                {"fragment", "frag"},
-                                                {"compute", "comp"}}};
 
 struct NamedTarget {
   std::string_view name;
@@ -45,7 +34,8 @@ TargetEnvironment targetOf(const Source& source) {
   if (name.empty()) {
     constexpr std::string_view kComment = "; Version: ";
     const size_t comment = source.language == Language::Assembly ? source.text.find(kComment) : std::string::npos;
-    name = comment == std::string::npos ? "vulkan1.1" : "spv" + source.text.substr(comment + kComment.size(), 3);
+    const char* usual = source.stage && needsSpirv14(*source.stage) ? "vulkan1.2" : "vulkan1.1";
+    name = comment == std::string::npos ? usual : "spv" + source.text.substr(comment + kComment.size(), 3);
   }
   const auto* found = std::ranges::find(kTargets, name, &NamedTarget::name);
   if (found == std::end(kTargets)) {
@@ -149,7 +139,7 @@ Source readSource(const std::string& path) {
   if (!language) {
     throw InputError(
         fmt::format("{}: a shader's name ends in .spv, .spvasm, .glsl, .hlsl, .wgsl, .slang, .comp, .vert, .frag, "
-                    ".geom, .tesc or .tese",
+                    ".geom, .tesc, .tese, .task, .mesh, .rgen, .rint, .rahit, .rchit, .rmiss or .rcall",
                     path));
   }
   std::optional<Stage> stage = parseStage(extensionOf(path));
@@ -187,15 +177,6 @@ std::optional<std::string> findViolation(std::span<const uint32_t> words) {
   options.SetAllowLocalSizeId(true);
   if (tools.Validate(words.data(), words.size(), options)) return std::nullopt;
   return error.message;
-}
-
-std::string_view stageName(Stage stage) { return kStages.at(static_cast<size_t>(stage)).name; }
-
-std::optional<Stage> parseStage(std::string_view name) {
-  for (size_t i = 0; i < kStages.size(); ++i) {
-    if (name == kStages[i].name || name == kStages[i].extension) return static_cast<Stage>(i);
-  }
-  return std::nullopt;
 }
 
 std::string readFile(const std::string& path) {

@@ -10,15 +10,14 @@
 #include <string_view>
 #include <vector>
 
+#include "command/shader/stage.h"
+
 namespace lanewise::shader {
 
 using Spirv = std::vector<uint32_t>;
 constexpr size_t kHeaderWords = 5;
 
 enum class Language { Glsl, Hlsl, Assembly, Hex, Binary, Wgsl, Slang };
-
-// The values are SPIR-V's execution models.
-enum class Stage { Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, Compute };
 
 // Input that cannot be used. The message has the form "file:line: cause", or "file: cause".
 struct InputError : std::runtime_error {
@@ -31,7 +30,7 @@ struct Source {
   std::optional<Stage> stage;       // GLSL and HLSL need one.
   std::string entryPoint = "main";  // The HLSL function to compile.
   // "spv1.0" to "spv1.6", "vulkan1.0" to "vulkan1.4", or "vulkan1.1spv1.4". When it is empty, assembly follows its
-  // "; Version:" comment, and everything else is "vulkan1.1".
+  // "; Version:" comment, and everything else is "vulkan1.1", or "vulkan1.2" in a stage that needs SPIR-V 1.4.
   std::string target;
   std::string path = "shader";                      // Named in messages; includes are looked for beside it.
   int firstLine = 1;                                // Where the text starts in that file.
@@ -57,10 +56,6 @@ Spirv optimize(const Spirv& words, const std::vector<std::string>& flags);
 
 // The validator's objection to a module under Vulkan 1.4's rules with every layout feature on, if it has one.
 std::optional<std::string> findViolation(std::span<const uint32_t> words);
-
-// Stages are named "vertex", "tessellation_control" and so on; the file extensions ("vert", "tesc") are accepted too.
-std::string_view stageName(Stage stage);
-std::optional<Stage> parseStage(std::string_view name);
 
 std::string readFile(const std::string& path);
 std::string_view withoutByteOrderMark(std::string_view text);

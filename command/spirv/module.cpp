@@ -102,7 +102,7 @@ std::vector<EntryPoint> Module::entryPoints() const {
 
 std::optional<EntryPoint> Module::findEntryPoint(std::string_view name, shader::Stage stage) const {
   for (EntryPoint& entry : entryPoints()) {
-    if (entry.name == name && int{entry.model} == int(stage)) return std::move(entry);
+    if (entry.name == name && shader::stageOfModel(entry.model) == stage) return std::move(entry);
   }
   return std::nullopt;
 }

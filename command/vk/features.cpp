@@ -71,7 +71,7 @@ void Features::queryProperties(VkPhysicalDevice physical) {
     if (subgroups.supportedOperations >> bit & 1)
       offered_.insert(fmt::format("VK_SUBGROUP_FEATURE_{}_BIT", kSubgroupOperations[bit]));
   }
-  for (int bit = 0; bit <= int(shader::Stage::Compute); ++bit) {
+  for (size_t bit = 0; bit < std::size(shader::kStageRows); ++bit) {
     if (subgroups.supportedStages >> bit & 1) {
       offered_.insert(fmt::format("subgroups in {} shaders", shader::stageName(static_cast<shader::Stage>(bit))));
     }

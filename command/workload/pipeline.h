@@ -27,7 +27,6 @@ struct ShaderStage {
   VkPipelineShaderStageCreateFlags subgroupFlags = 0;
   uint32_t subgroupSize = 0;  // 0 leaves it to the driver.
 
-  // Vulkan's stage bits are in the order of SPIR-V's execution models.
   VkShaderStageFlagBits bit() const { return static_cast<VkShaderStageFlagBits>(1 << int(stage)); }
 };
 

@@ -46,8 +46,20 @@ std::string withEmptyShaders(const std::string& script) {
     std::istringstream(line) >> keyword >> stage >> name >> language;
     if (keyword == "SHADER") {
       while (language != "PASSTHROUGH" && line != "END" && lines) std::getline(lines, line);
-      constexpr std::string_view kModels[] = {
-          "Vertex", "TessellationControl", "TessellationEvaluation", "Geometry", "Fragment", "GLCompute"};
+      constexpr std::string_view kModels[] = {"Vertex",
+                                              "TessellationControl",
+                                              "TessellationEvaluation",
+                                              "Geometry",
+                                              "Fragment",
+                                              "GLCompute",
+                                              "TaskEXT",
+                                              "MeshEXT",
+                                              "RayGenerationKHR",
+                                              "AnyHitKHR",
+                                              "ClosestHitKHR",
+                                              "MissKHR",
+                                              "IntersectionKHR",
+                                              "CallableKHR"};
       line = fmt::format(
           "SHADER {} {} SPIRV-ASM TARGET_ENV spv1.0\nOpMemoryModel Logical Simple OpEntryPoint {} %m \"main\"\n"
           "%v = OpTypeVoid %f = OpTypeFunction %v %m = OpFunction %v None %f %l = OpLabel OpReturn OpFunctionEnd\nEND",
