@@ -76,7 +76,7 @@ constexpr Choice<void (*)(Parser&)> kDeclarations[] = {
     {"DEVICE_EXTENSION", [](Parser& p) { p.workload.require(p.in.word("an extension's name")); }},
     {"INSTANCE_EXTENSION",
      [](Parser& p) { p.workload.instanceExtensions.push_back(p.in.word("an extension's name")); }},
-    {"ACCELERATION_STRUCTURE", [](Parser&) { throw Unsupported("ray tracing"); }}};
+    {"ACCELERATION_STRUCTURE", parseAccelerationStructure}};
 
 void parseStatement(Parser& parser) {
   if (const auto* parse = parser.in.acceptOneOf(kDeclarations)) {

@@ -27,8 +27,10 @@ class BindingReader {
   void read() {
     if (in_.accept("SAMPLER") || in_.accept("SAMPLER_ARRAY")) return bindSamplers();
     if (in_.accept("NULL")) return bindNull();
+    if (in_.accept("ACCELERATION_STRUCTURE")) return bindStructures();
     const bool array = in_.accept("BUFFER_ARRAY");
-    if (!array && !in_.accept("BUFFER")) in_.failExpecting("BUFFER, BUFFER_ARRAY, SAMPLER or SAMPLER_ARRAY");
+    if (!array && !in_.accept("BUFFER"))
+      in_.failExpecting("BUFFER, BUFFER_ARRAY, SAMPLER, SAMPLER_ARRAY or ACCELERATION_STRUCTURE");
     std::vector<Descriptor> descriptors;
     do {
       descriptors.push_back({.resource = parser_.resources.use(in_)});
@@ -49,9 +51,21 @@ class BindingReader {
     pipeline_.bindings[slot()] = binding;
   }
 
+  void bindStructures() {
+    Binding binding{VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR};
+    do {
+      binding.descriptors.push_back({.structure = parseStructureOf(parser_, true)});
+    } while (parser_.structures.contains(in_.peek()));
+    pipeline_.bindings[slot()] = binding;
+  }
+
   void bindNull() {
     in_.expect("AS");
-    bindDescriptors({in_.oneOf(kDescriptorTypes), {Descriptor{}}});
+    if (in_.accept("acceleration_structure")) {
+      pipeline_.bindings[slot()] = {VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, {Descriptor{}}};
+    } else {
+      bindDescriptors({in_.oneOf(kDescriptorTypes), {Descriptor{}}});
+    }
     parser_.workload.require("nullDescriptor");
   }
 

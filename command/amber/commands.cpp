@@ -1,4 +1,4 @@
-// The statements that act: RUN, CLEAR, COPY and REPEAT.
+// The statements that act: RUN, BUILD, CLEAR, COPY and REPEAT.
 #include <fmt/core.h>
 
 #include <utility>
@@ -17,10 +17,18 @@ PipelineExtras& graphicsPipeline(Parser& parser) {
   return parser.extras[index];
 }
 
+bool isStructure(const spirv::Types& types, spirv::Id variable) {
+  const spirv::Id type = types.valueType(variable);
+  return types.kind(types.isArray(type) ? types.part(type, 0) : type) == spv::OpTypeAccelerationStructureKHR;
+}
+
 // A driver may crash on a resource that is used but not bound. A pipeline that only clears may leave them out.
 void checkResources(Parser& parser, Pipeline& pipeline) {
   std::map<Pipeline::Slot, bool> readOnly;
-  for (const ShaderStage& stage : pipeline.stages) {
+  std::vector<ShaderStage> stages;
+  for (const Pipeline* part : parser.workload.withLibraries(pipeline))
+    stages.insert(stages.end(), part->stages.begin(), part->stages.end());
+  for (const ShaderStage& stage : stages) {
     const spirv::Module module(parser.workload.shaders[stage.shader].words);
     const spirv::Reflection shader(module, *module.findEntryPoint(stage.entryPoint, stage.stage));
     const auto failLacking = [&](const std::string& what) {
@@ -30,11 +38,17 @@ void checkResources(Parser& parser, Pipeline& pipeline) {
     for (const spirv::Id variable : shader.descriptorVariables()) {
       const Pipeline::Slot slot = shader.slot(variable);
       if (!pipeline.bindings.contains(slot)) failLacking(fmt::format("set {} binding {}", slot.first, slot.second));
+      const bool boundAsStructure = pipeline.bindings[slot].type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+      if (boundAsStructure != isStructure(shader.types, variable)) {
+        failLacking(fmt::format("{} at set {} binding {}",
+                                boundAsStructure ? "a buffer, image or sampler" : "an acceleration structure",
+                                slot.first, slot.second));
+      }
       readOnly.try_emplace(slot, true).first->second &= shader.isDeclaredReadOnly(variable);
     }
     if (!pipeline.pushConstants && !shader.variables(spv::StorageClassPushConstant).empty())
       failLacking("push constants");
-    if (!pipeline.graphics && stage.specialization.empty()) {
+    if (stage.stage == shader::Stage::Compute && stage.specialization.empty()) {
       pipeline.workgroupSize = shader.workgroupSize();
       pipeline.sharedBytes = shader.sharedBytes();
     }
@@ -48,10 +62,12 @@ void parseRun(Parser& parser) {
   const size_t pipeline = parser.pipelines.use(in);
   if (!std::exchange(parser.extras[pipeline].checked, true))
     checkResources(parser, parser.workload.pipelines[pipeline]);
-  const bool graphics = parser.workload.pipelines[pipeline].graphics;
+  const Pipeline& chosen = parser.workload.pipelines[pipeline];
   Command command{.action = Dispatch{}, .timed = timed};
-  parseScopes(parser, graphics, command);
-  if (graphics) {
+  if (!chosen.rays) parseScopes(parser, chosen, command);
+  if (chosen.rays) {
+    command.action = parseTrace(parser, pipeline);
+  } else if (chosen.graphics) {
     command.action = parseDraw(parser, pipeline);
   } else if (in.accept("INDIRECT")) {
     command.action = Dispatch{pipeline, {}, parseBufferOf(parser, sizeof(VkDispatchIndirectCommand))};
@@ -86,7 +102,7 @@ void parseRepeat(Parser& parser) {
   const size_t start = commands.size();
   parser.add(Repeat{in.integer(1)});
   for (const int line = in.line(); in.inBlock(line); in.endLine()) {
-    if (in.peek() == "REPEAT" || !parseCommand(parser)) in.failExpecting("RUN, CLEAR, COPY, EXPECT or END");
+    if (in.peek() == "REPEAT" || !parseCommand(parser)) in.failExpecting("RUN, BUILD, CLEAR, COPY, EXPECT or END");
   }
   std::get<Repeat>(commands[start].action).length = commands.size() - start - 1;
 }
@@ -107,6 +123,7 @@ void parseClearStencil(Parser& parser) {
 
 constexpr Choice<void (*)(Parser&)> kCommands[] = {
     {"RUN", parseRun},
+    {"BUILD", parseBuild},
     {"EXPECT", parseExpect},
     {"COPY", parseCopy},
     {"REPEAT", parseRepeat},

@@ -1,4 +1,4 @@
-// The draws of a RUN: DRAW_RECT, DRAW_GRID and DRAW_ARRAY.
+// The draws of a RUN: DRAW_RECT, DRAW_GRID, DRAW_ARRAY and DRAW_MESH.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -148,9 +148,23 @@ Draw parseDrawArray(Parser& parser, size_t pipeline) {
   return draw;
 }
 
+Draw parseDrawMesh(Parser& parser, size_t pipeline) {
+  Tokens& in = parser.in;
+  if (!in.accept("DRAW_MESH")) in.failExpecting("DRAW_MESH, since the pipeline has a mesh shader");
+  Draw draw{.pipeline = pipeline, .meshGroups = std::array<uint32_t, 3>{}};
+  if (in.accept("INDIRECT")) {
+    parseIndirect(parser, draw);
+  } else {
+    *draw.meshGroups = {in.integer(), in.integer(), in.integer()};
+  }
+  return draw;
+}
+
 }  // namespace
 
 Draw parseDraw(Parser& parser, size_t pipeline) {
+  if (parser.workload.pipelines[pipeline].has(shader::Stage::Mesh)) return parseDrawMesh(parser, pipeline);
+  if (parser.in.peek() == "DRAW_MESH") parser.in.fail("DRAW_MESH needs a pipeline with a mesh shader");
   constexpr Choice<Draw (*)(Parser&, size_t)> kDraws[] = {
       {"DRAW_RECT", parseDrawRect}, {"DRAW_GRID", parseDrawGrid}, {"DRAW_ARRAY", parseDrawArray}};
   return parser.in.oneOf(kDraws)(parser, pipeline);

@@ -39,10 +39,7 @@ std::map<size_t, Written> findWrites(const Workload& workload) {
   std::map<size_t, Written> written;
   for (const Command& command : workload.commands) {
     if (command.query) written.try_emplace(command.query->resource);
-    if (const auto* run = std::get_if<Dispatch>(&command.action))
-      noteWrites(workload.pipelines[run->pipeline], true, written);
-    if (const auto* draw = std::get_if<Draw>(&command.action))
-      noteWrites(workload.pipelines[draw->pipeline], true, written);
+    if (const auto pipeline = command.pipelineThatRuns()) noteWrites(workload.pipelines[*pipeline], true, written);
     if (const auto* clear = std::get_if<Clear>(&command.action))
       noteWrites(workload.pipelines[clear->pipeline], false, written);
     if (const auto* copy = std::get_if<Copy>(&command.action)) {

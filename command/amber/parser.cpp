@@ -47,6 +47,16 @@ ElementType parseFormat(Tokens& in) {
   return *formatType(in.word("a format"));
 }
 
+VkFlags parseFlags(Tokens& in, std::span<const Choice<VkFlags>> flags, uint32_t mostAsNumber) {
+  std::vector<std::string_view> names(flags.size());
+  std::ranges::transform(flags, names.begin(), &Choice<VkFlags>::name);
+  const bool isBlock = in.atLineEnd();
+  VkFlags all = 0;
+  for (const int line = in.line(); isBlock ? in.inBlock(line) : !in.atLineEnd() && !in.accept("END");)
+    all |= mostAsNumber > 0 && in.atNumber() ? in.integer(0, mostAsNumber) : flags[in.ordinal<size_t>(names)].value;
+  return all;
+}
+
 size_t parseBufferOf(Parser& parser, uint32_t bytes) {
   const size_t index = parser.resources.use(parser.in);
   const Resource& buffer = parser.workload.resources[index];

@@ -32,7 +32,8 @@ struct PipelineExtras {
   std::optional<size_t> indices;
   std::vector<size_t> resolves;
   workload::Clear clear;
-  bool checked = false;  // That it binds what its shaders use, which its first RUN does.
+  std::map<size_t, uint32_t> stageOfShader;  // What a shader group gets for a shader's bare name.
+  bool checked = false;                      // That it binds what its shaders use, which its first RUN does.
 };
 
 // A STRUCT, or one of its members, in one layout.
@@ -45,7 +46,7 @@ struct LaidOut {
 struct Parser {
   Tokens in;
   workload::Workload workload;
-  Names shaders{"shader"}, resources{"buffer"}, samplers{"sampler"}, pipelines{"pipeline"};
+  Names shaders{"shader"}, resources{"buffer"}, samplers{"sampler"}, pipelines{"pipeline"}, structures{"structure"};
   std::map<size_t, std::optional<shader::Stage>> shaderStages;  // Empty for a "multi" shader.
   std::vector<PipelineExtras> extras;
   std::map<std::string, std::string> virtualFiles;
@@ -68,6 +69,8 @@ void parseBuffer(Parser& parser);
 void parseImage(Parser& parser);
 void parseSampler(Parser& parser);
 void parsePointer(Parser& parser);
+void parseAccelerationStructure(Parser& parser);
+void parseBuild(Parser& parser);
 void parsePipeline(Parser& parser);
 void parseDerivedPipeline(Parser& parser);
 void parseExpect(Parser& parser);
@@ -75,13 +78,22 @@ void parseBinding(Parser& parser, workload::Pipeline& pipeline, PipelineExtras& 
 
 // Each reads one statement with its keyword, or returns false if the keyword is not one of its own.
 bool parseGraphicsState(Tokens& in, workload::GraphicsState& state);
+bool parseRayStatement(Parser& parser, workload::Pipeline& pipeline, PipelineExtras& extras);
 bool parseCommand(Parser& parser);
 
 // Reads what follows the clauses of a graphics RUN.
 workload::Draw parseDraw(Parser& parser, size_t pipeline);
+// Reads what follows the pipeline's name in a ray-tracing RUN.
+workload::TraceRays parseTrace(Parser& parser, size_t pipeline);
 // Reads the IF, UNLESS and QUERY clauses of a RUN.
-void parseScopes(Parser& parser, bool graphics, workload::Command& command);
+void parseScopes(Parser& parser, const workload::Pipeline& pipeline, workload::Command& command);
 
+// Reads the TYPE, ENTRY_POINT and SPECIALIZE that may follow the name of a shader.
+workload::ShaderStage parseStage(Parser& parser, size_t shader);
+// Reads the rest of the line or, if that is empty, a block. Numbers up to `mostAsNumber` are flags too, unless it is 0.
+VkFlags parseFlags(Tokens& in, std::span<const Choice<VkFlags>> flags, uint32_t mostAsNumber = 0);
+// Reads the name of an acceleration structure that must be of that level.
+size_t parseStructureOf(Parser& parser, bool isTop);
 // Reads the name of a buffer that must hold at least `bytes`.
 size_t parseBufferOf(Parser& parser, uint32_t bytes);
 // Reads "IDX offset", the place of an aligned value of `bytes` inside a buffer.
@@ -91,6 +103,8 @@ workload::ElementType parseFormat(Tokens& in);
 workload::Number parseValue(Tokens& in, const workload::Field& field);
 // Makes room for every texel, and refuses a shape that no image can have.
 void allocateImage(const Tokens& in, workload::Resource& image);
+
+void checkLibraries(const Parser& parser, const workload::Pipeline& pipeline);
 
 // Supplies the attachments that the script left out, pairs the resolve targets with the color attachments in order,
 // and gives all of them the framebuffer's size.

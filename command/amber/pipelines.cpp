@@ -35,31 +35,17 @@ class PipelineReader {
         {"FRAMEBUFFER_SIZE", &PipelineReader::size},  {"FRAMEBUFFER_LAYERS", &PipelineReader::layers},
         {"VIEW_MASK", &PipelineReader::viewMask},     {"PUSH_DESCRIPTORS", &PipelineReader::pushDescriptors},
         {"SUBGROUP", &PipelineReader::subgroup},      {"SHADER_OPTIMIZATION", &PipelineReader::optimize}};
+    if (pipeline_.rays && parseRayStatement(parser_, pipeline_, extras_)) return;
     if (const auto* read = in_.acceptOneOf(kStatements)) return (this->**read)();
     if (!parseGraphicsState(in_, pipeline_.state))
-      in_.failExpecting("END or a pipeline statement, such as ATTACH or BIND");
+      in_.failExpecting(
+          fmt::format("END or a pipeline statement, such as {} or BIND", pipeline_.rays ? "SHADER_GROUP" : "ATTACH"));
   }
 
   Resource& resource(size_t index) { return parser_.workload.resources[index]; }
 
   void attach() {
-    ShaderStage stage{.shader = parser_.shaders.use(in_)};
-    std::optional<Stage> type = parser_.shaderStages[stage.shader];
-    if (in_.accept("TYPE")) type = shader::parseStage(in_.word("a shader type"));
-    if (!type) in_.fail("a multi shader is attached with TYPE and a shader type, such as vertex");
-    stage.stage = *type;
-    if (in_.accept("ENTRY_POINT")) stage.entryPoint = in_.word("an entry point's name");
-    while (in_.accept("SPECIALIZE")) {
-      const uint32_t id = in_.integer();
-      in_.expect("AS");
-      constexpr Choice<Numeric> kTypes[] = {
-          {"uint32", Numeric::Uint}, {"int32", Numeric::Sint}, {"float", Numeric::Float}};
-      const Field field{.numeric = in_.oneOf(kTypes)};
-      stage.specialization[id] = static_cast<uint32_t>(field.encode(in_.number()));
-    }
-    if (!spirv::Module(parser_.workload.shaders[stage.shader].words).findEntryPoint(stage.entryPoint, *type)) {
-      in_.fail(fmt::format("the shader has no {} entry point named '{}'", shader::stageName(*type), stage.entryPoint));
-    }
+    ShaderStage stage = parseStage(parser_, parser_.shaders.use(in_));
     std::erase_if(pipeline_.stages, [&](const ShaderStage& other) { return other.stage == stage.stage; });
     pipeline_.stages.push_back(std::move(stage));
   }
@@ -158,13 +144,26 @@ class PipelineReader {
   void bind() { parseBinding(parser_, pipeline_, extras_); }
 
   void checkStages() {
-    const auto count = [&](Stage stage) { return std::ranges::count(pipeline_.stages, stage, &ShaderStage::stage); };
-    if (!pipeline_.graphics && (pipeline_.stages.size() != 1 || count(Stage::Compute) != 1)) {
-      in_.fail("a compute pipeline has one compute shader and no other");
+    const std::vector<ShaderStage>& stages = pipeline_.stages;
+    if (pipeline_.rays) return checkLibraries(parser_, pipeline_);
+    if (!pipeline_.graphics) {
+      if (stages.size() != 1 || !pipeline_.has(Stage::Compute))
+        in_.fail("a compute pipeline has one compute shader and no other");
+      return;
     }
-    if (pipeline_.graphics && (count(Stage::Vertex) == 0 || count(Stage::Compute) > 0)) {
-      in_.fail("a graphics pipeline has a vertex shader, and no compute shader");
+    if (!pipeline_.has(Stage::Vertex) && !pipeline_.has(Stage::Mesh))
+      in_.fail("a graphics pipeline has a vertex shader or a mesh shader");
+    const bool hasMesh = pipeline_.has(Stage::Mesh);
+    for (const ShaderStage& attached : stages) {
+      const Stage stage = attached.stage;
+      if (stage == Stage::Fragment ||
+          (hasMesh ? stage == Stage::Task || stage == Stage::Mesh : stage < Stage::Fragment))
+        continue;
+      in_.fail(
+          fmt::format("a pipeline with a {} shader has no {} shader", hasMesh ? "mesh" : "vertex", stageName(stage)));
     }
+    if (hasMesh && (!pipeline_.feedback.empty() || !extras_.inputs.empty() || extras_.indices))
+      in_.fail("a pipeline with a mesh shader has no VERTEX_DATA, INDEX_DATA or transform feedback");
   }
 
   void checkPushedSet() {
@@ -186,11 +185,34 @@ class PipelineReader {
 
 }  // namespace
 
+ShaderStage parseStage(Parser& parser, size_t shader) {
+  Tokens& in = parser.in;
+  ShaderStage stage{.shader = shader};
+  std::optional<Stage> type = parser.shaderStages[stage.shader];
+  if (in.accept("TYPE")) type = shader::parseStage(in.word("a shader type"));
+  if (!type) in.fail("a multi shader is attached with TYPE and a shader type, such as vertex");
+  stage.stage = *type;
+  if (in.accept("ENTRY_POINT")) stage.entryPoint = in.word("an entry point's name");
+  while (in.accept("SPECIALIZE")) {
+    const uint32_t id = in.integer();
+    in.expect("AS");
+    constexpr Choice<Numeric> kTypes[] = {
+        {"uint32", Numeric::Uint}, {"int32", Numeric::Sint}, {"float", Numeric::Float}};
+    const Field field{.numeric = in.oneOf(kTypes)};
+    stage.specialization[id] = static_cast<uint32_t>(field.encode(in.number()));
+  }
+  if (!spirv::Module(parser.workload.shaders[stage.shader].words).findEntryPoint(stage.entryPoint, *type)) {
+    in.fail(fmt::format("the shader has no {} entry point named '{}'", shader::stageName(*type), stage.entryPoint));
+  }
+  return stage;
+}
+
 void parsePipeline(Parser& parser) {
-  constexpr Choice<bool> kTypes[] = {{"compute", false}, {"graphics", true}};
-  if (parser.in.accept("ray_tracing") || parser.in.accept("raytracing")) throw Unsupported("ray tracing");
-  const bool graphics = parser.in.oneOf(kTypes);
-  PipelineReader(parser, {parser.pipelines.declare(parser.in, parser.workload.pipelines.size()), graphics}, {}).read();
+  constexpr std::string_view kTypes[] = {"compute", "graphics", "raytracing", "ray_tracing"};
+  const std::string_view type = kTypes[parser.in.ordinal<size_t>(kTypes)];
+  Pipeline pipeline{parser.pipelines.declare(parser.in, parser.workload.pipelines.size()), type == "graphics"};
+  if (type.starts_with("ray")) pipeline.rays = RayState{};
+  PipelineReader(parser, std::move(pipeline), {}).read();
 }
 
 void parseDerivedPipeline(Parser& parser) {

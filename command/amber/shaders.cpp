@@ -16,17 +16,11 @@ constexpr Choice<Language> kLanguages[] = {{"GLSL", Language::Glsl},          {"
                                            {"SPIRV-ASM", Language::Assembly}, {"SPIRV-HEX", Language::Hex},
                                            {"SPIRV-BIN", Language::Binary}};
 
-constexpr std::string_view kRayStages[] = {"ray_generation", "any_hit",      "closest_hit",
-                                           "miss",           "intersection", "callable"};
-
 constexpr const char* kPassthrough = R"(#version 430
 layout(location = 0) in vec4 position;
 void main() { gl_Position = position; })";
 
 std::optional<shader::Stage> parseShaderType(Tokens& in) {
-  for (const std::string_view name : kRayStages) {
-    if (in.accept(name)) throw workload::Unsupported("ray tracing");
-  }
   if (in.accept("multi")) return std::nullopt;
   const std::optional<shader::Stage> stage = shader::parseStage(in.peek());
   if (!stage) in.failExpecting("a shader type, such as compute, vertex or fragment");
@@ -53,7 +47,8 @@ void readText(Parser& parser, shader::Source& source) {
 // in which the shader is valid stands in for it.
 shader::Spirv compileForOldestVersion(shader::Source source) {
   if (source.language == Language::Wgsl || source.language == Language::Slang) return shader::compile(source);
-  for (const char* target : {"spv1.0", "spv1.3", "spv1.4", "spv1.5", "spv1.6"}) {
+  constexpr const char* kTargets[] = {"spv1.0", "spv1.3", "spv1.4", "spv1.5", "spv1.6"};
+  for (const char* target : std::span(kTargets).subspan(source.stage && needsSpirv14(*source.stage) ? 2 : 0)) {
     source.target = target;
     try {
       shader::Spirv words = shader::compile(source);

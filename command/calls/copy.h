@@ -32,7 +32,7 @@ struct Structure {
   Shape shape;
 };
 
-enum class Role { State, Draw, Dispatch, Other };
+enum class Role { State, Draw, Dispatch, Trace, Other };
 
 // A vkCmd* function. Its arguments, without the command buffer, are a structure of its name: CmdDraw.
 struct Command {

@@ -25,6 +25,9 @@ CONDITIONS = {
     "VkFramebufferCreateInfo.pAttachments": "(s.flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT) == 0",
 }
 
+# Commands whose arrays of pointers have lengths that only prose gives. Their walks are in builds.cpp.
+WALKED_BY_HAND = ("vkCmdBuildAccelerationStructuresKHR", "vkCmdBuildAccelerationStructuresIndirectKHR")
+
 registry = Registry()
 
 
@@ -115,6 +118,8 @@ def has_address(field: Field) -> bool:
 def role_of(command: Command) -> str:
     if command.name.startswith(("vkCmdDraw", "vkCmdDispatch")):
         return "Draw" if command.name.startswith("vkCmdDraw") else "Dispatch"
+    if command.name.startswith("vkCmdTraceRays"):
+        return "Trace"
     return "State" if command.tasks == ["state"] else "Other"
 
 
@@ -132,6 +137,7 @@ def header(functions: list[Command], commands: list[Command], handles: list[str]
 
 
 def source(aliases: dict[str, str], commands: list[Command], handles: list[str], types: list[str]) -> Iterator[str]:
+    yield '#include "command/calls/builds.h"'
     yield '#include "command/calls/descriptor_types.h"\n#include "command/calls/functions.h"\n'
     yield "namespace lanewise::calls {\nnamespace {\n\nvoid walk(Copier& c, VkImageLayout& s) { c.layout(s); }"
     yield from (f"[[maybe_unused]] void walk(Copier& c, {name}& s) {{ c.handle(typeOf(s), &s); }}" for name in handles)
@@ -139,7 +145,8 @@ def source(aliases: dict[str, str], commands: list[Command], handles: list[str],
     yield from (walk(name, registry.structure(name).members, bool(registry.structure(name).tag)) for name in types)
     for command in commands:
         name, fields = command.name[2:], arguments_of(command)
-        yield walk(name, fields)
+        yield (f"void walk(Copier& c, {name}& s) {{ walkBuilds(c, s); }}" if command.name in WALKED_BY_HAND
+               else walk(name, fields))
         yield (f"void record{name}(const Functions& f, VkCommandBuffer b, const void* p) {{\n"
                f"  [[maybe_unused]] const auto& s = *static_cast<const {name}*>(p);\n"
                f"  f.{name}(b{''.join(f', s.{field.name}' for field in fields)});\n}}")

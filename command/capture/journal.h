@@ -1,5 +1,5 @@
-// What the capture layer is asked to do in a program, and what it reports. A step is one render pass, dispatch
-// or resolve.
+// What the capture layer is asked to do in a program, and what it reports. A step is one render pass, dispatch,
+// trace of rays or resolve.
 #pragma once
 
 #include <optional>
@@ -47,7 +47,7 @@ struct Step {
   uint32_t device = 1;  // All count from 1. Devices are in the order of their first steps.
   uint32_t number = 0;  // Among the device's steps.
   uint32_t frame = 0;   // A frame ends when a picture is presented.
-  std::string kind;     // "pass", "dispatch" or "resolve".
+  std::string kind;     // "pass", "dispatch", "trace" or "resolve".
   std::string label;
   std::vector<std::string> shaders;
   bool hasHiddenAccesses = false;  // Through device addresses, descriptor buffers or heaps.

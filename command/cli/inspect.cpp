@@ -33,7 +33,8 @@ class Inspect : public Command {
  public:
   std::vector<Option> options() override {
     return {
-        {"shader", &path_, "A .spv, .spvasm, GLSL (.comp, .vert, .frag), HLSL (.comp.hlsl), WGSL or Slang file", true},
+        {"shader", &path_,
+         "A .spv, .spvasm, GLSL (.comp, .frag, .mesh, .rgen and so on), HLSL (.comp.hlsl), WGSL or Slang file", true},
         {"--entry", &entry_, "The entry point; the first, if not given"},
         {"--ir", &ir_, "Print the wide IR, with its masks (the default)"},
         {"--llvm", &llvm_, "Print the LLVM IR"},

@@ -44,6 +44,7 @@ class Run : public Command {
     return suite_.options(
         {{"--check", &check_, "Fail on bugs in shaders, such as accesses out of bounds and data races"},
          {"--images", &imageFolder_, "Write each output image into this folder as PNG"},
+         {"--buffers", &bufferFolder_, "Write the bytes of each other output into this folder"},
          {"--expect", &expected_,
           "A PNG file that the first output image must match, or a folder that --images filled"},
          {"--show", &shown_, "Elements of each output to print (4 for a bare shader, 0 for a script)"}});
@@ -59,7 +60,7 @@ class Run : public Command {
  private:
   Finding runOne(const Workload& workload, const vk::Driver& driver) {
     const uint32_t shown = shown_.value_or(shader::isShaderFile(workload.path) ? kShownOfShaders : 0);
-    suite_.runOptions.keepOutputs = shown > 0 || !imageFolder_.empty() || !expected_.empty();
+    suite_.runOptions.keepOutputs = shown > 0 || !imageFolder_.empty() || !bufferFolder_.empty() || !expected_.empty();
     const vk::Outcome outcome = suite_.run(workload, driver);
     Finding finding = compare::judge(outcome, driver.name);
     if (shown > 0 && finding.verdict == Verdict::Passed && workload.outputs.empty())
@@ -68,8 +69,12 @@ class Run : public Command {
     for (size_t i = 0; i < outcome.outputs.size(); ++i) {
       const Output& output = workload.outputs[i];
       if (shown > 0) finding.details.push_back(printOutput(output, outcome.outputs[i], shown));
-      if (output.width == 0) continue;
-      const std::filesystem::path name = imageName(workload, output);
+      if (output.width == 0) {
+        if (!bufferFolder_.empty())
+          finding.details.push_back("wrote " + writeBuffer(workload, output, outcome.outputs[i]));
+        continue;
+      }
+      const std::filesystem::path name = fileName(workload, output, "png");
       if (!expected_.empty() && (images++ == 0 || std::filesystem::is_directory(expected_)))
         expect(finding, output, outcome.outputs[i],
                std::filesystem::is_directory(expected_) ? expected_ / name : std::filesystem::path(expected_));
@@ -80,6 +85,12 @@ class Run : public Command {
     if (finding.verdict == Verdict::Passed && !expected_.empty() && images == 0)
       return {Verdict::Failed, "it has no image to compare with " + expected_};
     return finding;
+  }
+
+  std::string writeBuffer(const Workload& workload, const Output& output, const workload::Bytes& bytes) {
+    const std::filesystem::path path = std::filesystem::path(bufferFolder_) / fileName(workload, output, "bin");
+    writeFile(path, std::string(bytes.begin(), bytes.end()));
+    return path;
   }
 
   static void expect(Finding& finding, const Output& output, std::span<const uint8_t> bytes, const std::string& path) {
@@ -95,19 +106,19 @@ class Run : public Command {
   }
 
   // "scene.amber" and its "framebuffer" give "scene.framebuffer.png", with a number if this run has used that name.
-  std::string imageName(const Workload& workload, const Output& output) {
+  std::string fileName(const Workload& workload, const Output& output, const std::string& extension) {
     std::string name = fmt::format("{}.{}", std::filesystem::path(workload.path).stem().string(), output.name);
     std::erase_if(name, [](char c) { return c == '(' || c == ')'; });
     std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '/'; }, '_');
-    if (const int uses = ++imageNames_[name]; uses > 1) name += fmt::format(".{}", uses);
-    return name + ".png";
+    if (const int uses = ++fileNames_[name + extension]; uses > 1) name += fmt::format(".{}", uses);
+    return name + "." + extension;
   }
 
   Suite suite_;
   bool check_ = false;
-  std::string imageFolder_, expected_;
+  std::string imageFolder_, bufferFolder_, expected_;
   std::optional<uint32_t> shown_;
-  std::map<std::string, int> imageNames_;
+  std::map<std::string, int> fileNames_;
 };
 
 const Registration<Run> kRun("run",

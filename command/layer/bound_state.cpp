@@ -7,15 +7,19 @@ using namespace calls;
 
 constexpr VkShaderStageFlags kGraphicsStages =
     VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+constexpr VkShaderStageFlags kRayStages = VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
+                                          VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
+                                          VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR;
 
 VkShaderStageFlags stagesOf(VkPipelineBindPoint point) {
   if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) return kGraphicsStages;
+  if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR) return kRayStages;
   return point == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : 0;
 }
 
 void addStages(BoundState::Point& point, const Object* owner) {
   if (owner == nullptr) return;
-  for (const auto& shader : owner->shaders) point.stages[shader->stage] = {shader, owner};
+  for (const auto& shader : owner->shaders) point.stages.insert({shader->stage, {shader, owner}});
 }
 
 }  // namespace
@@ -24,6 +28,7 @@ std::vector<BoundState::Point*> BoundState::pointsOf(VkShaderStageFlags stages) 
   std::vector<Point*> points;
   if ((stages & kGraphicsStages) != 0) points.push_back(&graphics);
   if ((stages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) points.push_back(&compute);
+  if ((stages & kRayStages) != 0) points.push_back(&rays);
   for (Point* point : points) point->hasChanged = true;
   return points;
 }

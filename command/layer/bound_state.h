@@ -21,7 +21,7 @@ class BoundState {
     std::map<Slot, uint32_t> dynamicOffsets;
   };
   struct Point {
-    std::map<VkShaderStageFlagBits, Stage> stages;
+    std::multimap<VkShaderStageFlagBits, Stage> stages;
     std::map<uint32_t, Set> sets;
     bool hasChanged = false;
   };
@@ -30,7 +30,7 @@ class BoundState {
 
   void apply(const Held& command);
 
-  Point graphics, compute;
+  Point graphics, compute, rays;
 
  private:
   std::vector<Point*> pointsOf(VkShaderStageFlags stages);

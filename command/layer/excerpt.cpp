@@ -23,8 +23,17 @@ std::optional<std::array<uint64_t, 4>> keyOf(const Held& command) {
   return std::nullopt;
 }
 
-// Queries, events and labels belong to the program around the step.
+template <class... Bind>
+bool bindsForRays(const Held& command) {
+  return ((command.as<Bind>() && command.as<Bind>()->pipelineBindPoint == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR) ||
+          ...);
+}
+
+// Queries, events, labels and the state of ray tracing belong to the program around the step.
 bool isLeftOut(const Held& command) {
+  if (bindsForRays<CmdBindPipeline, CmdBindDescriptorSets, CmdPushDescriptorSet>(command) ||
+      command.as<CmdSetRayTracingPipelineStackSizeKHR>())
+    return true;
   const std::string_view name = command.command()->name;
   return name.find("Debug") != name.npos || std::ranges::any_of(command.handles(), [](const HandlePlace& place) {
            return place.type == VK_OBJECT_TYPE_QUERY_POOL || place.type == VK_OBJECT_TYPE_EVENT;
@@ -117,6 +126,9 @@ Excerpt extract(const Device& device, Commands commands, FoundStep& found) {
   const auto refuse = [&](const std::string& reason) {
     throw std::runtime_error(fmt::format("step {} cannot run alone: {}", found.step.id(), reason));
   };
+  const auto searches = [](const auto& shader) { return shader->interface().searchesStructures; };
+  if (found.step.kind == "trace" || std::ranges::any_of(found.shaders, searches))
+    refuse("it traces rays, and only the driver that made its acceleration structures can read them");
   if (found.step.hasHiddenAccesses) refuse("it uses device addresses, descriptor buffers, heaps or shader binaries");
   if (!found.accesses.unreadable.empty()) refuse("Vulkan cannot copy its input " + found.accesses.unreadable);
   Extractor extractor(device.objects);

@@ -53,6 +53,13 @@ void addStage(Device& device, Object& pipeline, const VkPipelineShaderStageCreat
   pipeline.shaders.push_back(std::make_shared<Shader>(std::move(stage)));
 }
 
+void addLibraries(const Device& device, Object& pipeline, const VkPipelineLibraryCreateInfoKHR* linked) {
+  for (uint32_t i = 0; linked != nullptr && i < linked->libraryCount; ++i) {
+    if (const ObjectRef library = device.objects.find(linked->pLibraries[i]))
+      std::ranges::copy(library->shaders, std::back_inserter(pipeline.shaders));
+  }
+}
+
 void note(Device& device, VkPipeline made, const VkComputePipelineCreateInfo& info) {
   addStage(device, device.objects.add(made, copyIfSaving(device, &info)), info.stage);
 }
@@ -74,7 +81,7 @@ VkGraphicsPipelineCreateInfo withoutIgnored(const Device& device, VkGraphicsPipe
   };
   const auto* dynamic = info.pDynamicState;
   const bool discards =
-      has(VK_SHADER_STAGE_VERTEX_BIT) && info.pRasterizationState &&
+      (has(VK_SHADER_STAGE_VERTEX_BIT) || has(VK_SHADER_STAGE_MESH_BIT_EXT)) && info.pRasterizationState &&
       info.pRasterizationState->rasterizerDiscardEnable &&
       !(dynamic && std::count(dynamic->pDynamicStates, dynamic->pDynamicStates + dynamic->dynamicStateCount,
                               VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE));
@@ -85,6 +92,7 @@ VkGraphicsPipelineCreateInfo withoutIgnored(const Device& device, VkGraphicsPipe
                       : attachmentsOf(pass->info.get<VkRenderPassCreateInfo2>(), info.subpass);
   }
   if (!has(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT)) info.pTessellationState = nullptr;
+  if (has(VK_SHADER_STAGE_MESH_BIT_EXT)) info.pVertexInputState = nullptr, info.pInputAssemblyState = nullptr;
   if (discards) info.pViewportState = nullptr, info.pMultisampleState = nullptr;
   if (!attachments.first) info.pColorBlendState = nullptr;
   if (!attachments.second) info.pDepthStencilState = nullptr;
@@ -95,12 +103,14 @@ void note(Device& device, VkPipeline made, const VkGraphicsPipelineCreateInfo& g
   const VkGraphicsPipelineCreateInfo info = withoutIgnored(device, given);
   Object& pipeline = device.objects.add(made, copyIfSaving(device, &info));
   for (const auto& stage : std::span(info.pStages, info.stageCount)) addStage(device, pipeline, stage);
-  const auto* linked =
-      find<VkPipelineLibraryCreateInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-  for (uint32_t i = 0; linked != nullptr && i < linked->libraryCount; ++i) {
-    if (const ObjectRef library = device.objects.find(linked->pLibraries[i]))
-      std::ranges::copy(library->shaders, std::back_inserter(pipeline.shaders));
-  }
+  addLibraries(device, pipeline,
+               find<VkPipelineLibraryCreateInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR));
+}
+
+void note(Device& device, VkPipeline made, const VkRayTracingPipelineCreateInfoKHR& info) {
+  Object& pipeline = device.objects.add(made);
+  for (const auto& stage : std::span(info.pStages, info.stageCount)) addStage(device, pipeline, stage);
+  addLibraries(device, pipeline, info.pLibraryInfo);
 }
 
 void note(Device& device, VkShaderEXT made, const VkShaderCreateInfoEXT& info) {
@@ -127,6 +137,20 @@ VkResult createPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
   return compile(
       device, [&] { return (device.next.*Next)(handle, cache, count, infos, allocator, made); },
       noteAll(device, count, infos, made));
+}
+
+// The work is never deferred, so that the pipelines exist when the call returns.
+VkResult createRayPipelines(VkDevice handle, VkDeferredOperationKHR deferred, VkPipelineCache cache, uint32_t count,
+                            const VkRayTracingPipelineCreateInfoKHR* infos, const VkAllocationCallbacks* allocator,
+                            VkPipeline* made) {
+  Device& device = deviceOf(handle);
+  const VkResult result = compile(
+      device,
+      [&] {
+        return device.next.CreateRayTracingPipelinesKHR(handle, VK_NULL_HANDLE, cache, count, infos, allocator, made);
+      },
+      noteAll(device, count, infos, made));
+  return result == VK_SUCCESS && deferred != VK_NULL_HANDLE ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
 VkResult createShaders(VkDevice handle, uint32_t count, const VkShaderCreateInfoEXT* infos,
@@ -162,6 +186,7 @@ std::span<const Hook> pipelineHooks() {
       LANEWISE_HOOK(CreateShaderModule, createModule),
       LANEWISE_HOOK(CreateGraphicsPipelines, createPipelines<&Functions::CreateGraphicsPipelines>),
       LANEWISE_HOOK(CreateComputePipelines, createPipelines<&Functions::CreateComputePipelines>),
+      LANEWISE_HOOK(CreateRayTracingPipelinesKHR, createRayPipelines),
       LANEWISE_HOOK(CreateShadersEXT, createShaders),
       LANEWISE_HOOK(CreatePipelineLayout, createLayout),
       LANEWISE_HOOK(DestroyPipelineLayout, destroyLayout),

@@ -12,9 +12,11 @@
 namespace lanewise::layer {
 namespace {
 
-// By the numbers of their bits.
-constexpr std::string_view kStageNames[] = {
-    "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment", "compute", "task", "mesh"};
+// Empty for a stage of a vendor's extension.
+std::optional<shader::Stage> stageOf(VkShaderStageFlagBits bit) {
+  const auto number = static_cast<size_t>(std::countr_zero<uint32_t>(bit));
+  return number < std::size(shader::kStageRows) ? std::optional(static_cast<shader::Stage>(number)) : std::nullopt;
+}
 
 Shader::Interface reflect(const shader::Spirv& code, VkShaderStageFlagBits stage, const std::string& entryPoint) {
   Shader::Interface found;
@@ -22,7 +24,7 @@ Shader::Interface reflect(const shader::Spirv& code, VkShaderStageFlagBits stage
   const spirv::Module module(code);
   std::optional<spirv::EntryPoint> entry;
   for (spirv::EntryPoint& candidate : module.entryPoints()) {
-    if (candidate.name == entryPoint && (!entry || candidate.model == std::countr_zero<uint32_t>(stage)))
+    if (candidate.name == entryPoint && (!entry || shader::stageOfModel(candidate.model) == stageOf(stage)))
       entry = std::move(candidate);
   }
   if (!entry) throw spirv::Malformed("a shader lacks its entry point " + entryPoint);
@@ -32,6 +34,7 @@ Shader::Interface reflect(const shader::Spirv& code, VkShaderStageFlagBits stage
     found.bindings.push_back({set, binding, variable, uses.nameOf(variable), uses.isWritten(variable)});
   }
   for (const spirv::Instruction* capability : module.all(spv::OpCapability)) {
+    found.searchesStructures |= (*capability)[0] == spv::CapabilityRayQueryKHR;
     found.hasHiddenAccesses |= (*capability)[0] == spv::CapabilityPhysicalStorageBufferAddresses ||
                                (*capability)[0] == spv::CapabilityUntypedPointersKHR;
   }
@@ -50,8 +53,9 @@ const Shader::Interface& Shader::interface() {
 }
 
 std::string Shader::title(const Object& owner) {
-  const size_t bit = std::countr_zero<uint32_t>(stage);
-  std::string text(bit < std::size(kStageNames) ? kStageNames[bit] : "shader");
+  const std::optional<shader::Stage> named = stageOf(stage);
+  std::string text(named ? stageName(*named) : "shader");
+  std::ranges::replace(text, '_', ' ');
   const std::string names[] = {module ? module->name : "", interface().sourceFile, owner.name,
                                entryPoint == "main" ? "" : entryPoint};
   const auto* name = std::ranges::find_if_not(names, &std::string::empty);

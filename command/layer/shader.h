@@ -22,7 +22,7 @@ class Shader {
   };
   struct Interface {
     std::vector<Binding> bindings;  // Those that the code uses.
-    bool hasHiddenAccesses = false;
+    bool hasHiddenAccesses = false, searchesStructures = false;
     std::string sourceFile;
     uint32_t hash = 0;
   };

@@ -26,6 +26,10 @@ class Finder {
       open("dispatch");
       return use(bound_.compute);
     }
+    if (role == Role::Trace) {
+      open("trace");
+      return use(bound_.rays);
+    }
     if (const auto* resolve = command.as<CmdResolveImage>()) return addResolve(command, *resolve);
     if (const auto* resolve = command.as<CmdResolveImage2>()) return addResolve(command, *resolve->pResolveImageInfo);
     bound_.apply(command);

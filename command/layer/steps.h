@@ -1,4 +1,4 @@
-// Finds the passes and dispatches among a batch's commands.
+// Finds the passes, dispatches and traces among a batch's commands.
 #pragma once
 
 #include <memory>

@@ -30,6 +30,18 @@ std::vector<VkBufferCopy> changesOf(std::span<const uint8_t> before, std::span<c
   return runs;
 }
 
+// Instances name their structures by address, and binding tables hold the driver's handles of shader groups.
+bool mayHoldHandles(const Objects& objects, const calls::Region& region) {
+  const ObjectRef buffer = objects.find(VK_OBJECT_TYPE_BUFFER, region.resource);
+  if (!buffer) return false;
+  const auto& info = buffer->info.get<VkBufferCreateInfo>();
+  const auto* more =
+      calls::find<VkBufferUsageFlags2CreateInfo>(info.pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
+  constexpr VkFlags kUses = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
+                            VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
+  return ((more != nullptr ? more->usage : info.usage) & kUses) != 0;
+}
+
 }  // namespace
 
 bool Submission::admit(Commands commands, FoundStep& found) {
@@ -134,7 +146,8 @@ void Submission::recordAfter(VkCommandBuffer target, Captured& captured) {
   calls::recordBarrier(next, target);
   for (size_t i = 0; found.partner != nullptr && i < found.accesses.all.size(); ++i) {
     // Such a step may write addresses, and those of another run would lead nowhere.
-    if (found.step.hasHiddenAccesses && !found.accesses.all[i].footprint.region.isImage()) continue;
+    const calls::Region& region = found.accesses.all[i].footprint.region;
+    if (!region.isImage() && (found.step.hasHiddenAccesses || mayHoldHandles(device_.objects, region))) continue;
     replaceOutput(target, found.accesses.all[i], found.partner->outputs[i]);
     calls::recordBarrier(next, target);
   }

@@ -11,6 +11,8 @@ struct DescriptorWrite {
   VkDescriptorImageInfo image{};
   VkDescriptorBufferInfo buffer{};
   VkBufferView texels = VK_NULL_HANDLE;
+  VkAccelerationStructureKHR structure = VK_NULL_HANDLE;
+  mutable VkWriteDescriptorSetAccelerationStructureKHR chained{};
 
   // Valid while this object stays where it is.
   VkWriteDescriptorSet linked() const;

@@ -1,7 +1,7 @@
 // A workload on a device: the objects that all of its pipelines and commands share.
 #pragma once
 
-#include "command/vk/storage.h"
+#include "command/vk/structures.h"
 
 namespace lanewise::vk {
 
@@ -10,6 +10,7 @@ struct Context {
   const workload::Workload& workload;
   std::vector<Storage> storage;  // By resource.
   std::vector<VkSampler> samplers;
+  std::optional<Structures> structures;  // Made once the storage is.
 };
 
 }  // namespace lanewise::vk

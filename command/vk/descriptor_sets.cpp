@@ -68,6 +68,7 @@ DescriptorWrite describeWrite(Context& context, const VkWriteDescriptorSet& head
                               const Layouts& layouts) {
   DescriptorWrite write{.head = head, .buffer = {.range = VK_WHOLE_SIZE}};
   if (descriptor.sampler) write.image.sampler = context.samplers[*descriptor.sampler];
+  if (descriptor.structure) write.structure = context.structures->handle(*descriptor.structure);
   if (descriptor.resource) {
     Storage& storage = context.storage[*descriptor.resource];
     const Usage usage = usageOf(head.descriptorType);
@@ -92,12 +93,17 @@ VkWriteDescriptorSet DescriptorWrite::linked() const {
   write.pImageInfo = &image;
   write.pBufferInfo = &buffer;
   write.pTexelBufferView = &texels;
+  chained = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &structure};
+  if (head.descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) write.pNext = &chained;
   return write;
 }
 
 DescriptorSets makeDescriptorSets(Context& context, const Pipeline& pipeline, const Layouts& layouts) {
   DescriptorSets result;
-  for (const ShaderStage& stage : pipeline.stages) result.stages |= stage.bit();
+  result.stages = pipeline.rays ? VK_SHADER_STAGE_RAYGEN_BIT_KHR : 0;  // A library may have no shader at all.
+  for (const Pipeline* part : context.workload.withLibraries(pipeline)) {
+    for (const ShaderStage& stage : part->stages) result.stages |= stage.bit();
+  }
   if (pipeline.pushConstants) {
     result.pushConstantBytes = (countOf(context.workload.resources[*pipeline.pushConstants].data) + 3) / 4 * 4;
   }

@@ -116,6 +116,27 @@ VkBuffer Device::makeLocalBuffer(const VkBufferCreateInfo& info) {
   return buffer;
 }
 
+Addressable Device::makeAddressable(VkDeviceSize size, VkBufferUsageFlags usage, VkDeviceSize alignment) {
+  const VkBuffer buffer = makeLocalBuffer(size + alignment, usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT).handle;
+  const VkDeviceAddress start = addressOf(buffer), aligned = (start + alignment - 1) / alignment * alignment;
+  return {buffer, aligned - start, aligned};
+}
+
+Addressable Device::upload(std::span<const uint8_t> bytes, VkBufferUsageFlags usage, VkDeviceSize alignment) {
+  const Addressable place = makeAddressable(bytes.size(), usage, alignment);
+  if (bytes.empty()) return place;
+  const Buffer staging = makeStagingBuffer(bytes.size());
+  std::ranges::copy(bytes, staging.mapped);
+  const VkBufferCopy whole{0, place.offset, bytes.size()};
+  vkCmdCopyBuffer(commands(), staging.handle, place.buffer, 1, &whole);
+  return place;
+}
+
+VkDeviceAddress Device::addressOf(VkBuffer buffer) const {
+  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer};
+  return vkGetBufferDeviceAddress(device_, &info);
+}
+
 VkImage Device::makeImage(const VkImageCreateInfo& info) {
   const VkImage image = make(vkCreateImage, vkDestroyImage, info, "vkCreateImage");
   VkMemoryRequirements needs;

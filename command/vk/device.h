@@ -26,6 +26,15 @@ struct Buffer {
   uint8_t* mapped = nullptr;
 };
 
+// A place in a buffer of its own.
+struct Addressable {
+  VkBuffer buffer = VK_NULL_HANDLE;
+  VkDeviceSize offset = 0;
+  VkDeviceAddress address = 0;
+};
+
+#define LANEWISE_EXTENSION(device, name) (device).extension<PFN_##name>(#name)
+
 class Device {
  public:
   Device(VkPhysicalDevice physical, Features& features, bool graphics);
@@ -61,6 +70,10 @@ class Device {
   Buffer makeStagingBuffer(VkDeviceSize size);
   Buffer makeLocalBuffer(VkDeviceSize size, VkBufferUsageFlags usage);
   VkBuffer makeLocalBuffer(const VkBufferCreateInfo& info);
+  Addressable makeAddressable(VkDeviceSize size, VkBufferUsageFlags usage, VkDeviceSize alignment);
+  // Records the copy of the bytes into such a place.
+  Addressable upload(std::span<const uint8_t> bytes, VkBufferUsageFlags usage, VkDeviceSize alignment);
+  VkDeviceAddress addressOf(VkBuffer buffer) const;
   VkImage makeImage(const VkImageCreateInfo& info);
   // Local buffers and images cannot be used after this.
   void freeLocalMemory();

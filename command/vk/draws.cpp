@@ -26,9 +26,15 @@ void drawIndirect(Context& context, const Draw& draw) {
   const VkBuffer buffer = context.storage[*draw.indirect].buffer();
   const uint32_t stride = draw.indirectStride(),
                  most = countOf(context.workload.resources[*draw.indirect].data) / stride;
-  if (!draw.drawCount)
-    return (draw.indices ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(commands, buffer, 0, most, stride);
-  const auto record = draw.indices ? vkCmdDrawIndexedIndirectCount : vkCmdDrawIndirectCount;
+  if (!draw.drawCount) {
+    const auto record = draw.meshGroups ? LANEWISE_EXTENSION(context.device, vkCmdDrawMeshTasksIndirectEXT)
+                        : draw.indices  ? vkCmdDrawIndexedIndirect
+                                        : vkCmdDrawIndirect;
+    return record(commands, buffer, 0, most, stride);
+  }
+  const auto record = draw.meshGroups ? LANEWISE_EXTENSION(context.device, vkCmdDrawMeshTasksIndirectCountEXT)
+                      : draw.indices  ? vkCmdDrawIndexedIndirectCount
+                                      : vkCmdDrawIndirectCount;
   record(commands, buffer, 0, context.storage[*draw.drawCount].buffer(), 0, most, stride);
 }
 
@@ -49,6 +55,9 @@ void drawRanges(Device& device, const Draw& draw) {
 void drawPrimitives(Context& context, const Draw& draw) {
   const VkCommandBuffer commands = context.device.commands();
   if (draw.indirect) return drawIndirect(context, draw);
+  if (const auto& groups = draw.meshGroups)
+    return LANEWISE_EXTENSION(context.device, vkCmdDrawMeshTasksEXT)(commands, (*groups)[0], (*groups)[1],
+                                                                     (*groups)[2]);
   if (!draw.ranges.empty()) return drawRanges(context.device, draw);
   if (!draw.indices) return vkCmdDraw(commands, draw.count, draw.instanceCount, draw.first, draw.firstInstance);
   vkCmdDrawIndexed(commands, draw.count, draw.instanceCount, draw.first, 0, draw.firstInstance);

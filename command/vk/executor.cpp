@@ -39,8 +39,9 @@ Executor::Executor(Device& device, const Workload& workload, std::span<const Usa
     : context_{device, workload}, device_(device), workload_(workload) {
   for (size_t i = 0; i < usages.size(); ++i) {
     context_.storage.emplace_back(device, workload.resources[i], usages[i]);
-    if (usages[i].buffer & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) pointedTo_.push_back(i);
+    for (const Pointer& pointer : workload.resources[i].pointers) pointedTo_.insert(pointer.target);
   }
+  context_.structures.emplace(device, workload, context_.storage);
   for (size_t i = 0; i < workload.samplers.size(); ++i) context_.samplers.push_back(makeSampler(context_, i));
   for (const Command& command : workload.commands) scopesOfCommand_.emplace_back(context_, command);
   for (const Pipeline& pipeline : workload.pipelines) {
@@ -65,6 +66,8 @@ void Executor::makePipelines() {
       VkPipeline& shared = made[pipelineKey(*draw)];
       if (!shared) shared = makeGraphicsPipeline(context_, bound_[draw->pipeline], *draw);
       pipeline = shared;
+    } else if (const auto* trace = std::get_if<TraceRays>(&command.action)) {
+      pipeline = rayPipelines_.try_emplace(trace->pipeline, context_, bound_[trace->pipeline]).first->second.handle();
     }
   }
 }
@@ -87,6 +90,7 @@ Repetition Executor::run(std::vector<std::string>* failures, bool last) {
   times_ = {};
   chargeTo(times_.upload);
   for (Storage& storage : context_.storage) storage.reset(context_.storage, last);
+  context_.structures->reset();
   for (size_t next = 0; next < workload_.commands.size();) {
     const auto* repeat = std::get_if<Repeat>(&workload_.commands[next].action);
     const size_t first = repeat ? next + 1 : next;
@@ -106,6 +110,10 @@ void Executor::step(size_t index) {
   const Command& command = workload_.commands[index];
   if (command.isExpectation() && !failures_) return;
   command_ = index;
+  for (const Build& build : context_.structures->missingFor(command)) {
+    chargeTo(untimed_);
+    perform(build);
+  }
   chargeTo(command.timed && !command.isExpectation() ? times_.execute : untimed_);
   std::visit([this](const auto& action) { perform(action); }, command.action);
 }
@@ -152,6 +160,21 @@ void Executor::perform(const Draw& draw) {
   recordDraw(context_, draw);
   if (!scopes.empty()) endPass();
   scopes.end();
+}
+
+void Executor::perform(const TraceRays& trace) {
+  const BoundPipeline& bound = bound_[trace.pipeline];
+  endPass();
+  prepareRun(bound);
+  device_.barrier();
+  bind(bound, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR);
+  rayPipelines_.at(trace.pipeline).record(trace);
+}
+
+void Executor::perform(const Build& build) {
+  endPass();
+  for (const size_t resource : workload_.structures[build.structure].inputs()) needBuffer(resource);
+  context_.structures->record(build);
 }
 
 void Executor::perform(const Clear& clear) {

@@ -5,6 +5,7 @@
 
 #include "command/vk/bound_pipeline.h"
 #include "command/vk/outcome.h"
+#include "command/vk/ray_pipeline.h"
 #include "command/vk/scopes.h"
 #include "command/workload/expect.h"
 
@@ -31,6 +32,8 @@ class Executor {
 
   void perform(const workload::Dispatch& dispatch);
   void perform(const workload::Draw& draw);
+  void perform(const workload::TraceRays& trace);
+  void perform(const workload::Build& build);
   void perform(const workload::Clear& clear);
   void perform(const workload::Copy& copy);
   void perform(const workload::ExpectValues& expect);
@@ -51,9 +54,10 @@ class Executor {
   Device& device_;
   const workload::Workload& workload_;
   std::vector<BoundPipeline> bound_;
+  std::map<size_t, RayPipeline> rayPipelines_;  // Those that run.
   std::vector<VkPipeline> pipelineOfCommand_;
   std::vector<Scopes> scopesOfCommand_;
-  std::vector<size_t> pointedTo_;  // The resources whose device address another holds.
+  std::set<size_t> pointedTo_;  // The resources whose device address another holds.
   double pipelineSeconds_ = 0;
 
   Repetition times_;

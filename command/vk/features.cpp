@@ -13,7 +13,11 @@ constexpr std::string_view kOnlyOnRequest[] = {"robustBufferAccess",
                                                "robustImageAccess2",
                                                "protectedMemory",
                                                "bufferDeviceAddressCaptureReplay",
-                                               "bufferDeviceAddressMultiDevice"};
+                                               "bufferDeviceAddressMultiDevice",
+                                               "accelerationStructureCaptureReplay",
+                                               "rayTracingPipelineShaderGroupHandleCaptureReplay",
+                                               "rayTracingPipelineShaderGroupHandleCaptureReplayMixed",
+                                               "primitiveFragmentShadingRateMeshShader"};
 
 // Promoted extensions that became optional features, so that a device's version does not imply them.
 constexpr std::string_view kOptionalInCore[] = {
@@ -67,6 +71,9 @@ void Features::queryProperties(VkPhysicalDevice physical) {
   if (offers(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) query(&driver);
   if (offers(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) query(&subgroupSizes);
   if (offers(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME)) query(&feedback);
+  if (offers(VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME)) query(&structures);
+  if (offers(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME)) query(&rays);
+  if (offers(VK_EXT_MESH_SHADER_EXTENSION_NAME)) query(&meshes);
   for (size_t bit = 0; bit < std::size(kSubgroupOperations); ++bit) {
     if (subgroups.supportedOperations >> bit & 1)
       offered_.insert(fmt::format("VK_SUBGROUP_FEATURE_{}_BIT", kSubgroupOperations[bit]));

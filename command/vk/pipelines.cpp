@@ -1,64 +1,11 @@
 // Makes a VkPipeline of a workload's pipeline.
-#include <deque>
-
 #include "command/vk/bound_pipeline.h"
+#include "command/vk/stages.h"
 
 namespace lanewise::vk {
 namespace {
 
 using namespace workload;
-
-void nameModule(const Device& device, VkShaderModule module, const std::string& name) {
-  const auto setName = device.extension<PFN_vkSetDebugUtilsObjectNameEXT>("vkSetDebugUtilsObjectNameEXT");
-  const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
-                                           VK_OBJECT_TYPE_SHADER_MODULE, reinterpret_cast<uint64_t>(module),
-                                           name.c_str()};
-  if (setName != nullptr && !name.empty()) setName(device.handle(), &info);
-}
-
-// The create infos of a pipeline's stages, and what they point to.
-class Stages {
- public:
-  Stages(Context& context, const Pipeline& pipeline) {
-    for (const ShaderStage& stage : pipeline.stages) add(context, stage);
-  }
-
-  std::vector<VkPipelineShaderStageCreateInfo> infos;
-
- private:
-  struct Extras {
-    std::vector<VkSpecializationMapEntry> entries;
-    std::vector<uint32_t> values;
-    VkSpecializationInfo specialization;
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup;
-  };
-
-  void add(Context& context, const ShaderStage& stage) {
-    Extras& extras = extras_.emplace_back();
-    for (const auto& [id, value] : stage.specialization) {
-      extras.entries.push_back({id, countOf(extras.values) * 4, 4});
-      extras.values.push_back(value);
-    }
-    extras.specialization = {countOf(extras.entries), extras.entries.data(), extras.values.size() * 4,
-                             extras.values.data()};
-    const auto& sizes = context.device.features().subgroupSizes;
-    extras.subgroup = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
-                       stage.subgroupSize == ShaderStage::kSmallestSubgroup  ? sizes.minSubgroupSize
-                       : stage.subgroupSize == ShaderStage::kLargestSubgroup ? sizes.maxSubgroupSize
-                                                                             : stage.subgroupSize};
-    const shader::Spirv& words = context.workload.shaders[stage.shader].words;
-    const VkShaderModule module =
-        context.device.make(vkCreateShaderModule, vkDestroyShaderModule,
-                            {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, words.size() * 4, words.data()},
-                            "vkCreateShaderModule");
-    nameModule(context.device, module, context.workload.shaders[stage.shader].name);
-    infos.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                     stage.subgroupSize != 0 ? &extras.subgroup : nullptr, stage.subgroupFlags, stage.bit(), module,
-                     stage.entryPoint.c_str(), extras.entries.empty() ? nullptr : &extras.specialization});
-  }
-
-  std::deque<Extras> extras_;
-};
 
 // Each of these holds one create info and what it points to, so none may be copied.
 
@@ -190,8 +137,8 @@ VkPipeline makeGraphicsPipeline(Context& context, const BoundPipeline& bound, co
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
       .stageCount = countOf(stages.infos),
       .pStages = stages.infos.data(),
-      .pVertexInputState = &vertexInput.info,
-      .pInputAssemblyState = &assembly,
+      .pVertexInputState = draw.meshGroups ? nullptr : &vertexInput.info,
+      .pInputAssemblyState = draw.meshGroups ? nullptr : &assembly,
       .pTessellationState = draw.topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST ? &tessellation : nullptr,
       .pViewportState = &viewports.info,
       .pRasterizationState = &rasterization.info,

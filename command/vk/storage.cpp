@@ -17,9 +17,7 @@ void Storage::reset(std::span<const Storage> all, bool last) {
   std::memcpy(staging_.mapped, resource_.data.data(), resource_.data.size());
   if (last) workload::discardPages(resource_.data);
   for (const workload::Pointer& pointer : resource_.pointers) {
-    const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
-                                         all[pointer.target].buffer()};
-    const VkDeviceAddress address = vkGetBufferDeviceAddress(device_.handle(), &info);
+    const VkDeviceAddress address = device_.addressOf(all[pointer.target].buffer());
     std::memcpy(staging_.mapped + pointer.byteOffset, &address, sizeof(address));
   }
   noteWrite(Form::Host);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "command/vk/ray_pipeline.h"
+
 namespace lanewise::vk {
 namespace {
 
@@ -16,7 +18,8 @@ constexpr std::pair<VkFormatFeatureFlags, std::string_view> kFormatUses[] = {
     {VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT, "depth and stencil attachments"},
     {VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT, "uniform texel buffers"},
     {VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT, "storage texel buffers"},
-    {VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT, "vertex buffers"}};
+    {VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT, "vertex buffers"},
+    {VK_FORMAT_FEATURE_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR, "the vertices of acceleration structures"}};
 
 // By VkLineRasterizationModeEXT: the features of a plain line and of a stippled one.
 constexpr std::pair<const char*, const char*> kLineFeatures[] = {{"strictLines", "stippledRectangularLines"},
@@ -30,6 +33,11 @@ constexpr VkPrimitiveTopology kLists[] = {
 
 void atLeast(uint64_t limit, uint64_t needed, std::string_view name) {
   if (limit < needed) throw Unsupported(fmt::format("{} of {} (the device has {})", name, needed, limit));
+}
+
+// It stops growing once it is past any limit.
+uint64_t volumeOf(const std::array<uint32_t, 3>& size) {
+  return std::min(uint64_t{size[0]} * size[1], uint64_t{1} << 32) * size[2];
 }
 
 class Checker {
@@ -74,6 +82,30 @@ class Checker {
             "maxComputeWorkGroupInvocations");
     atLeast(limits_.maxComputeSharedMemorySize, pipeline.sharedBytes, "maxComputeSharedMemorySize");
     if (pipeline.graphics) checkGraphics(pipeline);
+    if (pipeline.rays) checkRays(*pipeline.rays);
+    needIf(pipeline.has(shader::Stage::Task), "taskShader");
+    needIf(pipeline.has(shader::Stage::Mesh), "meshShader");
+  }
+
+  void checkStructure(const Structure& structure) {
+    const auto& most = features_.structures;
+    need("accelerationStructure");
+    need("bufferDeviceAddress");
+    needIf(structure.flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_BIT_KHR, "rayTracingPositionFetch");
+    atLeast(most.maxGeometryCount, structure.geometries.size(), "maxGeometryCount");
+    atLeast(structure.isTop ? most.maxInstanceCount : most.maxPrimitiveCount, structure.primitiveCount(),
+            structure.isTop ? "maxInstanceCount" : "maxPrimitiveCount");
+    for (const Geometry& geometry : structure.geometries)
+      checkFormat(geometry.format, {.bufferFeatures = VK_FORMAT_FEATURE_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR});
+  }
+
+  void checkTrace(const TraceRays& trace) {
+    needIf(trace.indirect.has_value(), "rayTracingPipelineTraceRaysIndirect");
+    atLeast(features_.rays.maxRayDispatchInvocationCount, volumeOf(trace.size), "maxRayDispatchInvocationCount");
+    for (size_t i = 0; i < trace.size.size(); ++i) {
+      atLeast(uint64_t{limits_.maxComputeWorkGroupCount[i]} * limits_.maxComputeWorkGroupSize[i], trace.size[i],
+              "a launch size");
+    }
   }
 
   void checkDraw(const Draw& draw) {
@@ -91,6 +123,7 @@ class Checker {
       needIf(std::ranges::count(kLists, draw.topology) > 0, "primitiveTopologyListRestart");
       needIf(patches, "primitiveTopologyPatchListRestart");
     }
+    if (draw.meshGroups) checkMeshGroups(workload_.pipelines[draw.pipeline], *draw.meshGroups);
     needIf(!draw.ranges.empty(), "multiDraw");
     needIf(draw.drawCount.has_value(), "drawIndirectCount");
     if (!draw.indirect) return;
@@ -103,6 +136,10 @@ class Checker {
     const bool generated = query.type == VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
     needIf(query.type == VK_QUERY_TYPE_OCCLUSION, "occlusionQueryPrecise");
     needIf(query.type == VK_QUERY_TYPE_PIPELINE_STATISTICS, "pipelineStatisticsQuery");
+    constexpr VkFlags kMeshStatistics = VK_QUERY_PIPELINE_STATISTIC_TASK_SHADER_INVOCATIONS_BIT_EXT |
+                                        VK_QUERY_PIPELINE_STATISTIC_MESH_SHADER_INVOCATIONS_BIT_EXT;
+    needIf(query.type == VK_QUERY_TYPE_MESH_PRIMITIVES_GENERATED_EXT || (query.statistic & kMeshStatistics) != 0,
+           "meshShaderQueries");
     needIf(generated, "primitivesGeneratedQuery");
     needIf(generated && query.stream > 0, "primitivesGeneratedQueryWithNonZeroStreams");
     if (!generated && query.type != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT) return;
@@ -135,6 +172,27 @@ class Checker {
     }
   }
 
+  void checkRays(const RayState& rays) {
+    const auto& most = features_.rays;
+    need("rayTracingPipeline");
+    needIf(!rays.libraries.empty(), VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
+    atLeast(most.maxRayRecursionDepth, rays.recursionDepth, "maxRayRecursionDepth");
+    atLeast(most.maxRayHitAttributeSize, rays.attributeBytes, "maxRayHitAttributeSize");
+    for (const BindingTable& table : rays.tables)
+      atLeast(most.maxShaderGroupStride, recordStride(workload_, table, features_), "maxShaderGroupStride");
+  }
+
+  void checkMeshGroups(const Pipeline& pipeline, const std::array<uint32_t, 3>& groups) {
+    const auto& most = features_.meshes;
+    const bool tasks = pipeline.has(shader::Stage::Task);
+    for (size_t i = 0; i < groups.size(); ++i) {
+      atLeast((tasks ? most.maxTaskWorkGroupCount : most.maxMeshWorkGroupCount)[i], groups[i],
+              tasks ? "maxTaskWorkGroupCount" : "maxMeshWorkGroupCount");
+    }
+    atLeast(tasks ? most.maxTaskWorkGroupTotalCount : most.maxMeshWorkGroupTotalCount, volumeOf(groups),
+            tasks ? "maxTaskWorkGroupTotalCount" : "maxMeshWorkGroupTotalCount");
+  }
+
   void checkSubgroups(const ShaderStage& stage) {
     const std::string_view name = shader::stageName(stage.stage);
     needIf(workload_.shaders[stage.shader].usesSubgroups, fmt::format("subgroups in {} shaders", name));
@@ -152,10 +210,11 @@ class Checker {
 
   void checkBindings(const Pipeline& pipeline) {
     std::map<VkFlags, uint64_t> buffers, images;
-    uint64_t samplers = 0;
+    uint64_t samplers = 0, structures = 0;
     for (const auto& [slot, binding] : pipeline.bindings) {
       atLeast(limits_.maxBoundDescriptorSets, uint64_t{slot.first} + 1, "maxBoundDescriptorSets");
       needIf(binding.isMutable, "mutableDescriptorType");
+      if (binding.type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) structures += binding.descriptors.size();
       const Usage usage = usageOf(binding.type);
       for (const Descriptor& descriptor : binding.descriptors) {
         samplers += descriptor.sampler.has_value();
@@ -165,6 +224,9 @@ class Checker {
         if (usage.buffer && !usage.bufferFeatures) checkRange(descriptor, binding.hasWritableType());
       }
     }
+    needIf(structures > 0, "accelerationStructure");
+    atLeast(features_.structures.maxPerStageDescriptorAccelerationStructures, structures,
+            "maxPerStageDescriptorAccelerationStructures");
     atLeast(limits_.maxPerStageDescriptorSamplers, samplers, "maxPerStageDescriptorSamplers");
     atLeast(limits_.maxPerStageDescriptorUniformBuffers, buffers[VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT],
             "maxPerStageDescriptorUniformBuffers");
@@ -254,6 +316,7 @@ class Checker {
     for (const ShaderStage& stage : pipeline.stages) {
       needIf(stage.stage == shader::Stage::Geometry, "multiviewGeometryShader");
       needIf(stage.stage == shader::Stage::TessellationControl, "multiviewTessellationShader");
+      needIf(stage.stage == shader::Stage::Mesh, "multiviewMeshShader");
     }
   }
 
@@ -270,10 +333,12 @@ void requireSupport(const Workload& workload, std::span<const Usage> usages, VkP
   for (const Requirement& requirement : workload.requirements) features.require(requirement);
   Checker checker(workload, physical, features);
   for (size_t i = 0; i < usages.size(); ++i) checker.checkResource(workload.resources[i], usages[i]);
+  for (const Structure& structure : workload.structures) checker.checkStructure(structure);
   for (const Pipeline& pipeline : workload.pipelines) checker.checkPipeline(pipeline);
   for (const Command& command : workload.commands) {
     if (const auto* draw = std::get_if<Draw>(&command.action)) checker.checkDraw(*draw);
     if (const auto* dispatch = std::get_if<Dispatch>(&command.action)) checker.checkDispatch(*dispatch);
+    if (const auto* trace = std::get_if<TraceRays>(&command.action)) checker.checkTrace(*trace);
     if (command.query) checker.checkQuery(*command.query);
     if (command.condition) features.require({{"conditionalRendering"}});
   }

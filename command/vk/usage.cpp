@@ -89,6 +89,8 @@ std::vector<BufferUse> buffersOf(const Command& command) {
     use(draw->drawCount, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
   } else if (const auto* dispatch = std::get_if<Dispatch>(&command.action)) {
     use(dispatch->indirect, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+  } else if (const auto* trace = std::get_if<TraceRays>(&command.action)) {
+    use(trace->indirect, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
   } else if (const auto* copy = std::get_if<Copy>(&command.action)) {
     use(copy->from, VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
     use(copy->to, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
@@ -103,6 +105,12 @@ std::vector<Usage> findUsage(const Workload& workload) {
   for (const Pipeline& pipeline : workload.pipelines) addPipeline(workload, pipeline, usages);
   for (const Command& command : workload.commands) {
     for (const auto& [resource, usage] : buffersOf(command)) usages[resource].buffer |= usage;
+  }
+  for (const Structure& structure : workload.structures) {
+    for (const size_t resource : structure.inputs()) {
+      usages[resource].buffer |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
+                                 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    }
   }
   for (size_t i = 0; i < usages.size(); ++i) {
     const Resource& resource = workload.resources[i];

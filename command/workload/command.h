@@ -1,4 +1,4 @@
-// The steps of a workload: dispatches, draws, clears, copies and expectations.
+// The steps of a workload: dispatches, draws, traces, builds, clears, copies and expectations.
 #pragma once
 
 #include <array>
@@ -14,6 +14,18 @@ struct Dispatch {
   size_t pipeline;
   std::array<uint32_t, 3> groups;
   std::optional<size_t> indirect;  // Holds the numbers of groups instead.
+};
+
+struct TraceRays {
+  size_t pipeline;
+  std::array<std::optional<size_t>, 4> tables;  // By GroupKind, among those of the pipeline.
+  std::array<uint32_t, 3> size{};
+  std::optional<size_t> indirect;  // Holds the size instead.
+};
+
+struct Build {
+  size_t structure;
+  bool isUpdate = false;
 };
 
 struct VertexInput {
@@ -34,8 +46,10 @@ struct Draw {
   std::vector<VkMultiDrawInfoEXT> ranges;  // If there are any, they replace `first` and `count`.
   // A resource full of draw commands that replace all the numbers above, and one that says how many of them to run.
   std::optional<size_t> indirect, drawCount;
+  std::optional<std::array<uint32_t, 3>> meshGroups;  // Only a draw with a mesh shader has them.
 
   uint32_t indirectStride() const {
+    if (meshGroups) return sizeof(VkDrawMeshTasksIndirectCommandEXT);
     return indices ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand);
   }
 };
@@ -103,7 +117,8 @@ struct Query {
   uint32_t byteSize() const { return type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 8 : 4; }
 };
 
-using Action = std::variant<Dispatch, Draw, Clear, Copy, Repeat, ExpectValues, ExpectPixels, ExpectSimilar>;
+using Action =
+    std::variant<Dispatch, Draw, TraceRays, Build, Clear, Copy, Repeat, ExpectValues, ExpectPixels, ExpectSimilar>;
 
 struct Command {
   Action action;
@@ -112,6 +127,12 @@ struct Command {
   std::optional<Condition> condition;
   std::optional<Query> query;
 
+  std::optional<size_t> pipelineThatRuns() const {
+    if (const auto* dispatch = std::get_if<Dispatch>(&action)) return dispatch->pipeline;
+    if (const auto* draw = std::get_if<Draw>(&action)) return draw->pipeline;
+    if (const auto* trace = std::get_if<TraceRays>(&action)) return trace->pipeline;
+    return std::nullopt;
+  }
   bool isExpectation() const {
     return std::holds_alternative<ExpectValues>(action) || std::holds_alternative<ExpectPixels>(action) ||
            std::holds_alternative<ExpectSimilar>(action);

@@ -14,6 +14,7 @@
 
 #include "command/calls/descriptor_types.h"
 #include "command/shader/source.h"
+#include "command/workload/rays.h"
 
 namespace lanewise::workload {
 
@@ -30,11 +31,12 @@ struct ShaderStage {
   VkShaderStageFlagBits bit() const { return static_cast<VkShaderStageFlagBits>(1 << int(stage)); }
 };
 
-// With neither a resource nor a sampler, it is a null descriptor.
+// With no resource, sampler or structure, it is a null descriptor.
 struct Descriptor {
   std::optional<size_t> resource, sampler;
   VkDeviceSize offset = 0, range = VK_WHOLE_SIZE;
   uint32_t dynamicOffset = 0, baseLevel = 0;
+  std::optional<size_t> structure;
 };
 
 using calls::isDynamic;
@@ -119,10 +121,13 @@ struct Pipeline {
   GraphicsState state;
   std::map<uint32_t, size_t> feedback;  // The resource of each transform feedback binding.
   bool pushesLastSet = false;
+  std::optional<RayState> rays;  // Only a ray-tracing pipeline has it.
   // What the shaders need of the device's limits, where that is known.
   std::array<uint32_t, 3> workgroupSize{};
   uint64_t sharedBytes = 0;
   uint32_t varyingLocations = 0, distances = 0;
+
+  bool has(shader::Stage stage) const { return std::ranges::count(stages, stage, &ShaderStage::stage) > 0; }
 };
 
 }  // namespace lanewise::workload

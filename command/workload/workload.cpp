@@ -78,6 +78,25 @@ void Workload::addToIdentity(const shader::Source& source, const shader::Spirv& 
   }
 }
 
+std::vector<const Pipeline*> Workload::withLibraries(const Pipeline& pipeline) const {
+  std::vector<const Pipeline*> all = {&pipeline};
+  if (!pipeline.rays) return all;
+  for (const size_t library : pipeline.rays->libraries)
+    std::ranges::copy(withLibraries(pipelines[library]), std::back_inserter(all));
+  return all;
+}
+
+std::optional<LinkedGroup> Workload::findGroup(const Pipeline& pipeline, std::string_view group) const {
+  uint32_t number = 0;
+  for (const Pipeline* part : withLibraries(pipeline)) {
+    for (const ShaderGroup& candidate : part->rays->groups) {
+      if (candidate.name == group) return LinkedGroup{number, candidate.kind};
+      ++number;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<Output> imageOutputs(const Workload& workload, size_t index, const std::string& name) {
   const Resource& image = workload.resources[index];
   std::vector<Output> outputs;

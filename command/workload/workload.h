@@ -74,6 +74,12 @@ struct Probe {
   std::map<size_t, shader::Spirv> shaders;  // What replaces each, by its index.
 };
 
+// A shader group as its pipeline numbers it: its own groups come first, and then those of each library.
+struct LinkedGroup {
+  uint32_t number;
+  GroupKind kind;
+};
+
 struct Workload {
   std::string path;
   std::string name;      // The path, and the entry point where a file has several.
@@ -84,6 +90,7 @@ struct Workload {
   std::vector<Resource> resources;
   std::vector<VkSamplerCreateInfo> samplers;
   std::map<size_t, VkClearColorValue> customBorders;  // By sampler.
+  std::vector<Structure> structures;
   std::vector<Pipeline> pipelines;
   std::vector<Command> commands;
   std::vector<Output> outputs;
@@ -102,6 +109,10 @@ struct Workload {
   void require(std::string feature, std::string reason = {});
   void addToIdentity(std::string_view text);
   void addToIdentity(const shader::Source& source, const shader::Spirv& words);
+
+  // The pipeline, and after it all the libraries that it reaches, depth first.
+  std::vector<const Pipeline*> withLibraries(const Pipeline& pipeline) const;
+  std::optional<LinkedGroup> findGroup(const Pipeline& pipeline, std::string_view group) const;
 };
 
 // One output for each level and aspect of an image.

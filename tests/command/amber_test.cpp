@@ -205,9 +205,8 @@ TEST_CASE("A resource past the size limit is refused") {
             .starts_with("a.amber:2: expected an integer from 1 to 268435456"));
 }
 
-TEST_CASE("OpenCL and ray tracing are unsupported, not mistakes") {
+TEST_CASE("OpenCL is unsupported, not a mistake") {
   CHECK_THROWS_AS(amber::parse("#!amber\nSHADER compute k OPENCL-C\nEND", "a"), Unsupported);
-  CHECK_THROWS_AS(amber::parse("#!amber\nPIPELINE ray_tracing p\nEND", "a"), Unsupported);
 }
 
 TEST_CASE("Where a run is marked as timed, the other runs are set-up") {
