@@ -81,7 +81,8 @@ struct Instance {
   uint32_t customIndexAndMask;  ///< These two words are those of VkAccelerationStructureInstanceKHR.
   uint32_t recordAndFlags;
   Transform objectToWorld;
-  std::array<uint32_t, 4> unused;
+  uint64_t reference;  ///< As the application named the bottom level. On the host that is a handle.
+  uint64_t unused;
 };
 inline constexpr uint32_t kFirstInstance = sizeof(StructureHeader);
 inline constexpr unsigned kInstanceFieldBits = 24;  ///< Of the first field in each of those two words.

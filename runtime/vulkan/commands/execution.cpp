@@ -34,10 +34,7 @@ void Execution::awaitWrites() const {
   renderer != nullptr ? renderer->awaitWrites() : workers.finishUpTo(workers.lastBarrier());
 }
 
-void Execution::reportSkipped(std::string_view fault) const {
-  if (device.monitor && device.monitor->settings.checks)
-    device.monitor->reportOnce(fault, [&] { return "out of bounds: " + std::string(fault) + ", and is left out"; });
-}
+void Execution::reportSkipped(std::string_view fault) const { device.reportSkipped(fault); }
 
 void Execution::pushConstants(VkShaderStageFlags stages, uint32_t offset, std::span<const std::byte> bytes) {
   for (const BindPointInfo& info : kBindPoints) {

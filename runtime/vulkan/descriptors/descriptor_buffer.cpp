@@ -4,6 +4,7 @@
 #include "runtime/exec/dispatch.h"
 #include "runtime/vulkan/descriptors/descriptor_set.h"
 #include "runtime/vulkan/device/device.h"
+#include "runtime/vulkan/resources/acceleration_structure.h"
 #include "runtime/vulkan/resources/image.h"
 #include "runtime/vulkan/resources/sampler.h"
 
@@ -63,6 +64,8 @@ void api::getDescriptor(Device& device, const VkDescriptorGetInfoEXT& info, std:
     case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: return store(record, texelsOf(device, data.pStorageTexelBuffer));
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER: return store(record, describeBytes(rangeOf(device, data.pUniformBuffer)));
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: return store(record, describeBytes(rangeOf(device, data.pStorageBuffer)));
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+      return store(record, describeStructure(data.accelerationStructure));
     default: throw Error(VK_ERROR_UNKNOWN, "VkDescriptorType " + std::to_string(info.type) + " is not supported");
   }
 }

@@ -3,6 +3,7 @@
 #include "runtime/vulkan/descriptors/descriptor_buffer.h"
 #include "runtime/vulkan/descriptors/descriptor_set.h"
 #include "runtime/vulkan/device/device.h"
+#include "runtime/vulkan/resources/acceleration_structure.h"
 #include "runtime/vulkan/resources/image.h"
 #include "runtime/vulkan/resources/sampler.h"
 
@@ -32,6 +33,10 @@ bool isBuffer(VkDescriptorType type) {
 }
 
 void writeResource(Device& device, const VkResourceDescriptorInfoEXT& info, const VkHostAddressRangeEXT& target) {
+  if (info.type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) {
+    const VkDeviceAddressRangeEXT* range = info.data.pAddressRange;
+    return write(target, abi::kHeapBufferBytes, describeStructure(range != nullptr ? range->address : 0));
+  }
   if (isBuffer(info.type)) {
     return write(target, abi::kHeapBufferBytes, describeBytes(bytesOf(device, info.data.pAddressRange)));
   }
@@ -68,7 +73,8 @@ void bindHeap(CommandBuffer& commands, uint32_t index, const VkBindHeapInfoEXT& 
 
 VkDeviceSize api::getPhysicalDeviceDescriptorSize(PhysicalDevice&, VkDescriptorType type) {
   if (type == VK_DESCRIPTOR_TYPE_SAMPLER) return abi::kHeapSamplerBytes;
-  return isBuffer(type) ? abi::kHeapBufferBytes : abi::kHeapImageBytes;
+  return isBuffer(type) || type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ? abi::kHeapBufferBytes
+                                                                                 : abi::kHeapImageBytes;
 }
 
 void api::writeSamplerDescriptors(Device& device, std::span<const VkSamplerCreateInfo> infos,

@@ -12,6 +12,7 @@ namespace {
 abi::BindingLayout recordOf(VkDescriptorType type) {
   using abi::BindingPlace;
   switch (type) {
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: return {.stride = sizeof(abi::BufferDescriptor)};
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:

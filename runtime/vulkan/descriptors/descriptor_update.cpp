@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "runtime/vulkan/descriptors/descriptor_set.h"
+#include "runtime/vulkan/resources/acceleration_structure.h"
 #include "runtime/vulkan/resources/buffer.h"
 #include "runtime/vulkan/resources/image.h"
 #include "runtime/vulkan/resources/sampler.h"
@@ -46,7 +47,7 @@ class Cursor {
   uint32_t element_ = 0;
 };
 
-enum class Source : uint8_t { Bytes, Buffer, BufferView, Image };
+enum class Source : uint8_t { Bytes, Buffer, BufferView, Image, Structure };
 
 Source sourceOf(VkDescriptorType type) {
   switch (type) {
@@ -57,6 +58,7 @@ Source sourceOf(VkDescriptorType type) {
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC: return Source::Buffer;
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: return Source::Structure;
     default: return Source::Image;
   }
 }
@@ -87,6 +89,8 @@ void writeElement(const SetLayout::Binding& binding, VkDescriptorType type, std:
     case Source::Bytes: return store(record, *data);
     case Source::BufferView: return store(record, descriptorOf(load<VkBufferView>(data)));
     case Source::Image: return writeImage(binding, type, record, load<VkDescriptorImageInfo>(data));
+    case Source::Structure:
+      return store(record, describeStructure(rangeOf(load<VkAccelerationStructureKHR>(data)).address));
     case Source::Buffer: {
       const auto info = load<VkDescriptorBufferInfo>(data);
       if (info.buffer == VK_NULL_HANDLE) return store(record, writtenNull<abi::BufferDescriptor>());
@@ -150,6 +154,10 @@ void Descriptors::write(const VkWriteDescriptorSet& info) const {
     case Source::Buffer: return writeFrom(info.pBufferInfo, sizeof(VkDescriptorBufferInfo));
     case Source::BufferView: return writeFrom(static_cast<const void*>(info.pTexelBufferView), sizeof(VkBufferView));
     case Source::Image: return writeFrom(info.pImageInfo, sizeof(VkDescriptorImageInfo));
+    case Source::Structure:
+      return writeFrom(static_cast<const void*>(
+                           find<VkWriteDescriptorSetAccelerationStructureKHR>(info.pNext)->pAccelerationStructures),
+                       sizeof(VkAccelerationStructureKHR));
   }
 }
 

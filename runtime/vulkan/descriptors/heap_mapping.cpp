@@ -27,6 +27,13 @@ void readDescriptorSource(Device& device, const Given& given, HeapMapping& mappi
         .path = PushedNumber::Direct, .pushOffset = given.samplerPushOffset, .scale = given.samplerHeapIndexStride};
     mapping.packsIndices = given.useCombinedImageSamplerIndex;
   }
+  if constexpr (requires { given.shaderRecordOffset; }) {
+    own.pushed = {.path = PushedNumber::Record, .pushOffset = given.shaderRecordOffset, .scale = given.heapIndexStride};
+    sampler.pushed = {.path = PushedNumber::Record,
+                      .pushOffset = given.samplerShaderRecordOffset,
+                      .scale = given.samplerHeapIndexStride};
+    mapping.packsIndices = given.useCombinedImageSamplerIndex;
+  }
   if constexpr (requires { given.addressOffset; }) {
     own.pushed.path = sampler.pushed.path = PushedNumber::Indirect;
     own.pushed.addressOffset = given.addressOffset;
@@ -63,7 +70,12 @@ HeapMapping mappingOf(Device& device, const VkDescriptorSetAndBindingMappingEXT&
     case VK_DESCRIPTOR_MAPPING_SOURCE_INDIRECT_ADDRESS_EXT:
       return contents(BindingPlace::Address, 0,
                       {PushedNumber::Indirect, data.indirectAddress.pushOffset, data.indirectAddress.addressOffset});
-    default: return {};  // No stage has a shader record.
+    case VK_DESCRIPTOR_MAPPING_SOURCE_HEAP_WITH_SHADER_RECORD_INDEX_EXT: return indexed(data.shaderRecordIndex);
+    case VK_DESCRIPTOR_MAPPING_SOURCE_SHADER_RECORD_DATA_EXT:
+      return contents(BindingPlace::RecordData, data.shaderRecordDataOffset);
+    case VK_DESCRIPTOR_MAPPING_SOURCE_SHADER_RECORD_ADDRESS_EXT:
+      return contents(BindingPlace::Address, 0, {PushedNumber::Record, data.shaderRecordAddressOffset});
+    default: return {};
   }
 }
 

@@ -83,6 +83,11 @@ Device::Device(PhysicalDevice& physicalDevice, const VkDeviceCreateInfo& info)
   exec::logDevice(settings);
 }
 
+void Device::reportSkipped(std::string_view fault) const {
+  if (monitor && monitor->settings.checks)
+    monitor->reportOnce(fault, [&] { return "out of bounds: " + std::string(fault) + ", and is left out"; });
+}
+
 DeviceCall::~DeviceCall() {
   if (instance_ != nullptr) instance_->messengers.deliver();
 }

@@ -37,6 +37,8 @@ struct Device : Object {
   Device(PhysicalDevice& physicalDevice, const VkDeviceCreateInfo& info);
 
   bool has(Extension extension) const { return extensions[static_cast<size_t>(extension)]; }
+  /// For a part of a command that is left out because it is invalid. Checking mode reports it.
+  void reportSkipped(std::string_view fault) const;
 
   Instance& instance;
   abi::Process process;
@@ -47,6 +49,8 @@ struct Device : Object {
   std::mutex privateDataMutex;
   std::mutex borderMutex;
   std::set<uint32_t> borderIndices;  ///< Of the custom border colours that are registered.
+  std::mutex structureMutex;
+  std::set<uint64_t> structures;  ///< The handles of acceleration structures, which instances on the host may name.
   HeapTable heapTable;
   exec::DeviceAddresses addresses;
   std::shared_ptr<compiler::AddressSpace> checkedBuffers;  ///< Null outside checking mode.

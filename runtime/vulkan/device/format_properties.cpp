@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "runtime/raster/framebuffer.h"
+#include "runtime/rays/build/primitives.h"
 #include "runtime/vulkan/device/limits.h"
 #include "runtime/vulkan/entry/object.h"
 #include "runtime/vulkan/resources/device_memory.h"
@@ -76,7 +77,9 @@ bool canMultisample(const VkPhysicalDeviceImageFormatInfo2& info) {
 }
 
 VkFormatFeatureFlags2 bufferFeaturesOf(VkFormat format) {
-  return abi::bufferFeaturesOf(abi::formatOf(format)) |
+  const abi::Format& row = abi::formatOf(format);
+  return abi::bufferFeaturesOf(row) |
+         (rays::isVertexFormat(row) ? VK_FORMAT_FEATURE_2_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR : 0) |
          (wideChannelsOf(format) != 0 ? VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT : 0);
 }
 

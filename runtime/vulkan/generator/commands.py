@@ -71,7 +71,7 @@ def translate(command: Command, handles: set[str]) -> Call:
             call.enumeration = f"Enumeration<{p.type}> listed(*{p.length}, {p.name});"
             call.add(f"Enumeration<{p.type}>&", "listed")
         elif p in spans:
-            element = const + ("std::byte" if p.type == "void" else p.type)
+            element = const + ("std::byte" if p.type == "void" else p.type) + "* const" * (p.stars - 1)
             call.add(f"std::span<{element}>", f"items(static_cast<{element}*>({p.name}), {p.length})")
         elif p.type in handles and not p.stars:
             may_be_null = p.may_be_null or (command.name, p.name) in TOLERATED_NULLS

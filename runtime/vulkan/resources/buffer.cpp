@@ -8,8 +8,19 @@
 #include "runtime/vulkan/resources/device_memory.h"
 
 namespace lanewise::vulkan {
+namespace {
 
-Buffer::Buffer(Device& parent, const VkBufferCreateInfo& info) : device(parent), size(info.size) {
+/// The address of an acceleration structure must be a multiple of 256.
+VkDeviceSize alignmentOf(const VkBufferCreateInfo& info) {
+  const auto* wide = find<VkBufferUsageFlags2CreateInfo>(info.pNext);
+  const VkBufferUsageFlags2 usage = wide != nullptr ? wide->usage : info.usage;
+  return (usage & VK_BUFFER_USAGE_2_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR) != 0 ? 256 : exec::kCacheLineBytes;
+}
+
+}  // namespace
+
+Buffer::Buffer(Device& parent, const VkBufferCreateInfo& info)
+    : device(parent), size(info.size), alignment(alignmentOf(info)) {
   if (size > heapBytes()) throw Error(VK_ERROR_OUT_OF_DEVICE_MEMORY);
 }
 
@@ -20,6 +31,11 @@ Buffer::~Buffer() {
 std::span<std::byte> Buffer::range(VkDeviceSize offset, VkDeviceSize length) const {
   offset = std::min(offset, size);
   return {memory + offset, std::min(length, size - offset)};
+}
+
+VkDeviceAddress Buffer::address() const {
+  if (allocation == nullptr) throw Error(VK_ERROR_UNKNOWN, "a buffer has no address until memory is bound to it");
+  return device.addresses.addressOf(allocation, allocation->bytes) + (memory - allocation->bytes.data());
 }
 
 abi::BufferDescriptor describeBuffer(const Buffer* buffer, VkDeviceSize offset, VkDeviceSize length) {
@@ -48,16 +64,19 @@ BufferView::BufferView(Device&, const VkBufferViewCreateInfo& info) {
 
 void api::getBufferMemoryRequirements(Device&, Buffer& buffer, VkMemoryRequirements& requirements) {
   requirements = requirementsOf(buffer.size);
+  requirements.alignment = buffer.alignment;
 }
 
 void api::getBufferMemoryRequirements2(Device&, const VkBufferMemoryRequirementsInfo2& info,
                                        VkMemoryRequirements2& requirements) {
   fillRequirements(from(info.buffer)->size, requirements);
+  requirements.memoryRequirements.alignment = from(info.buffer)->alignment;
 }
 
 void api::getDeviceBufferMemoryRequirements(Device&, const VkDeviceBufferMemoryRequirements& info,
                                             VkMemoryRequirements2& requirements) {
   fillRequirements(info.pCreateInfo->size, requirements);
+  requirements.memoryRequirements.alignment = alignmentOf(*info.pCreateInfo);
 }
 
 void api::bindBufferMemory(Device&, Buffer& buffer, DeviceMemory& memory, VkDeviceSize offset) {
@@ -74,10 +93,7 @@ void api::bindBufferMemory2(Device& device, std::span<const VkBindBufferMemoryIn
 
 VkDeviceAddress api::getBufferDeviceAddress(Device& device, const VkBufferDeviceAddressInfo& info) {
   const Buffer* buffer = from(info.buffer);
-  if (buffer->allocation == nullptr)
-    throw Error(VK_ERROR_UNKNOWN, "a buffer has no address until memory is bound to it");
-  const std::span<std::byte> whole = buffer->allocation->bytes;
-  const uint64_t address = device.addresses.addressOf(buffer->allocation, whole) + (buffer->memory - whole.data());
+  const VkDeviceAddress address = buffer->address();
   if (device.checkedBuffers) device.checkedBuffers->add(buffer, address, buffer->size);
   return address;
 }

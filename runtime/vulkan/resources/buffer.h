@@ -13,9 +13,12 @@ struct Buffer : Object {
 
   /// `length` may be VK_WHOLE_SIZE.
   std::span<std::byte> range(VkDeviceSize offset, VkDeviceSize length = VK_WHOLE_SIZE) const;
+  /// Throws if no memory is bound.
+  VkDeviceAddress address() const;
 
   Device& device;
   VkDeviceSize size;
+  VkDeviceSize alignment;
   std::byte* memory = nullptr;
   const DeviceMemory* allocation = nullptr;
 };
