@@ -11,15 +11,17 @@ namespace lanewise::abi {
 
 /// Of a group's handle, at the start of its record in a shader binding table.
 inline constexpr uint32_t kGroupHandleBytes = 32;
+inline constexpr uint32_t kMaxLaunchInvocations = 1 << 30;
 inline constexpr uint32_t kMaxFrameRows = 1 << 20;
 
 // clang-format off
 enum FrameRow : uint8_t {
   kFrameSite,     ///< Where the invocation waits: at a site, which count from 1, at kEntrySite or at kEndSite.
   kFrameVerdict,  ///< The Verdict of an any-hit shader, or that of the hit which an intersection shader has reported.
+  kFrameCaller,   ///< For the runtime: which invocation has called it, or kNoCaller.
+  kFrameRecord,   ///< The offset of its shader record's data in RayArguments::records.
   kFrameLaunchId,
-  kFrameRecord = kFrameLaunchId + 3,  ///< The offset of its shader record's data in RayArguments::records.
-  kIncomingRay,
+  kIncomingRay = kFrameLaunchId + 3,
   kIncomingHit = kIncomingRay + uint8_t{kRayRows},
   kFrameInputRows = kIncomingHit + uint8_t{kHitRows},
 
@@ -36,6 +38,7 @@ enum FrameRow : uint8_t {
 
 inline constexpr uint32_t kEntrySite = 0;
 inline constexpr uint32_t kEndSite = UINT32_MAX;
+inline constexpr uint32_t kNoCaller = UINT32_MAX;
 
 enum class Verdict : uint32_t { Accept, Ignore, Terminate };
 

@@ -6,7 +6,7 @@ namespace lanewise::stages {
 
 using namespace ir;
 
-RayInterface::RayInterface(const Shader& shader, const abi::Layout& layout) {
+RayInterface::RayInterface(const Shader& shader) {
   const Continuations continuations(shader);
   frameRows = continuations.frameRows();
 
@@ -40,10 +40,6 @@ RayInterface::RayInterface(const Shader& shader, const abi::Layout& layout) {
     noteRange(suspension.payload, suspension.payloadRows, true);
     noteRange(abi::kFrameLaunchId, 3, false);  // The shaders that it calls may want it.
   }
-  const auto usesRecord = [](const abi::BindingLayout& binding) {
-    return binding.place == abi::BindingPlace::RecordData || binding.pushed.path == abi::PushedNumber::Record;
-  };
-  if (std::ranges::any_of(layout, usesRecord)) isUsed[abi::kFrameRecord] = true;
 
   for (uint32_t row = abi::kFrameLaunchId; row < end; ++row) {
     // A row that only some paths write has to come in too.

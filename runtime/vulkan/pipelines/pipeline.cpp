@@ -76,7 +76,14 @@ Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info, Shad
 Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info, ShaderReader& reader)
     : graphics(std::make_unique<GraphicsPipeline>(device, info, reader)) {}
 
+Pipeline::Pipeline(Device& device, const VkRayTracingPipelineCreateInfoKHR& info, ShaderReader& reader)
+    : rayTracing(std::make_unique<RayTracingPipeline>(device, info, reader)) {}
+
 void Pipeline::bind(Execution& execution) const {
+  if (rayTracing) {
+    execution.rayTracing = rayTracing.get();
+    return;
+  }
   if (compute) {
     execution.compute = compute.get();
     return;
@@ -96,6 +103,14 @@ VkResult api::createGraphicsPipelines(Device& device, PipelineCache* cache,
                                       std::span<const VkGraphicsPipelineCreateInfo> infos,
                                       const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
   return createPipelines(device, cache, infos, allocator, handles);
+}
+
+/// Creating a pipeline only reads its shaders, which is too little work to defer.
+VkResult api::createRayTracingPipelines(Device& device, DeferredOperation* operation, PipelineCache* cache,
+                                        std::span<const VkRayTracingPipelineCreateInfoKHR> infos,
+                                        const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
+  const VkResult result = createPipelines(device, cache, infos, allocator, handles);
+  return operation != nullptr && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
 void api::cmdBindPipeline(CommandBuffer& commands, VkPipelineBindPoint, Pipeline* pipeline) {
