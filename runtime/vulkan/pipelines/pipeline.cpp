@@ -8,6 +8,7 @@
 #include "runtime/vulkan/pipelines/create_flags.h"
 #include "runtime/vulkan/pipelines/pipeline_cache.h"
 #include "runtime/vulkan/pipelines/shader_module.h"
+#include "runtime/vulkan/sync/deferred_operation.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -110,7 +111,7 @@ VkResult api::createRayTracingPipelines(Device& device, DeferredOperation* opera
                                         std::span<const VkRayTracingPipelineCreateInfoKHR> infos,
                                         const VkAllocationCallbacks* allocator, std::span<VkPipeline> handles) {
   const VkResult result = createPipelines(device, cache, infos, allocator, handles);
-  return operation != nullptr && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
+  return result == VK_SUCCESS ? completed(operation) : result;
 }
 
 void api::cmdBindPipeline(CommandBuffer& commands, VkPipelineBindPoint, Pipeline* pipeline) {
