@@ -1,7 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_ray_query : require
-// Makes a ray for each of 1024x1024 pixels: the camera's own, or one that the surface which it hits scatters.
+// Makes a ray for each pixel, in rows of 1,024: the camera's own, or one that the surface which it hits scatters.
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(constant_id = 0) const uint kBounces = 0;
 layout(binding = 0) uniform accelerationStructureEXT scene;
@@ -12,10 +12,11 @@ layout(binding = 3) buffer Rays { Ray rays[]; };
 void main() {
   uvec2 at = gl_GlobalInvocationID.xy;
   uint index = at.y * 1024 + at.x, state = index;
-  vec3 origin = kEye, direction = look(at + 0.5, vec2(1024));
+  vec2 size = gl_NumWorkGroups.xy * 8;
+  vec3 origin = kEye, direction = look(at + 0.5, size);
   // A pixel of the sky takes the surface of one further down.
   for (uint lower = 0; kBounces > 0 && lower < 1024; lower += 128) {
-    vec3 ray = look(at + vec2(0.5, lower + 0.5), vec2(1024));
+    vec3 ray = look(at + vec2(0.5, lower + 0.5), size);
     rayQueryEXT query;
     rayQueryInitializeEXT(query, scene, gl_RayFlagsOpaqueEXT, 0xff, kEye, 0, ray, 100);
     while (rayQueryProceedEXT(query)) {}

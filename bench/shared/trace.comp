@@ -1,6 +1,6 @@
 #version 460
 #extension GL_EXT_ray_query : require
-// Finds the nearest hit of each of 1024x1024 rays. A ray that hits nothing gets its whole length, and triangle -1.
+// Finds the nearest hit of each ray, in rows of 1,024. A ray that hits nothing gets its whole length, and triangle -1.
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0) uniform accelerationStructureEXT scene;
 struct Ray { vec3 origin; float start; vec3 direction; float end; };

@@ -69,7 +69,7 @@ class Binder {
       }
       case spv::OpTypeImage:
       case spv::OpTypeSampledImage: break;
-      default: throw Unsupported("acceleration structures");
+      default: throw Unsupported("acceleration structures without a script");
     }
     const ImageType image = imageType(type);
     if (image.dimension == spv::DimSubpassData) return VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;

@@ -24,8 +24,8 @@ void walkInfos(Copier& copier, uint32_t count, const BuildInfo*& infos, const El
     for (auto& geometry : copier.array(build.ppGeometries, build.geometryCount))
       walkGeometries(copier, copier.array(geometry, 1));
     if (!arrays.empty()) copier.array(arrays[i], build.geometryCount);
-    copier.handle(VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, &build.srcAccelerationStructure);
-    copier.handle(VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, &build.dstAccelerationStructure);
+    for (VkAccelerationStructureKHR* structure : {&build.srcAccelerationStructure, &build.dstAccelerationStructure})
+      copier.handle(typeOf(*structure), static_cast<void*>(structure));
   }
 }
 

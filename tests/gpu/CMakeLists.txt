@@ -18,6 +18,8 @@ set(skipped_by_lavapipe
   subgroups/broadcast_floats subgroups/clusters subgroups/vertex_stage
   widths/double_round_even
   workgroups/explicit_layout workgroups/largest)
+# It has neither ray tracing nor mesh shaders.
+set(folders_skipped_by_lavapipe meshes ray_pipelines ray_queries)
 
 # add_workload_test(<name> <passes> <argument>...) fails if fewer workloads pass than that.
 function(add_workload_test name passes)
@@ -28,6 +30,9 @@ endfunction()
 function(add_comparison name folder peer against)
   list(TRANSFORM workloads REPLACE "\\.amber$" "")
   list(REMOVE_ITEM workloads ${skipped_by_${peer}})
+  foreach(skipped IN LISTS folders_skipped_by_${peer})
+    list(FILTER workloads EXCLUDE REGEX "^${skipped}/")
+  endforeach()
   list(FILTER workloads INCLUDE REGEX "^${folder}")
   list(LENGTH workloads passes)
   add_workload_test(${name} ${passes} compare --strict tests/gpu/${folder} --against ${against})
@@ -35,7 +40,8 @@ endfunction()
 
 # The sanitizers see every workload in the tests of hashes below, and have nothing to find in lavapipe.
 foreach(entry IN LISTS entries)
-  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT LANEWISE_SANITIZE)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT entry IN_LIST folders_skipped_by_lavapipe
+     AND NOT LANEWISE_SANITIZE)
     add_comparison(gpu_${entry} ${entry}/ lavapipe lavapipe)
   endif()
 endforeach()
@@ -70,3 +76,6 @@ if(NOT LANEWISE_SANITIZE)
 endif()
 
 add_workload_test(examples 2 run examples/squares.amber examples/knot.amber)
+if(NOT LANEWISE_SANITIZE)
+  add_workload_test(larger_examples 1 run examples/marbles.amber)
+endif()

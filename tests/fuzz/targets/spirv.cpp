@@ -6,6 +6,7 @@
 #include "command/amber/amber.h"
 #include "jit/abi/float_mode.h"
 #include "jit/abi/host_calls.h"
+#include "jit/compiler/alone.h"
 #include "jit/compiler/graphics.h"
 #include "jit/compiler/image_routines.h"
 #include "jit/compiler/monitor.h"
@@ -40,6 +41,7 @@ struct Needs {
   abi::Layout layout;
   bool usesImages = false;
   bool prints = false;
+  bool tracesRays = false;
 };
 
 /// Every binding is an array of two, and they all are the same two records.
@@ -48,6 +50,7 @@ Needs needsOf(const ir::Shader& shader) {
   std::set<uint64_t> seen;
   ir::forEachInst(shader.function.root(), [&](const ir::Inst* inst) {
     needs.usesImages |= inst->op == ir::Op::Descriptor;
+    needs.tracesRays |= inst->op == ir::Op::Tracer;
     needs.prints |= inst->op == ir::Op::Call && inst->args[0]->isConst(uint64_t(abi::HostCall::EndMessage));
     if (!stages::namesBinding(inst->op) || !seen.insert(inst->imm).second) return;
     const auto [binding, set] = ir::fromImm<ir::Binding>(inst->imm);
@@ -59,7 +62,7 @@ Needs needsOf(const ir::Shader& shader) {
 void compute(const ir::Shader& shader, const Options& options) {
   const Needs needs = needsOf(shader);
   const compiler::Kernel kernel = compiler::compileCompute(shader, needs.layout, options, nullptr);
-  if (needs.prints || kernel.scratchBytes > kMostScratchBytes) return;
+  if (needs.prints || needs.tracesRays || kernel.scratchBytes > kMostScratchBytes) return;
 
   std::vector<std::byte> contents(256, std::byte{1});
   const std::array<abi::BufferDescriptor, 2> records{{{contents.data(), 256}, {contents.data() + 248, 8}}};
@@ -111,7 +114,13 @@ bool read(std::string_view input) try {
   const Options options = optionsOf(words.size() > kOptionsWord ? words[kOptionsWord] : 0);
   ir::Shader shader = compiler::readShader({.words = words}, options);
   if (shader.function.size() > kMostInstructions) return true;
-  shader.stage == ir::Stage::Compute ? compute(shader, options) : graphics(std::move(shader), options);
+  if (shader.stage == ir::Stage::Compute) {
+    compute(shader, options);
+  } else if (shader.stage <= ir::Stage::Fragment) {
+    graphics(std::move(shader), options);
+  } else {
+    compiler::compileAlone({.words = words}, needsOf(shader).layout, options);
+  }
   return true;
 } catch (const ir::InputError&) {
   return false;
