@@ -40,7 +40,8 @@ def add_extension(root: ElementTree.Element, name: str, facts: dict[str, Any]) -
     for alias, original in facts.get("aliases", {}).items():
         category = "struct" if root.findall(f"types/type[@name='{original}']/member") else "basetype"
         add("types", f'<type category="{category}" name="{alias}" alias="{original}"/>')
-    for offset, (structure, members) in enumerate(facts["structures"].items()):
+    for place, (structure, members) in enumerate(facts["structures"].items()):
+        offset = facts.get("offsets", {}).get(structure, place)
         tag = "VK_STRUCTURE_TYPE_" + capitals(structure.removeprefix("Vk"))
         is_features = re.search(r"Features[A-Z]+$", structure)
         base = "VkPhysicalDeviceFeatures2,VkDeviceCreateInfo" if is_features else facts["extends"].get(structure, "")
@@ -55,6 +56,12 @@ def add_extension(root: ElementTree.Element, name: str, facts: dict[str, Any]) -
             add("commands", f"""<command tasks="{task}"><proto><type>void</type> <name>{command}</name></proto>
                 {fields("param", "VkCommandBuffer commandBuffer, " + parameters)}</command>""")
             required.append(f'<command name="{command}"/>')
+    for command, (info, handle) in facts.get("create", {}).items():
+        parameters = f"VkDevice device, {info}* pCreateInfo, VkAllocationCallbacks* pAllocator?"
+        add("commands", f"""<command successcodes="VK_SUCCESS" errorcodes="VK_ERROR_OUT_OF_HOST_MEMORY">
+            <proto><type>VkResult</type> <name>{command}</name></proto>{fields("param", parameters)}
+            <param><type>{handle}</type>* <name>pMade</name></param></command>""")
+        required.append(f'<command name="{command}"/>')
     add("extensions", f"""<extension name="{name}" number="{facts["number"]}" type="device" supported="vulkan"
         depends="{facts["depends"]}"><require>{"".join(required)}</require></extension>""")
 

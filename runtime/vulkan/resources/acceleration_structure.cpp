@@ -6,13 +6,17 @@
 namespace lanewise::vulkan {
 
 AccelerationStructure::AccelerationStructure(Device& parent, const VkAccelerationStructureCreateInfoKHR& info)
-    : device(parent), range{info.offset, info.size} {
+    : AccelerationStructure(parent, VkAccelerationStructureCreateInfo2KHR{.addressRange = {info.offset, info.size}}) {
   const Buffer* buffer = from(info.buffer);
   if (buffer->allocation != nullptr) {
     range.address += buffer->address();
   } else {
     unbound = buffer;
   }
+}
+
+AccelerationStructure::AccelerationStructure(Device& parent, const VkAccelerationStructureCreateInfo2KHR& info)
+    : device(parent), range(info.addressRange) {
   const std::lock_guard lock(device.structureMutex);
   device.structures.insert(reinterpret_cast<uint64_t>(this));
 }

@@ -8,6 +8,7 @@ namespace lanewise::vulkan {
 
 struct AccelerationStructure : Object {
   AccelerationStructure(Device& parent, const VkAccelerationStructureCreateInfoKHR& info);
+  AccelerationStructure(Device& parent, const VkAccelerationStructureCreateInfo2KHR& info);
   ~AccelerationStructure();
 
   Device& device;
