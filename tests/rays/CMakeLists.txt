@@ -1,0 +1,1 @@
+lanewise_test(rays lanewise_rays Vulkan::Headers)
