@@ -117,7 +117,7 @@ struct alignas(32) Primitive {
   uint32_t state;                ///< For the rasterizer.
   uint32_t flags;
   Plane depth;
-  uint32_t id;
+  uint32_t id;                     ///< For a mesh's primitive, the offset of its own record instead.
   std::array<Vertex, 3> vertices;  ///< The provoking one is first.
 };
 

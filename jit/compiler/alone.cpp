@@ -6,6 +6,7 @@
 #include "jit/compiler/ray_stage.h"
 #include "jit/compiler/stage.h"
 #include "jit/ir/builder.h"
+#include "jit/stages/graphics/mesh.h"
 
 namespace lanewise::compiler {
 namespace {
@@ -14,15 +15,32 @@ using ir::Stage;
 
 constexpr uint32_t kFourFloats = 109;  ///< VK_FORMAT_R32G32B32A32_SFLOAT
 
+ir::Shader emptyShader(Stage stage) {
+  ir::Shader shader{.function = ir::Function(), .stage = stage};
+  ir::Builder(shader.function).finish();
+  return shader;
+}
+
+/// As if a fragment shader read every output.
+stages::Linkage linkMeshAlone(const ir::Shader& shader) {
+  const stages::Varyings outputs = stages::ShaderUsage(shader).outputs;
+  const stages::Varyings locations = ~stages::Varyings() >> (ir::kVaryingCount - ir::kSlotCount);
+  stages::Linkage linkage;
+  linkage.mesh = shader.stage == Stage::Task
+                     ? stages::linkMesh(&shader, emptyShader(Stage::Mesh), {})
+                     : stages::linkMesh(nullptr, shader, (outputs & locations) | outputs >> ir::kFirstPatchSlot);
+  return linkage;
+}
+
 stages::Linkage linkAlone(const ir::Shader& shader) {
+  if (hasWorkgroups(shader.stage)) return linkMeshAlone(shader);
   const bool tessellates = shader.stage == Stage::TessellationControl || shader.stage == Stage::TessellationEvaluation;
   std::deque<ir::Shader> empty;
   ir::PerStage<const ir::Shader*> shaders{};
   for (const Stage stage :
        {Stage::Vertex, Stage::Fragment, Stage::TessellationControl, Stage::TessellationEvaluation}) {
     if (!tessellates && stage != Stage::Vertex && stage != Stage::Fragment) continue;
-    ir::Shader& neighbour = empty.emplace_back(ir::Shader{.function = ir::Function(), .stage = stage});
-    ir::Builder(neighbour.function).finish();
+    ir::Shader& neighbour = empty.emplace_back(emptyShader(stage));
     if (shader.tessellation.domain == ir::Domain::Unstated) neighbour.tessellation.domain = ir::Domain::Triangles;
     if (shader.outputVertices == 0) neighbour.outputVertices = 3;
     shaders[stage] = &neighbour;

@@ -53,6 +53,8 @@ GeometryKernels GraphicsProgram::geometryKernels(const stages::VertexKey& key, c
   const auto plainKernelOf = [&](const Member& member) {
     return member.stage ? &member.stage->kernel(member.keyFor(bindings)) : nullptr;
   };
+  if (members_[Stage::Mesh].stage)
+    return {.task = plainKernelOf(members_[Stage::Task]), .mesh = plainKernelOf(members_[Stage::Mesh])};
   const Member& vertex = members_[Stage::Vertex];
   GeometryKernels kernels{.vertex = &vertex.stage->kernel({vertex.linkage, vertex.stage->imagesOf(bindings), key}),
                           .control = plainKernelOf(members_[Stage::TessellationControl]),

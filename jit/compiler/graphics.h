@@ -16,6 +16,8 @@ struct GeometryKernels {
   KernelHandle* evaluation = nullptr;
   KernelHandle* evaluationOfPatch = nullptr;  ///< The same bits, faster, for the points of one patch.
   KernelHandle* geometry = nullptr;
+  KernelHandle* task = nullptr;
+  KernelHandle* mesh = nullptr;
 };
 
 /// The forms of one fragment kernel, which give the same bits. They are null if a draw needs no kernel.
@@ -30,11 +32,11 @@ struct FragmentKernels {
 /// Several threads may use it at once. The kernels live at least as long as the program.
 class GraphicsProgram {
  public:
-  /// There is a vertex stage, and at most one of each other. `options` serve for the tests of depth and stencil, if
-  /// there is no fragment stage. Throws ir::InputError.
+  /// There is a vertex or mesh stage, and at most one of each other. `options` serve for the tests of depth and
+  /// stencil, if there is no fragment stage. Throws ir::InputError.
   GraphicsProgram(std::span<const SharedStage> given, const Options& options);
 
-  const stages::Linkage& linkage() const { return *members_[ir::Stage::Vertex].linkage; }
+  const stages::Linkage& linkage() const { return *members_[ir::Stage::Fragment].linkage; }
   bool hasFragmentShader() const { return hasFragmentShader_; }
 
   /// These are specialized on the views and samplers that are bound.

@@ -6,6 +6,7 @@
 #include "jit/compiler/ray_stage.h"
 #include "jit/compiler/tiers.h"
 #include "jit/stages/compute.h"
+#include "jit/stages/graphics/mesh.h"
 #include "jit/stages/graphics/primitives.h"
 
 namespace lanewise::compiler {
@@ -41,6 +42,8 @@ constexpr Builder kBuilders[] = {
     {ir::Stage::Geometry,
      {"geometry "},
      [](const StageSource& source, const Key&) { return buildGeometryKernel(source); }},
+    {ir::Stage::Task, {"task "}, [](const StageSource& source, const Key&) { return buildMeshKernel(source); }},
+    {ir::Stage::Mesh, {"mesh "}, [](const StageSource& source, const Key&) { return buildMeshKernel(source); }},
     {ir::Stage::Fragment, {"quads ", "blocks ", "pixels "}, [](const StageSource& source, const Key& key) {
        return buildFragmentKernel(source, std::get<stages::FragmentKey>(key.state),
                                   static_cast<abi::FragmentForm>(key.form));

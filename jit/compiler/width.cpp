@@ -32,7 +32,7 @@ uint64_t privateBytesOf(const ir::Shader& shader, unsigned width) {
     hasBarrier |= inst->op == ir::Op::Barrier;
   });
   // All the invocations that meet at a barrier keep their arrays across it.
-  const uint32_t together = shader.stage == ir::Stage::Compute ? stages::invocationsOf(shader) : shader.outputVertices;
+  const uint32_t together = hasWorkgroups(shader.stage) ? stages::invocationsOf(shader) : shader.outputVertices;
   return bytes * abi::roundUp(hasBarrier ? std::max(together, 1U) : 1, width);
 }
 
@@ -63,6 +63,14 @@ unsigned registersPerValue(const ir::Shader& shader, unsigned registers) {
   return count;
 }
 
+/// The most workgroups that it pays to put in one batch. Tasks and meshes come in short lists, and what is uniform in
+/// each of them, such as a meshlet's counts, is worth more than a second register.
+unsigned groupsWorthSharing(const ir::Shader& shader, const target::Target& target) {
+  if (!stages::canShareBatch(shader)) return 1;
+  return shader.stage == ir::Stage::Compute ? ir::kMaxWidth
+                                            : std::max(target.lanes / stages::invocationsOf(shader), 1U);
+}
+
 unsigned fastestWidth(const ir::Shader& shader, const Options& options, bool shadesBlocks) {
   if (options.width != 0) return options.width;
   // In strips, a wider batch hides more of the texels' latency, and takes neither more registers nor more code.
@@ -71,8 +79,8 @@ unsigned fastestWidth(const ir::Shader& shader, const Options& options, bool sha
   unsigned width = registersPerValue(shader, options.target->registers) * options.target->lanes;
   // The rays of a batch share their way through the tree, which is most of such a shader's work.
   if (hasRayQuery(shader.function)) width = ir::kMaxWidth;
-  if (shader.stage == ir::Stage::Compute && !stages::canShareBatch(shader)) {
-    width = std::min(width, std::bit_ceil(stages::invocationsOf(shader)));
+  if (hasWorkgroups(shader.stage)) {
+    width = std::min(width, std::bit_ceil(stages::invocationsOf(shader) * groupsWorthSharing(shader, *options.target)));
   }
   return std::clamp(width, kMinWidth, ir::kMaxWidth);
 }

@@ -128,12 +128,13 @@ namespace lanewise::ir {
   X(PushBase,     "pushbase",     "p:",      kPure,       0)                                                           \
   X(AddressPages, "addresspages", "p:",      kPure,       2)  /* the address of the device's abi::AddressPages */      \
   X(SharedBase,   "sharedbase",   "p:",      kPure,       0)                                                           \
+  X(PayloadBase,  "payloadbase",  "p:",      kPure,       0)  /* the address of the task's payload */                  \
   X(Image,        "image",        "-:*",     kEffect,     60) /* imm indexes Function::imageOps; it has results */     \
   X(BuiltIn,      "builtin",      "t:",      kPure,       1)  /* imm is a BuiltInSlot */                               \
   X(Input,        "input",        "t:*",     kPure,       3)  /* imm is an InputSlot */                                \
   X(Output,       "output",       "-:t",     kEffect,     1)  /* imm is location * 4 + component */                    \
   X(SetBuiltIn,   "setbuiltin",   "-:t",     kEffect,     1)  /* imm is a BuiltInSlot */                               \
-  X(LoadOutput,   "loadoutput",   "t:w",     kReads,      3)  /* of that vertex of the patch; imm is the slot */       \
+  X(LoadOutput,   "loadoutput",   "t:w",     kReads,      3)  /* of that vertex or primitive; imm is the slot */       \
   X(StoreOutput,  "storeoutput",  "-:wtb",   kEffect,     3)  /* likewise, with a predicate */                         \
   X(EmitVertex,   "emitvertex",   "-:",      kEffect,     10) /* imm is the stream */                                  \
   X(EndPrimitive, "endprimitive", "-:",      kEffect,     1)                                                           \

@@ -45,13 +45,13 @@ void transfer(Archive& archive, T& value) {
     auto& [stream, stride, words] = value;
     fields(stream, stride, words);
   } else if constexpr (std::is_same_v<Plain, Shader>) {
-    auto& [function, stage, name, description, subgroupSize, workgroupSize, sharedBytes, tessellation, outputVertices,
-           invocations, outputCorners, usesFeedback, captures, clipDistances, cullDistances, earlyFragmentTests,
-           runsPerSample, depthLayout, interlocks, derivativeGroup, frame] = value;
+    auto& [function, stage, name, description, subgroupSize, workgroupSize, sharedBytes, payloadBytes, tessellation,
+           outputVertices, outputPrimitives, invocations, outputCorners, usesFeedback, captures, clipDistances,
+           cullDistances, earlyFragmentTests, runsPerSample, depthLayout, interlocks, derivativeGroup, frame] = value;
     fields(static_cast<std::conditional_t<std::is_const_v<T>, const Attributes, Attributes>&>(function), stage, name,
-           description, subgroupSize, workgroupSize, sharedBytes, tessellation, outputVertices, invocations,
-           outputCorners, usesFeedback, captures, clipDistances, cullDistances, earlyFragmentTests, runsPerSample,
-           depthLayout, interlocks, derivativeGroup, frame);
+           description, subgroupSize, workgroupSize, sharedBytes, payloadBytes, tessellation, outputVertices,
+           outputPrimitives, invocations, outputCorners, usesFeedback, captures, clipDistances, cullDistances,
+           earlyFragmentTests, runsPerSample, depthLayout, interlocks, derivativeGroup, frame);
   } else {
     auto length = static_cast<uint32_t>(value.size());
     fields(length);

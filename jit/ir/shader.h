@@ -11,7 +11,7 @@ namespace lanewise::ir {
 
 enum class Stage : uint8_t {
   // clang-format off
-  Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment,
+  Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, Task, Mesh,
   Compute,
   RayGeneration, Intersection, AnyHit, ClosestHit, Miss, Callable,
   // clang-format on
@@ -20,6 +20,7 @@ inline constexpr size_t kGraphicsStageCount = static_cast<size_t>(Stage::Compute
 inline constexpr size_t kStageCount = static_cast<size_t>(Stage::Callable) + 1;
 
 constexpr bool isGraphicsStage(Stage stage) { return stage < Stage::Compute; }
+constexpr bool hasWorkgroups(Stage stage) { return stage >= Stage::Task && stage <= Stage::Compute; }
 constexpr bool isRayStage(Stage stage) { return stage >= Stage::RayGeneration; }
 
 template <typename T>
@@ -53,6 +54,7 @@ enum class BuiltIn : uint32_t {
   Position, PointSize, ClipDistance, CullDistance, Layer, ViewportIndex, PrimitiveId,
   InvocationId, PatchVertices, TessCoord, TessLevelOuter, TessLevelInner,
   FragCoord, FrontFacing, PointCoord, SampleId, SamplePosition, SampleMask, FragDepth, FragStencilRef,
+  PrimitiveIndices, CullPrimitive,
   // clang-format on
 };
 
@@ -121,7 +123,7 @@ struct FrameLayout {
 
 /// `output` and `setbuiltin` stand at the end of the root scope, once for each slot, where all lanes are active.
 /// A discard is a `demote` and a jump to that place. In a geometry shader they stand anywhere, and hold until the next
-/// `emitvertex`. A tessellation control shader has `loadoutput` and `storeoutput` instead.
+/// `emitvertex`. Tessellation control, task and mesh shaders have `loadoutput` and `storeoutput` instead.
 struct Shader {
   Function function;
   Stage stage = Stage::Compute;
@@ -132,11 +134,13 @@ struct Shader {
 
   std::array<uint32_t, 3> workgroupSize{1, 1, 1};
   uint32_t sharedBytes = 0;
+  uint32_t payloadBytes = 0;  ///< What a task shader hands to a mesh shader.
 
   TessellationModes tessellation;
-  uint32_t outputVertices = 0;  ///< Of a patch, or the most that a geometry shader's invocation emits.
-  uint32_t invocations = 1;     ///< Of a geometry shader, for each primitive.
-  uint32_t outputCorners = 1;   ///< A geometry shader emits points (1), line strips (2) or triangle strips (3).
+  uint32_t outputVertices = 0;    ///< Of a patch, or the most that a geometry invocation or a mesh workgroup emits.
+  uint32_t outputPrimitives = 0;  ///< The most that a mesh workgroup emits.
+  uint32_t invocations = 1;       ///< Of a geometry shader, for each primitive.
+  uint32_t outputCorners = 1;     ///< A geometry or mesh shader emits points (1), lines (2) or triangles (3).
   bool usesFeedback = false;
   std::array<Capture, kMaxFeedbackBuffers> captures;
 

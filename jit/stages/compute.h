@@ -1,4 +1,4 @@
-// Wraps a compute shader in the loops over workgroups and batches, and gives it its built-ins and shared memory.
+// The compute stage, and how the workgroups of any stage fill batches.
 #pragma once
 
 #include <algorithm>

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "runtime/raster/geometry/assembly.h"
+#include "runtime/raster/geometry/mesh_draw.h"
 #include "runtime/raster/geometry/state.h"
 #include "runtime/raster/tiles/state.h"
 
@@ -22,6 +23,7 @@ struct Command {
   uint32_t fragmentState = 0;
   std::optional<uint32_t> view;
   Assembly assembly;
+  MeshDraw meshes;  ///< In place of the assembly, for a mesh shader.
 };
 
 /// Consecutive commands, whose geometry can run while later ones are recorded.

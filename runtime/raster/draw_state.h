@@ -1,6 +1,7 @@
 // All that a draw depends on, whether a pipeline or a dynamic-state command set it. Enumerators have Vulkan's values.
 #pragma once
 
+#include "jit/abi/mesh.h"
 #include "runtime/raster/pass.h"
 #include "runtime/raster/queries.h"
 
@@ -158,6 +159,7 @@ struct Draw {
   int32_t vertexOffset = 0;
   uint32_t firstInstance = 0;
   uint32_t drawIndex = 0;
+  std::optional<abi::MeshGrid> grid;  ///< Of a draw of meshes, which has nothing else but its index.
 };
 
 }  // namespace lanewise::raster

@@ -20,7 +20,9 @@ enum Statistic : uint8_t {
   kFragmentInvocations = 7,
   kControlPatches = 8,
   kEvaluationInvocations = 9,
-  kStatisticCount = 11,
+  kTaskInvocations = 11,
+  kMeshInvocations = 12,
+  kStatisticCount = 13,
 };
 
 /// A transform feedback buffer. Draws append to it, and move `offset` on.
@@ -39,7 +41,8 @@ struct Queries {
   uint64_t* statistics = nullptr;                  ///< kStatisticCount of them.
   std::array<uint64_t*, kMaxStreams> generated{};  ///< The primitives of each stream.
   std::array<uint64_t*, kMaxStreams> captured{};   ///< Two each: the primitives written, and those that were to be.
-  FeedbackBuffer* feedback = nullptr;              ///< All of the buffers, while transform feedback is active.
+  uint64_t* meshPrimitives = nullptr;
+  FeedbackBuffer* feedback = nullptr;  ///< All of the buffers, while transform feedback is active.
 };
 
 /// Any worker may add at any time.

@@ -36,29 +36,38 @@ void Recorder::setState(const DrawState& state) {
 
 void Recorder::draw(const Draw& draw, const abi::Bindings& bindings) {
   if (!state_.program) throw ir::InputError("a draw has no graphics pipeline");
-  if (draw.instanceCount == 0) return;
   const stages::Linkage& linkage = state_.program->linkage();
-  if (!isPrepared_) checkVertexInput(state_);
-  Assembly assembly(workers_, draw, state_.input, state_.raster.lastVertexProvokes, linkage.amplifies());
-  const uint64_t primitives = uint64_t{assembly.slots()} * draw.instanceCount;
-  if (primitives > kMaxDrawPrimitives) {
-    throw ir::InputError(fmt::format("a draw has {} primitives, and the limit is {}", primitives, kMaxDrawPrimitives));
+  if (draw.grid.has_value() != linkage.mesh.has_value()) {
+    throw ir::InputError(draw.grid ? "a draw of meshes has no mesh shader" : "a draw of vertices has no vertex shader");
   }
-  const uint64_t slots = primitives << slotShiftOf(linkage);
+  Command command;
+  if (draw.grid) command.meshes = MeshDraw(*linkage.mesh, *draw.grid, draw.drawIndex);
+  const uint64_t slots = draw.grid ? command.meshes.slots() : assemble(draw, command.assembly);
   if (slots == 0) return;
   if (!isPrepared_) prepareState();
   prepareBindings(bindings);
 
-  Command command{.geometry = &list_->geometryStates.back(),
-                  .kernels = geometryKernels_,
-                  .bindings = &list_->bindings.back(),
-                  .fragmentState = fragmentState_,
-                  .assembly = std::move(assembly)};
+  command.geometry = &list_->geometryStates.back();
+  command.kernels = geometryKernels_;
+  command.bindings = &list_->bindings.back();
+  command.fragmentState = fragmentState_;
   if (list_->framebuffer.viewMask == 0) return append(std::move(command), slots);
   for (uint32_t views = list_->framebuffer.viewMask; views != 0; views &= views - 1) {
     command.view = std::countr_zero(views);
     append(command, slots);
   }
+}
+
+uint64_t Recorder::assemble(const Draw& draw, Assembly& assembly) const {
+  if (draw.instanceCount == 0) return 0;
+  const stages::Linkage& linkage = state_.program->linkage();
+  if (!isPrepared_) checkVertexInput(state_);
+  assembly = Assembly(workers_, draw, state_.input, state_.raster.lastVertexProvokes, linkage.amplifies());
+  const uint64_t primitives = uint64_t{assembly.slots()} * draw.instanceCount;
+  if (primitives > kMaxDrawPrimitives) {
+    throw ir::InputError(fmt::format("a draw has {} primitives, and the limit is {}", primitives, kMaxDrawPrimitives));
+  }
+  return primitives << slotShiftOf(linkage);
 }
 
 void Recorder::clear(uint32_t attachment, const ClearValue& value, const Rect& rect, uint32_t firstLayer,
@@ -112,14 +121,15 @@ void Recorder::prepareBindings(const abi::Bindings& bindings) {
   const bool sameConstants = sameSets && haveSamePushConstants(bindings, list_->bindings.back());
   if (!sameConstants) list_->bindings.push_back(bindings);
 
-  const bool needsKernels = !geometryKernels_.vertex || !(bindings.hasHeaps ? sameConstants : sameSets);
+  const bool hasKernels = geometryKernels_.vertex || geometryKernels_.mesh;
+  const bool needsKernels = !hasKernels || !(bindings.hasHeaps ? sameConstants : sameSets);
   if (needsKernels) {
     geometryKernels_ = state_.program->geometryKernels(vertexKey_, bindings);
     fragmentKernels_ =
         plan_.needsKernel ? state_.program->fragmentKernels(plan_.key, bindings) : compiler::FragmentKernels();
     const compiler::GeometryKernels& kernels = geometryKernels_;
-    for (compiler::KernelHandle* kernel :
-         {fragmentKernels_.quads, kernels.vertex, kernels.control, kernels.evaluation, kernels.geometry}) {
+    for (compiler::KernelHandle* kernel : {fragmentKernels_.quads, kernels.vertex, kernels.control, kernels.evaluation,
+                                           kernels.geometry, kernels.task, kernels.mesh}) {
       if (kernel) willNeed(*kernel);
     }
   }

@@ -23,6 +23,8 @@ class Recorder {
  private:
   static constexpr uint64_t kMaxSlots = uint64_t{1} << 32;
 
+  /// For a draw of vertices. Gives the number of its slots.
+  uint64_t assemble(const Draw& draw, Assembly& assembly) const;
   void prepareState();
   void noteTraits();
   void prepareBindings(const abi::Bindings& bindings);

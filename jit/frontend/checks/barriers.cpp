@@ -27,11 +27,11 @@ Bool isWorkgroupIncomplete(ir::Builder& b, const std::array<uint32_t, 3>& size) 
 
 void checkBarrier(Context& context) {
   const ir::Shader& shader = context.shader;
-  const bool isCompute = shader.stage == ir::Stage::Compute;
-  const Bool isIncomplete = isCompute ? isWorkgroupIncomplete(context.b, shader.workgroupSize)
+  const bool isGrouped = hasWorkgroups(shader.stage);
+  const Bool isIncomplete = isGrouped ? isWorkgroupIncomplete(context.b, shader.workgroupSize)
                                       : isPatchIncomplete(context.b, shader.outputVertices);
   reportIf(context, isIncomplete,
-           std::string("divergent barrier: only some invocations of the ") + (isCompute ? "workgroup" : "patch") +
+           std::string("divergent barrier: only some invocations of the ") + (isGrouped ? "workgroup" : "patch") +
                " reach it");
   if (context.shadow) context.shadow->passBarrier(isIncomplete);
 }

@@ -62,7 +62,10 @@ Bool isExcused(Context& context, const Object& pointer) {
                                           : isIntoUnwrittenBuffer(context, pointer);
 }
 
+bool isInPayload(const Object& pointer) { return pointer.type->storage == spv::StorageClass::TaskPayloadWorkgroupEXT; }
+
 std::string_view memoryNameOf(const Object& pointer) {
+  if (isInPayload(pointer)) return "the task payload";
   if (pointer.place.access.space == ir::Space::Local) return "shared memory";
   return pointer.type->storage == spv::StorageClass::PushConstant ? "the push constants" : "the buffer";
 }
@@ -85,9 +88,10 @@ void noteIndex(Context& context, Object& pointer, const DataType& type, Value in
 void checkIndices(Context& context, const Object& pointer, Use use) {
   const std::optional<StrayIndex>& stray = pointer.place.strayIndex;
   if (!stray) return;
+  const bool isOfWorkgroup = pointer.place.access.space == ir::Space::Local || isInPayload(pointer);
   reportIf(context, {context.b, stray->happens},
            fmt::format("out of bounds: {} uses index %d of an array of %u{}", nameOf(use, pointer.place),
-                       pointer.place.access.space == ir::Space::Local ? " in shared memory" : inBinding(pointer)),
+                       isOfWorkgroup ? fmt::format(" in {}", memoryNameOf(pointer)) : inBinding(pointer)),
            {stray->index, stray->length});
 }
 
@@ -120,7 +124,7 @@ Value checkMemory(Context& context, const Object& pointer, std::span<const Exten
       context, !(fits | isReported | isExcused(context, pointer)),
       fmt::format("{} at offset %u passes the %u bytes of {}{}", access, memoryNameOf(pointer), inBinding(pointer)),
       {offset, size});
-  if (place.access.space == ir::Space::Local && context.shadow) {
+  if (place.access.space == ir::Space::Local && !isInPayload(pointer) && context.shadow) {
     context.shadow->access(pointer, extents, use, fits & !isReported);
   }
   return b.boolean(true);

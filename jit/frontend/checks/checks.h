@@ -29,4 +29,11 @@ void checkTexel(Context& context, const ir::ImageOp& op, std::span<const ir::Val
 /// For a barrier of the workgroup or the patch.
 void checkBarrier(Context& context);
 
+/// For the operands of OpEmitMeshTasksEXT and of OpSetMeshOutputsEXT.
+void checkMeshGrid(Context& context, const ir::Values& grid);
+void checkMeshCounts(Context& context, const ir::Values& counts);
+/// For the vertex or the primitive whose output a mesh shader uses, and for a vertex that it makes a primitive of.
+void checkMeshElement(Context& context, ir::UInt element, bool isPrimitive);
+void checkCorner(Context& context, ir::UInt vertex);
+
 }  // namespace lanewise::frontend

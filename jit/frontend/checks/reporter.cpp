@@ -21,12 +21,17 @@ using ir::Value;
 std::pair<const char*, ir::Values> invocationOf(ir::Builder& b, ir::Stage stage) {
   const auto read = [&](BuiltIn builtIn) { return emitBuiltIn(b, {builtIn}); };
   const auto global = [&](uint32_t axis) { return emitBuiltIn(b, {BuiltIn::GlobalInvocationId, axis}); };
+  const auto group = [&](uint32_t axis) { return emitBuiltIn(b, {BuiltIn::WorkgroupId, axis}); };
   const auto pixel = [&](uint32_t axis) {
     return b.emit(Op::TruncToInt, {emitBuiltIn(b, {BuiltIn::FragCoord, axis}, Type::F32)});
   };
   if (isRayStage(stage)) return {"launch (%u, %u, %u)", {launchId(b, 0), launchId(b, 1), launchId(b, 2)}};
   switch (stage) {
     case ir::Stage::Compute: return {"invocation (%u, %u, %u)", {global(0), global(1), global(2)}};
+    case ir::Stage::Task:
+    case ir::Stage::Mesh:
+      return {"invocation %u of workgroup (%u, %u, %u)",
+              {read(BuiltIn::LocalInvocationIndex), group(0), group(1), group(2)}};
     case ir::Stage::Fragment: return {"the fragment at (%d, %d)", {pixel(0), pixel(1)}};
     case ir::Stage::Vertex:
       return {"vertex %u of instance %u", {read(BuiltIn::VertexIndex), read(BuiltIn::InstanceIndex)}};

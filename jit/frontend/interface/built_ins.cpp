@@ -19,15 +19,16 @@ constexpr unsigned kControl = bitOf(ir::Stage::TessellationControl);
 constexpr unsigned kEvaluation = bitOf(ir::Stage::TessellationEvaluation);
 constexpr unsigned kGeometry = bitOf(ir::Stage::Geometry);
 constexpr unsigned kFragment = bitOf(ir::Stage::Fragment);
-constexpr unsigned kCompute = bitOf(ir::Stage::Compute);
+constexpr unsigned kMeshing = bitOf(ir::Stage::Task) | bitOf(ir::Stage::Mesh);
+constexpr unsigned kGrouped = kMeshing | bitOf(ir::Stage::Compute);
 constexpr unsigned kPatch = kControl | kEvaluation;
 constexpr unsigned kPrimitive = kPatch | kGeometry;
-constexpr unsigned kGraphics = kVertex | kPrimitive | kFragment;
+constexpr unsigned kGraphics = kVertex | kPrimitive | kMeshing | kFragment;
 /// The stages that can be the last before the rasterizer.
 constexpr unsigned kLast = kVertex | kEvaluation | kGeometry;
 
-/// A built-in that the stage around the shader provides or takes. Those of a vertex or a patch are also read and
-/// written through their slots.
+/// A built-in that the stage around the shader provides or takes. Those of a vertex, a patch or a mesh are also read
+/// and written through their slots.
 struct Row {
   spv::BuiltIn name;
   ir::BuiltIn builtIn;
@@ -40,18 +41,18 @@ struct Row {
 // clang-format off
 #define NAMED(name) spv::BuiltIn::name, ir::BuiltIn::name
 constexpr Row kRows[] = {
-    {NAMED(NumWorkgroups),        Type::I32,  3, kCompute,            kNone},
-    {NAMED(WorkgroupId),          Type::I32,  3, kCompute,            kNone},
-    {NAMED(LocalInvocationId),    Type::I32,  3, kCompute,            kNone},
-    {NAMED(GlobalInvocationId),   Type::I32,  3, kCompute,            kNone},
-    {NAMED(LocalInvocationIndex), Type::I32,  1, kCompute,            kNone},
-    {NAMED(SubgroupId),           Type::I32,  1, kCompute,            kNone},
-    {NAMED(NumSubgroups),         Type::I32,  1, kCompute,            kNone},
+    {NAMED(NumWorkgroups),        Type::I32,  3, kGrouped,            kNone},
+    {NAMED(WorkgroupId),          Type::I32,  3, kGrouped,            kNone},
+    {NAMED(LocalInvocationId),    Type::I32,  3, kGrouped,            kNone},
+    {NAMED(GlobalInvocationId),   Type::I32,  3, kGrouped,            kNone},
+    {NAMED(LocalInvocationIndex), Type::I32,  1, kGrouped,            kNone},
+    {NAMED(SubgroupId),           Type::I32,  1, kGrouped,            kNone},
+    {NAMED(NumSubgroups),         Type::I32,  1, kGrouped,            kNone},
     {NAMED(VertexIndex),          Type::I32,  1, kVertex,             kNone},
     {NAMED(InstanceIndex),        Type::I32,  1, kVertex,             kNone},
     {NAMED(BaseVertex),           Type::I32,  1, kVertex,             kNone},
     {NAMED(BaseInstance),         Type::I32,  1, kVertex,             kNone},
-    {NAMED(DrawIndex),            Type::I32,  1, kVertex,             kNone},
+    {NAMED(DrawIndex),            Type::I32,  1, kVertex | kMeshing,  kNone},
     {NAMED(ViewIndex),            Type::I32,  1, kGraphics,           kNone},
     {NAMED(Position),             Type::F32,  4, kNone,               kLast},
     {NAMED(PointSize),            Type::F32,  1, kNone,               kLast},
@@ -73,6 +74,10 @@ constexpr Row kRows[] = {
     {NAMED(SampleMask),           Type::I32,  1, kFragment,           kFragment},
     {NAMED(FragDepth),            Type::F32,  1, kNone,               kFragment},
     {spv::BuiltIn::FragStencilRefEXT, ir::BuiltIn::FragStencilRef, Type::I32, 1, kNone, kFragment},
+    {spv::BuiltIn::PrimitivePointIndicesEXT, ir::BuiltIn::PrimitiveIndices, Type::I32, 1, kNone, kNone},
+    {spv::BuiltIn::PrimitiveLineIndicesEXT, ir::BuiltIn::PrimitiveIndices, Type::I32, 2, kNone, kNone},
+    {spv::BuiltIn::PrimitiveTriangleIndicesEXT, ir::BuiltIn::PrimitiveIndices, Type::I32, 3, kNone, kNone},
+    {spv::BuiltIn::CullPrimitiveEXT, ir::BuiltIn::CullPrimitive, Type::Bool, 1, kNone, kNone},
 };
 #undef NAMED
 // clang-format on

@@ -1,5 +1,6 @@
 #include "jit/frontend/interface/interface.h"
 
+#include "jit/frontend/checks/checks.h"
 #include "jit/frontend/interface/built_ins.h"
 #include "jit/frontend/memory/globals.h"
 #include "jit/ir/varyings.h"
@@ -28,8 +29,8 @@ class InputVariable : public Variable {
   Value readSlot(const Slot& slot, std::optional<ir::Position> position, const ir::Values& operands) {
     if (slot.builtIn) return readBuiltIn(context_, *slot.builtIn, slot.place.slot);
     require(context_.shader.stage == Stage::Vertex || context_.shader.stage == Stage::Fragment,
-            isGraphicsStage(context_.shader.stage) ? "an input of this stage must be an array, by vertex"
-                                                   : "this stage has no inputs but built-ins");
+            context_.shader.stage < Stage::Fragment ? "an input of this stage must be an array, by vertex"
+                                                    : "this stage has no inputs but built-ins");
     require(slot.place.slot < ir::kSlotCount, "only a tessellation shader has inputs for a patch");
     const bool isMoved = position && slot.place.interpolation != ir::Interpolation::Flat;
     return fromWords(context_.b, slot, [&](uint32_t step, Type type) {
@@ -44,7 +45,8 @@ class InputVariable : public Variable {
   Slots slots_;
 };
 
-/// An input or output of a whole primitive: an array with an element for each vertex, or a variable of a patch.
+/// An input or output of a whole primitive: an array with an element for each vertex, or a variable of a patch. To
+/// this, the primitives of a mesh are vertices too.
 class PrimitiveVariable : public Variable {
  public:
   /// The slots are those of one vertex.
@@ -96,9 +98,30 @@ class PrimitiveVariable : public Variable {
   Value vertex_ = nullptr;
 };
 
+/// An output of a mesh shader in checking mode.
+class CheckedMeshVariable : public PrimitiveVariable {
+ public:
+  CheckedMeshVariable(Context& context, const Slots& slots)
+      : PrimitiveVariable(context, slots, true, false), context_(context), firstSlot_(varyingOf(slots.at(0).at(0))) {}
+
+  void chooseVertex(Value element) override {
+    if (element) checkMeshElement(context_, {context_.b, element}, ir::isPrimitiveSlot(firstSlot_));
+    PrimitiveVariable::chooseVertex(element);
+  }
+
+  void write(uint64_t leaf, UInt index, Value value) override {
+    if (firstSlot_ == ir::kCornerSlot && value->type == Type::I32) checkCorner(context_, {context_.b, value});
+    PrimitiveVariable::write(leaf, index, value);
+  }
+
+ private:
+  Context& context_;
+  uint32_t firstSlot_;
+};
+
 void writeSlot(Context& context, const Slot& slot, Value value) {
   if (slot.builtIn) return writeBuiltIn(context, *slot.builtIn, slot.place.slot, value);
-  require(isGraphicsStage(context.shader.stage), "this stage has no outputs");
+  require(context.shader.stage <= Stage::Fragment, "this stage has no outputs");
   require(slot.place.slot < ir::kSlotCount, "only a tessellation control shader has outputs for a patch");
   uint32_t next = slot.place.slot;
   for (Value word : toWords(context.b, slot, value)) context.b.emit(Op::Output, Type::Void, {word}, next++);
@@ -127,8 +150,8 @@ class EmittedVariable : public PrivateVariable {
 bool isPerVertex(const Context& context, Id variable, const DataType& type, bool isInput) {
   const Stage stage = context.shader.stage;
   const bool seesPrimitive = stage == Stage::TessellationEvaluation || stage == Stage::Geometry;
-  return (stage == Stage::TessellationControl || (seesPrimitive && isInput)) && type.kind == DataType::Array &&
-         !isPerPatch(context.module, variable, type);
+  const bool hasArrays = stage == Stage::TessellationControl || (isInput ? seesPrimitive : stage == Stage::Mesh);
+  return hasArrays && type.kind == DataType::Array && !isPerPatch(context.module, variable, type);
 }
 
 bool needsSampleShading(const Slots& slots) {
@@ -163,6 +186,11 @@ Variable& Interface::makeVariable(const Instruction& declaration, const DataType
   const Stage stage = context_.shader.stage;
   const bool perVertex = isPerVertex(context_, declaration.result, type, isInput);
   Slots slots = assignSlots(context_, declaration, perVertex ? *type.element : type);
+  if (stage == Stage::Mesh && !isInput) {
+    require(perVertex && !slots.empty() && !slots[0].empty(),
+            "an output of this stage must be an array, by vertex or by primitive");
+    if (context_.source.checks) return context_.makeVariable<CheckedMeshVariable>(context_, slots);
+  }
   const bool hasPatches = stage == (isInput ? Stage::TessellationEvaluation : Stage::TessellationControl);
   if (perVertex || (hasPatches && isPerPatch(context_.module, declaration.result, type))) {
     return context_.makeVariable<PrimitiveVariable>(context_, std::move(slots), perVertex, isInput);

@@ -1,6 +1,6 @@
 // A stage's Input and Output variables. An input is read where the code loads it. An output is a private variable that
 // goes to its slots when the shader ends, or in a geometry shader at once. The invocations of a tessellation control
-// shader share their outputs.
+// shader or a mesh shader share their outputs.
 #pragma once
 
 #include "jit/frontend/interface/slots.h"

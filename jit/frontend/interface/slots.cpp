@@ -2,6 +2,7 @@
 
 #include "jit/abi/align.h"
 #include "jit/frontend/interface/built_ins.h"
+#include "jit/frontend/interface/mesh.h"
 #include "jit/frontend/module/size_limits.h"
 #include "jit/ir/varyings.h"
 
@@ -23,7 +24,10 @@ class SlotAssigner {
  public:
   SlotAssigner(Context& context, const Instruction& declaration, const DataType& type)
       : context_(context),
-        firstSlot_(isPerPatch(context.module, declaration.result, type) ? ir::kFirstPatchSlot : 0),
+        firstSlot_(isPerPatch(context.module, declaration.result, type) ||
+                           isPerPrimitive(context, declaration.result, type)
+                       ? ir::kFirstPatchSlot
+                       : 0),
         mayCapture_(context.shader.usesFeedback && declaration.as<spv::StorageClass>(0) == spv::StorageClass::Output) {
     checkLimit(std::max(type.nodes, type.leaves), 16 * kMaxLocations, "the number of parts in an input or output");
     slots_.resize(type.leaves);
@@ -164,6 +168,7 @@ uint32_t varyingOf(const Slot& slot) {
 
 ir::Values toWords(ir::Builder& b, const Slot& slot, Value value) {
   if (slot.type == Type::Void) return {};
+  if (slot.type == Type::Bool) return {toStored(b, value)};
   if (wordsOf(slot) == 1) {
     return {isFloat(slot.type) ? b.emit(Op::FConvert, Type::F32, {value}) : b.resize(Type::I32, value, slot.isSigned)};
   }
@@ -173,6 +178,7 @@ ir::Values toWords(ir::Builder& b, const Slot& slot, Value value) {
 
 Value fromWords(ir::Builder& b, const Slot& slot, const std::function<Value(uint32_t, Type)>& word) {
   if (slot.type == Type::Void) return b.i32(0);
+  if (slot.type == Type::Bool) return fromStored(b, slot.type, word(0, Type::I32));
   if (wordsOf(slot) == 1) {
     return isFloat(slot.type) ? b.emit(Op::FConvert, slot.type, {word(0, Type::F32)})
                               : b.resize(slot.type, word(0, Type::I32));

@@ -1,5 +1,6 @@
 #include "jit/frontend/memory/globals.h"
 
+#include "jit/frontend/interface/mesh.h"
 #include "jit/frontend/memory/heaps.h"
 #include "jit/frontend/memory/pointers.h"
 #include "jit/frontend/memory/shared_memory.h"
@@ -63,7 +64,7 @@ void declareGlobals(Context& context) {
     within(declaration, [&] {
       const auto storage = declaration.as<StorageClass>(0);
       if (storage == StorageClass::Private) privates.push_back(&declaration);
-      if (storage == StorageClass::Workgroup && context.shader.stage == ir::Stage::Compute) {
+      if (storage == StorageClass::Workgroup && hasWorkgroups(context.shader.stage)) {
         shared.push_back(&declaration);
       }
     });
@@ -96,9 +97,12 @@ Object initializedPointer(Context& context, const Instruction& declaration, Vari
   if (declaration.operands.size() < 2) return pointer;
   // Variables start as zeros anyway, but an output counts only if something writes it.
   const bool isZero = context.module.definition(declaration.word(1)).opcode == spv::Op::OpConstantNull;
-  if (!isZero || pointer.type->storage == StorageClass::Output) {
-    store(context, pointer, context.object(declaration.word(1)));
-  }
+  const bool isOutput = pointer.type->storage == StorageClass::Output;
+  const bool isOfMesh = isOutput && context.shader.stage == ir::Stage::Mesh;
+  if (isZero && (!isOutput || isOfMesh)) return pointer;
+  store(context, pointer, context.object(declaration.word(1)));
+  // Or a later batch would undo what an earlier one has written.
+  if (isOfMesh) context.b.emit(ir::Op::Barrier);
   return pointer;
 }
 
@@ -116,6 +120,7 @@ Object resourcePointer(Context& context, const Instruction& declaration) {
       return memoryPointer(context, declaration,
                            {b.emit(ir::Op::PushBase), b.i32(abi::kMaxPushConstantBytes), {ir::Space::Constant}}, 0);
     case StorageClass::ShaderRecordBufferKHR: return shaderRecordPointer(context, declaration);
+    case StorageClass::TaskPayloadWorkgroupEXT: return payloadPointer(context, declaration);
     case StorageClass::Input:
     case StorageClass::Output: malformed("it is used, but the entry point's interface does not list it");
     default: unsupported("this storage class, in this stage,");

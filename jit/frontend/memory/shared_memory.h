@@ -1,4 +1,4 @@
-// Places a compute shader's Workgroup variables in one range of memory.
+// Places a shader's Workgroup variables in one range of memory.
 #pragma once
 
 #include "jit/frontend/context.h"

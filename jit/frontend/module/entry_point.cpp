@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "jit/abi/mesh.h"
 #include "jit/frontend/module/size_limits.h"
 
 namespace lanewise::frontend {
@@ -18,6 +19,8 @@ constexpr StageName kStages[] = {
     {spv::ExecutionModel::TessellationEvaluation, ir::Stage::TessellationEvaluation, "tessellation evaluation"},
     {spv::ExecutionModel::Geometry, ir::Stage::Geometry, "geometry"},
     {spv::ExecutionModel::Fragment, ir::Stage::Fragment, "fragment"},
+    {spv::ExecutionModel::TaskEXT, ir::Stage::Task, "task"},
+    {spv::ExecutionModel::MeshEXT, ir::Stage::Mesh, "mesh"},
     {spv::ExecutionModel::GLCompute, ir::Stage::Compute, "compute"},
     {spv::ExecutionModel::RayGenerationKHR, ir::Stage::RayGeneration, "ray generation"},
     {spv::ExecutionModel::IntersectionKHR, ir::Stage::Intersection, "intersection"},
@@ -49,7 +52,10 @@ void applyPrimitiveMode(ir::Shader& shader, const Instruction& mode) {
     case Xfb: shader.usesFeedback = true; break;
     case Invocations: shader.invocations = std::max(mode.word(2), 1U); break;
     case OutputVertices: shader.outputVertices = mode.word(2); break;
+    case OutputPrimitivesEXT: shader.outputPrimitives = mode.word(2); break;
+    case OutputLinesEXT:
     case OutputLineStrip: shader.outputCorners = 2; break;
+    case OutputTrianglesEXT:
     case OutputTriangleStrip: shader.outputCorners = 3; break;
     case Triangles: tessellation.domain = ir::Domain::Triangles; break;
     case Quads: tessellation.domain = ir::Domain::Quads; break;
@@ -130,7 +136,6 @@ std::string describeShader(const Module& module, const EntryPoint& entry, const 
 }
 
 void readExecutionModes(Context& context, const EntryPoint& entry) {
-  using enum ir::Stage;
   if (!entry.stage) unsupported(fmt::format("the stage of the {}", describe(entry.stage, entry.name)));
   context.shader.stage = *entry.stage;
   context.shader.name = entry.name;
@@ -139,7 +144,10 @@ void readExecutionModes(Context& context, const EntryPoint& entry) {
       if (mode->word(0) == entry.function) applyMode(context, *mode);
     });
   }
-  if (entry.stage == Compute) settleWorkgroupSize(context);
+  if (hasWorkgroups(*entry.stage)) settleWorkgroupSize(context);
+  if (entry.stage != ir::Stage::Mesh) return;
+  checkLimit(context.shader.outputVertices, abi::kMaxMeshVertices, "the number of a mesh's vertices");
+  checkLimit(context.shader.outputPrimitives, abi::kMaxMeshPrimitives, "the number of a mesh's primitives");
 }
 
 }  // namespace lanewise::frontend

@@ -128,7 +128,7 @@ void controlBarrier(Site& s) {
     s.context.observeSubgroups();
     return fence(s, access);
   }
-  if (s.context.shader.stage != ir::Stage::TessellationControl) s.context.requireStage(ir::Stage::Compute);
+  if (!hasWorkgroups(s.context.shader.stage)) s.context.requireStage(ir::Stage::TessellationControl);
   const bool ordersThreads = access.scope == ir::SyncScope::Device;
   if (ordersThreads && releases(access.order)) emitFence(s, Order::Release, access.scope);
   s.b.emit(ir::Op::Barrier);

@@ -1,4 +1,4 @@
-// What fragment shaders do: derivatives, which compute shaders may take too, interpolation and helper invocations.
+// What fragment shaders do: derivatives, which workgroups may take too, interpolation and helper invocations.
 #include "jit/frontend/interface/interface.h"
 #include "jit/frontend/rules/rule.h"
 #include "jit/ir/math.h"

@@ -16,10 +16,12 @@ constexpr float kSubPixel = 1.0F / abi::kSubPixels;
 }  // namespace
 
 Value FragmentInputs::flat(uint32_t varying) const {
+  if (isOfPrimitive(varying)) return pixel_.meshField(Type::F32, linkage_.mesh->primitive.offsetOf(varying));
   return pixel_.vertexField(Type::F32, 0, linkage_.offsetOf(varying));
 }
 
 Float FragmentInputs::interpolate(uint32_t varying, Interpolation interpolation, PixelOffset at) const {
+  if (isOfPrimitive(varying)) return {b, flat(varying)};
   const auto valueAt = [&](unsigned vertex, uint32_t of) {
     return Float(b, pixel_.vertexField(Type::F32, vertex, linkage_.offsetOf(of)));
   };
@@ -69,6 +71,11 @@ Float FragmentInputs::pointCoord(unsigned component) const {
   return (component == 0 ? at.x : at.y) / toFloat(cornerX(1) - cornerX(0));
 }
 
+Value FragmentInputs::primitiveId() const {
+  if (!linkage_.mesh) return pixel_.primitiveField(Type::I32, offsetof(Primitive, id));
+  return isOfPrimitive(kPrimitiveIdSlot) ? b.bitcast(Type::I32, flat(kPrimitiveIdSlot)) : b.i32(0);
+}
+
 Value FragmentInputs::builtIn(BuiltInSlot slot) const {
   if (const auto varying = varyingOf(slot)) return interpolate(*varying, Interpolation::Smooth, pixel_.center());
   switch (slot.builtIn) {
@@ -78,7 +85,7 @@ Value FragmentInputs::builtIn(BuiltInSlot slot) const {
     case BuiltIn::SampleId: return samples_[0].index;
     case BuiltIn::SamplePosition: return (slot.component == 0 ? shadingPosition().x : shadingPosition().y) * kSubPixel;
     case BuiltIn::SampleMask: return slot.component == 0 ? coverageMask().value() : b.i32(0);
-    case BuiltIn::PrimitiveId: return pixel_.primitiveField(Type::I32, offsetof(Primitive, id));
+    case BuiltIn::PrimitiveId: return primitiveId();
     case BuiltIn::ViewportIndex: return pixel_.flags() >> Primitive::kViewportShift & 0xFF;
     case BuiltIn::Layer: return pixel_.flags() >> Primitive::kLayerShift;
     case BuiltIn::ViewIndex: return argumentField(b, Type::I32, offsetof(abi::FragmentArguments, viewIndex));

@@ -23,12 +23,14 @@ class FragmentInputs {
   /// The centre of a pixel that is covered wholly or not at all, and otherwise its first covered sample.
   PixelOffset centroid() const;
 
-  /// The provoking vertex's word, as an f32.
+  /// The word of a mesh's primitive or else of the provoking vertex, as an f32.
   ir::Value flat(uint32_t varying) const;
   ir::Float interpolate(uint32_t varying, ir::Interpolation interpolation, PixelOffset at) const;
   ir::Value builtIn(ir::BuiltInSlot slot) const;
 
  private:
+  bool isOfPrimitive(uint32_t varying) const { return linkage_.mesh && linkage_.mesh->primitive.carries(varying); }
+  ir::Value primitiveId() const;
   ir::Float fragCoord(unsigned component) const;
   ir::Float pointCoord(unsigned component) const;
   ir::UInt coverageMask() const;

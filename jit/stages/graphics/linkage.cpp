@@ -4,6 +4,7 @@
 
 #include "jit/abi/primitive_stages.h"
 #include "jit/ir/error.h"
+#include "jit/stages/graphics/mesh.h"
 
 namespace lanewise::stages {
 
@@ -70,12 +71,20 @@ Linkage::Linkage(const PerStage<const Shader*>& shaders) {
   const Shader* control = shaders[Stage::TessellationControl];
   const Shader* evaluation = shaders[Stage::TessellationEvaluation];
   const Shader* emitter = shaders[Stage::Geometry];
-  if (!shaders[Stage::Vertex]) throw InputError("a graphics pipeline needs a vertex shader");
+  fragment = ShaderUsage(*shaders[Stage::Fragment]);
+  if (shaders[Stage::Mesh]) {
+    if (shaders[Stage::Vertex] || control || evaluation || emitter)
+      throw InputError("a graphics pipeline with a mesh shader takes no vertex, tessellation or geometry shader");
+    mesh = linkMesh(shaders[Stage::Task], *shaders[Stage::Mesh], fragment.inputs);
+    carried = fragment.inputs & ~mesh->primitive.carried;
+    return;
+  }
+  if (shaders[Stage::Task]) throw InputError("a graphics pipeline with a task shader needs a mesh shader");
+  if (!shaders[Stage::Vertex]) throw InputError("a graphics pipeline needs a vertex shader or a mesh shader");
   if (!control != !evaluation) throw InputError("a graphics pipeline takes both tessellation shaders, or neither");
   vertex = ShaderUsage(*shaders[Stage::Vertex]);
   if (control) tessellation = linkTessellation(*control, *evaluation);
   if (emitter) geometry = linkGeometry(*emitter);
-  fragment = ShaderUsage(*shaders[Stage::Fragment]);
 
   const auto& captures = (emitter ? emitter : evaluation ? evaluation : shaders[Stage::Vertex])->captures;
   carried = fragment.inputs;

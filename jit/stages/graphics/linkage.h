@@ -47,6 +47,38 @@ struct GeometryLinkage {
   bool operator==(const GeometryLinkage&) const = default;
 };
 
+/// A mesh kernel's outputs for vertices, or those for primitives. Each has a row of words, in which element i of the
+/// call's workgroup g is at `g * length + i`. So lanes that write neighbouring elements store whole vectors.
+struct MeshRows {
+  static constexpr uint32_t kNoSlot = ir::kVaryingCount;
+
+  /// In words, from abi::MeshArguments::outputs.
+  uint32_t startOf(size_t row) const { return start + row * stride; }
+  uint32_t end() const { return startOf(slots.size()); }
+
+  std::vector<uint32_t> slots;  ///< By row. The first are the words of a record, with its padding.
+  uint32_t length = 0;          ///< The most elements of one workgroup.
+  uint32_t start = 0;
+  uint32_t stride = 0;
+  bool operator==(const MeshRows&) const = default;
+};
+
+struct MeshLinkage {
+  /// Set-up and the fragment shader find this record through abi::Primitive::id.
+  RecordLayout primitive;
+  std::optional<ShaderUsage> task;
+  ShaderUsage shader;
+  uint32_t taskInvocations = 0;
+  uint32_t invocations = 1;
+  uint32_t corners = 1;
+  uint32_t payloadBytes = 0;            ///< From one task's payload to the next.
+  uint32_t groupsPerCall = 1;           ///< Of the mesh kernel, at most.
+  MeshRows vertices;                    ///< After the record come the `rasterOutputs`.
+  MeshRows primitives;                  ///< After the record come the corners, and CullPrimitive if it is written.
+  std::vector<uint32_t> rasterOutputs;  ///< Each is an abi::VertexOutput.
+  bool operator==(const MeshLinkage&) const = default;
+};
+
 /// What transform feedback copies from a vertex's record to one buffer.
 struct FeedbackLayout {
   struct Copy {
@@ -71,10 +103,12 @@ struct Linkage : RecordLayout {
   /// Whether a stage between the vertex shader and the rasterizer takes whole primitives.
   bool amplifies() const { return tessellation || geometry; }
   const ShaderUsage& last() const {
+    if (mesh) return mesh->shader;
     return geometry ? geometry->shader : tessellation ? tessellation->evaluation : vertex;
   }
   /// Whether any shader before the rasterizer has this property.
   bool anyBeforeRaster(bool ShaderUsage::* property) const {
+    if (mesh) return mesh->shader.*property || (mesh->task && *mesh->task.*property);
     return vertex.*property || (geometry && geometry->shader.*property) ||
            (tessellation && (tessellation->control.*property || tessellation->evaluation.*property));
   }
@@ -84,6 +118,7 @@ struct Linkage : RecordLayout {
   ShaderUsage vertex;
   std::optional<TessellationLinkage> tessellation;
   std::optional<GeometryLinkage> geometry;
+  std::optional<MeshLinkage> mesh;  ///< It replaces the three above.
   ShaderUsage fragment;
   std::array<FeedbackLayout, ir::kMaxFeedbackBuffers> feedback;
   bool operator==(const Linkage&) const = default;

@@ -53,6 +53,10 @@ Value Pixel::vertexField(Type type, unsigned vertex, uint32_t offset) const {
   return loadGeometry(type, record + offset);
 }
 
+Value Pixel::meshField(Type type, uint32_t offset) const {
+  return loadGeometry(type, UInt(builder(), primitiveField(Type::I32, offsetof(Primitive, id))) + offset);
+}
+
 Value Pixel::constant(Type type, size_t offset) const {
   return loadField(builder(), type, argumentField(builder(), Type::I64, offsetof(FragmentArguments, constants)),
                    offset);

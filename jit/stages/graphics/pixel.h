@@ -41,6 +41,8 @@ class Pixel {
   /// A field of the abi::Primitive, a word of one of its vertices' records, and a field of the abi::FragmentConstants.
   ir::Value primitiveField(ir::Type type, size_t offset) const;
   ir::Value vertexField(ir::Type type, unsigned vertex, uint32_t offset) const;
+  /// A word of the record that a mesh shader has made for the primitive.
+  ir::Value meshField(ir::Type type, uint32_t offset) const;
   ir::Value constant(ir::Type type, size_t offset) const;
   ir::UInt flags() const { return {builder(), primitiveField(ir::Type::I32, offsetof(abi::Primitive, flags))}; }
   ir::Bool isBackFacing() const { return (flags() & abi::Primitive::kBackFacing) != 0; }

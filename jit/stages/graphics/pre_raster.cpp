@@ -9,25 +9,6 @@ using namespace ir;
 using abi::ShadedVertices;
 using abi::StageArguments;
 
-namespace {
-
-std::map<uint32_t, uint32_t> rowsOf(const ShaderUsage& shader) {
-  std::map<uint32_t, uint32_t> rows;
-  const auto add = [&](BuiltIn builtIn, uint32_t firstRow, uint32_t count) {
-    for (uint32_t i = 0; i < count && shader.writes(builtIn); ++i) rows[firstRow + i] = *slotOf({builtIn, i});
-  };
-  add(BuiltIn::Position, abi::kClipX, 4);
-  add(BuiltIn::PointSize, abi::kPointSize, 1);
-  add(BuiltIn::Layer, abi::kLayer, 1);
-  add(BuiltIn::ViewportIndex, abi::kViewport, 1);
-  add(BuiltIn::PrimitiveId, abi::kPrimitiveId, 1);
-  add(BuiltIn::ClipDistance, abi::kFirstDistance, shader.clipDistances);
-  add(BuiltIn::CullDistance, abi::kFirstDistance + shader.clipDistances, shader.cullDistances);
-  return rows;
-}
-
-}  // namespace
-
 PreRasterStage::PreRasterStage(const StageSource& source, Builder& builder)
     : ResourceLowering(source.shader.function, builder, source.layout,
                        argumentField(builder, Type::I64, offsetof(StageArguments, bindings))),
@@ -35,7 +16,7 @@ PreRasterStage::PreRasterStage(const StageSource& source, Builder& builder)
       layout_(linkage.recordsOf(source.shader.stage)) {
   specializeOn(source.images);
   const bool isLast = &layout_ == &linkage;
-  if (isLast) rows_ = rowsOf(linkage.last());
+  if (isLast) rows_ = linkage.last().rasterOutputs();
   for (const auto& [row, varying] : rows_) outputs_.try_emplace(varying, b, Type::I32);
   for (uint32_t varying = 0; varying < kVaryingCount; ++varying) {
     if (layout_.carries(varying)) outputs_.try_emplace(varying, b, Type::I32);

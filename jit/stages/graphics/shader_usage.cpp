@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "jit/abi/graphics_state.h"
+#include "jit/abi/graphics.h"
 #include "jit/abi/heaps.h"
 #include "jit/ir/error.h"
 #include "jit/stages/image/instruction.h"
@@ -28,14 +28,43 @@ ShaderUsage::ShaderUsage(const Shader& shader)
     : earlyFragmentTests(shader.earlyFragmentTests),
       runsPerSample(shader.runsPerSample),
       interlocks(shader.interlocks) {
-  if (shader.clipDistances + shader.cullDistances > abi::kMaxDistances) {
-    throw InputError(fmt::format("the shader has more than {} clip and cull distances", abi::kMaxDistances));
-  }
   usesSubgroups = shader.subgroupSize != 0;
   usesOtherLanes = usesSubgroups && shader.stage != Stage::Fragment;
   forEachInst(shader.function.root(), [&](const Inst* inst) { note(shader.function, *inst); });
   if (writes(BuiltIn::ClipDistance)) clipDistances = shader.clipDistances;
   if (writes(BuiltIn::CullDistance)) cullDistances = shader.cullDistances;
+  if (shader.stage == Stage::Mesh) noteMeshBuiltIns();
+  if (std::max(shader.clipDistances + shader.cullDistances, clipDistances + cullDistances) > abi::kMaxDistances) {
+    throw InputError(fmt::format("the shader has more than {} clip and cull distances", abi::kMaxDistances));
+  }
+}
+
+/// A mesh shader stores to their slots.
+void ShaderUsage::noteMeshBuiltIns() {
+  const auto lengthOf = [&](BuiltIn builtIn, uint32_t length) {
+    while (length != 0 && !outputs[*slotOf({builtIn, length - 1})]) --length;
+    if (length != 0) builtInsWritten |= uint64_t{1} << static_cast<uint32_t>(builtIn);
+    return length;
+  };
+  lengthOf(BuiltIn::Position, 4);
+  for (const BuiltIn builtIn : {BuiltIn::PointSize, BuiltIn::Layer, BuiltIn::ViewportIndex}) lengthOf(builtIn, 1);
+  clipDistances = lengthOf(BuiltIn::ClipDistance, abi::kMaxDistances);
+  cullDistances = lengthOf(BuiltIn::CullDistance, abi::kMaxDistances);
+}
+
+std::map<uint32_t, uint32_t> ShaderUsage::rasterOutputs() const {
+  std::map<uint32_t, uint32_t> rows;
+  const auto add = [&](BuiltIn builtIn, uint32_t firstRow, uint32_t count) {
+    for (uint32_t i = 0; i < count && writes(builtIn); ++i) rows[firstRow + i] = *slotOf({builtIn, i});
+  };
+  add(BuiltIn::Position, abi::kClipX, 4);
+  add(BuiltIn::PointSize, abi::kPointSize, 1);
+  add(BuiltIn::Layer, abi::kLayer, 1);
+  add(BuiltIn::ViewportIndex, abi::kViewport, 1);
+  add(BuiltIn::PrimitiveId, abi::kPrimitiveId, 1);
+  add(BuiltIn::ClipDistance, abi::kFirstDistance, clipDistances);
+  add(BuiltIn::CullDistance, abi::kFirstDistance + clipDistances, cullDistances);
+  return rows;
 }
 
 bool ShaderUsage::usesInputAt(uint32_t location) const { return hasLocation(inputs, location); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <map>
 #include <optional>
 
 #include "jit/ir/varyings.h"
@@ -25,6 +26,8 @@ struct ShaderUsage {
   explicit ShaderUsage(const ir::Shader& shader);
 
   bool writes(ir::BuiltIn builtIn) const { return (builtInsWritten >> static_cast<uint32_t>(builtIn) & 1) != 0; }
+  /// The varying that goes to each abi::VertexOutput that the shader writes.
+  std::map<uint32_t, uint32_t> rasterOutputs() const;
   bool usesInputAt(uint32_t location) const;
   bool usesOutputAt(uint32_t location) const;
   /// Whether running an invocation that nobody asked for could be noticed.
@@ -33,7 +36,7 @@ struct ShaderUsage {
 
   Varyings inputs;
   Varyings outputs;
-  Varyings outputsRead;  ///< By a tessellation control shader.
+  Varyings outputsRead;  ///< By a tessellation control shader or a mesh shader.
   uint64_t builtInsWritten = 0;
   uint32_t clipDistances = 0;
   uint32_t cullDistances = 0;
@@ -52,6 +55,7 @@ struct ShaderUsage {
 
  private:
   void note(const ir::Function& function, const ir::Inst& inst);
+  void noteMeshBuiltIns();
 };
 
 }  // namespace lanewise::stages

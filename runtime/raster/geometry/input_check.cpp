@@ -30,6 +30,7 @@ void checkAttributes(const stages::VertexKey& key) {
 }  // namespace
 
 void checkVertexInput(const DrawState& state) {
+  if (state.program->linkage().mesh) return;
   checkTopology(state);
   checkAttributes(vertexKeyOf(state));
 }

@@ -14,12 +14,15 @@ static_assert(3 * kMaxChunkPrimitives + ir::kMaxWidth + kListOverrun <= abi::kMa
 struct Meshlet {
   explicit Meshlet(Bins& bins) : arena(bins.arena()), records(bins.arena()), binner(bins) {}
 
-  /// The bits of an integer output, or 0 if the shader does not write it.
-  [[gnu::always_inline]] uint32_t integerOutput(bool isWritten, abi::VertexOutput output, uint32_t vertex) const {
-    return isWritten ? std::bit_cast<uint32_t>(vertices.outputs[output][vertex]) : 0;
+  /// The layer or the viewport that the shader gives a primitive with this provoking vertex, or 0 if it gives none.
+  [[gnu::always_inline]] uint32_t chosen(ir::BuiltIn builtIn, uint32_t primitive, uint32_t vertex) const {
+    if (!state->shader->writes(builtIn)) return 0;
+    const bool isLayer = builtIn == ir::BuiltIn::Layer;
+    if (state->meshPlaces) return arena.at<uint32_t>(ids[primitive] + (*state->meshPlaces)[isLayer ? 0 : 1]);
+    return std::bit_cast<uint32_t>(vertices.outputs[isLayer ? abi::kLayer : abi::kViewport][vertex]);
   }
-  [[gnu::always_inline]] uint32_t layerOf(uint32_t vertex) const {
-    return std::min(integerOutput(state->shader->writes(ir::BuiltIn::Layer), abi::kLayer, vertex), kMaxLayers - 1);
+  [[gnu::always_inline]] uint32_t layerOf(uint32_t primitive, uint32_t vertex) const {
+    return std::min(chosen(ir::BuiltIn::Layer, primitive, vertex), kMaxLayers - 1);
   }
   [[gnu::always_inline]] uint32_t binLayerOf(uint32_t layer) const { return view ? *view : std::min(layer, lastLayer); }
   /// Gives room to write `written` primitives, of which the first `kept` stay.
@@ -33,7 +36,7 @@ struct Meshlet {
   alignas(64) std::array<WindowVertex, abi::kMaxShadedVertices> window;
   /// Places in `vertices`: one, two or three for each primitive.
   std::array<uint32_t, 3 * (kMaxChunkPrimitives + kListOverrun)> corners;
-  std::array<uint32_t, kMaxChunkPrimitives + kListOverrun> ids;
+  std::array<uint32_t, kMaxChunkPrimitives + kListOverrun> ids;  ///< As abi::Primitive::id.
   uint32_t vertexCount = 0;
   uint32_t primitiveCount = 0;
 

@@ -34,6 +34,13 @@ bool Outlet::admitMeshlet() {
   return !meshletsBinned_;
 }
 
+uint32_t Outlet::skipDrawn(uint32_t most, uint32_t length) {
+  if (meshlets_ >= chunk_.meshletsDrawn || !isRasterized()) return 0;
+  const uint64_t runs = std::min<uint64_t>(most, (chunk_.meshletsDrawn - meshlets_) / length);
+  meshlets_ += runs * length;
+  return runs;
+}
+
 void Outlet::sendClear(const Command& command) {
   if (!admitMeshlet()) return;
   const Clear& clear = *command.clear;
@@ -49,19 +56,19 @@ void Outlet::beginDraw(const Command& command) {
   meshlet.view = command.view;
 }
 
-std::byte* Outlet::beginVertices(uint32_t most) {
-  meshlet.varyings = varyings_.reserve(most * state().recordBytes);
+std::byte* Outlet::beginRecords(uint32_t mostBytes) {
+  meshlet.varyings = varyings_.reserve(mostBytes);
   meshlet.isVisible = false;
   return meshlet.arena.base() + meshlet.varyings;
 }
 
-void Outlet::endVertices() {
-  if (meshlet.isVisible) varyings_.advance(meshlet.vertexCount * state().recordBytes);
+void Outlet::endRecords(uint32_t bytes) {
+  if (meshlet.isVisible) varyings_.advance(bytes);
 }
 
 void Outlet::send(uint32_t stream, const PrimitiveList& primitives) {
   const uint32_t cornerCount = primitives.cornerCount;
-  const uint32_t most = std::min(kMaxChunkPrimitives, mostPrimitivesOver(bins_.grid()));
+  const uint32_t most = mostPrimitives();
   for (size_t first = 0; first < primitives.ids.size(); first += most) {
     meshlet.primitiveCount = std::min<size_t>(primitives.ids.size() - first, most);
     std::copy_n(&primitives.ids[first], meshlet.primitiveCount, meshlet.ids.data());
@@ -72,7 +79,6 @@ void Outlet::send(uint32_t stream, const PrimitiveList& primitives) {
   }
 }
 
-/// A primitive that clipping drops may be counted among those that come out of it.
 void Outlet::send(uint32_t stream, uint32_t cornerCount) {
   const GeometryState& draw = state();
   if (draw.queries.generated[stream] && !chunk_.isRepeated)
@@ -81,10 +87,21 @@ void Outlet::send(uint32_t stream, uint32_t cornerCount) {
     feedback_.add(draw, stream, meshlet.arena.base() + meshlet.varyings,
                   std::span(meshlet.corners).first(meshlet.primitiveCount * cornerCount), cornerCount);
   }
-  if (draw.raster.discard || stream != draw.raster.stream) return;
+  if (stream == draw.raster.stream) clip(cornerCount);
+}
+
+void Outlet::sendMeshes(uint32_t cornerCount) {
+  uint64_t* generated = state().queries.meshPrimitives;
+  if (generated && !chunk_.isRepeated) addTo(*generated, meshlet.primitiveCount);
+  clip(cornerCount);
+}
+
+/// A primitive that clipping drops may be counted among those that come out of it.
+void Outlet::clip(uint32_t cornerCount) {
+  if (state().raster.discard) return;
   count(kClippingInvocations, meshlet.primitiveCount);
   count(kClippingPrimitives, meshlet.primitiveCount);
-  if (draw.shader->writes(ir::BuiltIn::Position) && admitMeshlet()) setUp(cornerCount);
+  if (isRasterized() && admitMeshlet()) setUp(cornerCount);
 }
 
 void Outlet::setUp(uint32_t cornerCount) {

@@ -62,6 +62,16 @@ class Outlet {
   /// Whether nothing that the rest of the chunk makes would be used.
   bool isClosed() const { return meshletsBinned_ && chunk_.isRepeated; }
 
+  /// Whether what is sent from now on would be neither binned nor counted.
+  bool hasNoUse() const {
+    const Queries& queries = state().queries;
+    return meshletsBinned_ && (chunk_.isRepeated || !(queries.statistics || queries.meshPrimitives));
+  }
+  /// Passes over up to `most` runs of `length` meshlets that earlier segments have drawn, and gives their number.
+  uint32_t skipDrawn(uint32_t most, uint32_t length);
+  /// The most primitives that may be sent at once.
+  uint32_t mostPrimitives() const { return std::min(kMaxChunkPrimitives, mostPrimitivesOver(bins_.grid())); }
+
   abi::StageArguments arguments(std::byte* records) {
     return {command_->bindings, &meshlet.vertices, records, command_->view.value_or(0)};
   }
@@ -73,17 +83,24 @@ class Outlet {
   }
 
   /// Starts a new set of vertices in the meshlet, and gives room for their records.
-  std::byte* beginVertices(uint32_t most);
+  std::byte* beginVertices(uint32_t most) { return beginRecords(most * state().recordBytes); }
   /// Sends primitives of those vertices: the meshlet's own list, or another.
   void send(uint32_t stream, uint32_t cornerCount);
   void send(uint32_t stream, const PrimitiveList& primitives);
-  void endVertices();
+  void endVertices() { endRecords(meshlet.vertexCount * state().recordBytes); }
+
+  /// The same three for a mesh shader, whose primitives have records too.
+  std::byte* beginRecords(uint32_t mostBytes);
+  void sendMeshes(uint32_t cornerCount);
+  void endRecords(uint32_t bytes);
 
   Meshlet meshlet;
 
  private:
   /// Numbers the chunk's next meshlet, and says whether this segment bins it.
   bool admitMeshlet();
+  bool isRasterized() const { return !state().raster.discard && state().shader->writes(ir::BuiltIn::Position); }
+  void clip(uint32_t cornerCount);
   void setUp(uint32_t cornerCount);
 
   Bins& bins_;

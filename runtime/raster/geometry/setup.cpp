@@ -28,12 +28,12 @@ class Setup {
     isReversed_ = count == 2 && state_.raster.lastVertexProvokes;
     for (uint32_t i = 0; i < 3; ++i) vertices_[i] = corners[i >= count ? 0 : isReversed_ ? 1 - i : i];
 
-    const uint32_t chosen =
-        meshlet.integerOutput(state_.shader->writes(ir::BuiltIn::ViewportIndex), abi::kViewport, vertices_[0]);
+    const uint32_t chosen = meshlet.chosen(ir::BuiltIn::ViewportIndex, primitive, vertices_[0]);
     const uint32_t viewport = chosen < state_.viewports.size() ? chosen : 0;
     viewport_ = &state_.viewports[viewport];
     record_.state = meshlet.fragmentState + viewport;
-    record_.flags = viewport << Primitive::kViewportShift | meshlet.layerOf(vertices_[0]) << Primitive::kLayerShift;
+    record_.flags = viewport << Primitive::kViewportShift | meshlet.layerOf(primitive, vertices_[0])
+                                                                << Primitive::kLayerShift;
     record_.id = meshlet.ids[primitive];
     for (uint32_t i = 0; i < 3; ++i)
       record_.vertices[i].varyings = meshlet.varyings + vertices_[i] * state_.recordBytes;

@@ -32,6 +32,7 @@ abi::VertexBuffer bufferOf(const VertexBinding& binding) {
 }
 
 bool makesLineStrips(const stages::Linkage& linkage, Topology topology) {
+  if (linkage.mesh) return false;
   if (linkage.geometry) return linkage.geometry->corners == 2;
   return topology == Topology::LineStrip || topology == Topology::LineStripWithAdjacency;
 }
@@ -61,6 +62,10 @@ GeometryState::GeometryState(const DrawState& state, const Framebuffer& framebuf
       depthSteps(framebuffer.depthSteps()),
       sampleInset(insetOf(state.multisample, sampleCountOf(state, framebuffer))),
       queries(state.queries) {
+  if (linkage->mesh) {
+    const stages::RecordLayout& record = linkage->mesh->primitive;
+    meshPlaces = {record.offsetOf(ir::kLayerSlot), record.offsetOf(ir::kViewportSlot)};
+  }
   forEachAttributeRead(state, [&](uint32_t, const abi::VertexAttribute& attribute) {
     if (buffers.size() <= attribute.binding) buffers.resize(attribute.binding + 1);
     buffers[attribute.binding] = bufferOf(state.input.bindings[attribute.binding]);
@@ -94,7 +99,8 @@ stages::VertexKey vertexKeyOf(const DrawState& state) {
 
 bool rasterizesLines(const DrawState& state) {
   const stages::Linkage& linkage = state.program->linkage();
-  const uint32_t corners = linkage.geometry       ? linkage.geometry->corners
+  const uint32_t corners = linkage.mesh           ? linkage.mesh->corners
+                           : linkage.geometry     ? linkage.geometry->corners
                            : linkage.tessellation ? cornersOf(linkage.tessellation->modes)
                                                   : cornersOf(state.input.topology);
   return corners == 2 || (corners == 3 && state.raster.polygonMode == PolygonMode::Line);

@@ -36,6 +36,8 @@ struct GeometryState {
   uint32_t depthSteps;
   int32_t sampleInset;  ///< No sample is nearer to a side of its pixel, in sub-pixels.
   Queries queries;
+  /// With a mesh shader, where a primitive's own record has its layer and its viewport.
+  std::optional<std::array<uint32_t, 2>> meshPlaces;
 };
 
 /// A primitive that stages may turn into many takes up two to this power of a draw list's slots, so that chunks stay

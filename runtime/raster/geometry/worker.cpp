@@ -17,6 +17,10 @@ ChunkOutcome GeometryWorker::runChunk(const Chunk& chunk, exec::Worker& worker) 
 
 void GeometryWorker::runDraw(const Command& command, uint64_t firstSlot, uint64_t endSlot) {
   outlet_.beginDraw(command);
+  if (command.kernels.mesh) {
+    if (!meshes_) meshes_ = std::make_unique<MeshStage>(outlet_, routines_);
+    return meshes_->run(firstSlot, endSlot);
+  }
   // A slot of the assembly belongs to the chunk that has the first of its slots in the draw list.
   const uint32_t shift = slotShiftOf(*command.geometry->linkage);
   const auto inAssembly = [&](uint64_t slot) { return (slot + (1U << shift) - 1) >> shift; };

@@ -2,6 +2,7 @@
 // through the stages that the draw has.
 #pragma once
 
+#include "runtime/raster/geometry/mesh_stage.h"
 #include "runtime/raster/geometry/tessellation_stage.h"
 
 namespace lanewise::raster {
@@ -53,6 +54,7 @@ class GeometryWorker {
     std::vector<uint32_t> ids;
   };
   std::unique_ptr<Amplifiers> amplifiers_;
+  std::unique_ptr<MeshStage> meshes_;  ///< Likewise.
   StageRecords records_;
 };
 

@@ -65,6 +65,8 @@ struct Routines {
   void (*count)(uint32_t first, uint32_t step, uint32_t size, uint32_t* target);
   void (*add)(const uint32_t* source, uint32_t size, uint32_t amount, uint32_t* target);
   Extremes (*extremes)(const uint32_t* words, uint32_t size);
+  /// Makes records of `words` words, a multiple of four, from as many rows. It writes up to kListOverrun records more.
+  void (*interleave)(const uint32_t* rows, uint32_t rowStride, uint32_t words, uint32_t size, std::byte* records);
 
   /// Culls and bins the triangles of a meshlet that has one viewport and fills its polygons.
   void (*setUpTriangles)(Meshlet& meshlet);

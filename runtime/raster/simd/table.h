@@ -22,6 +22,7 @@ constexpr Routines kRoutines{
     .count = count,
     .add = add,
     .extremes = extremes,
+    .interleave = interleave,
     .setUpTriangles = setUpTriangles,
     .rasterize = std::array{kRasterizers<1>, kRasterizers<2>, kRasterizers<4>, kRasterizers<8>},
     .loadQuadRows = kMoves<false>,

@@ -175,7 +175,7 @@ inline uint32_t finishRecord(const Meshlet& meshlet, uint32_t triangle, abi::Pri
     record.depth.origin +=
         depthBiasOf(*meshlet.state, record.depth, std::max(std::max(depthAt(0), depthAt(1)), depthAt(2)));
   }
-  const uint32_t layer = meshlet.layerOf(corners[0]);
+  const uint32_t layer = meshlet.layerOf(triangle, corners[0]);
   record.flags |= layer << abi::Primitive::kLayerShift;
   return meshlet.binLayerOf(layer);
 }

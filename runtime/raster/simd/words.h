@@ -34,6 +34,15 @@ inline Extremes extremes(const uint32_t* words, uint32_t size) {
   return found;
 }
 
+inline void interleave(const uint32_t* rows, uint32_t rowStride, uint32_t words, uint32_t size, std::byte* records) {
+  for (size_t word = 0; word < words; word += 4) {
+    for (size_t i = 0; i < size; i += kLanes) {
+      const auto row = [&](size_t within) { return asFloat(load(rows + (word + within) * rowStride + i)); };
+      storeRows(records + (i * words + word) * 4, size_t{words} * 4, {row(0), row(1), row(2), row(3)});
+    }
+  }
+}
+
 /// Between a row of quads and its two rows of words. Two neighbouring quads are four words of each.
 template <bool kStores>
 [[gnu::always_inline]] inline void moveQuadRow(uint32_t* quads, void* upperRow, void* lowerRow) {

@@ -9,6 +9,8 @@ namespace lanewise::vulkan {
 
 enum class BindPoint : uint8_t { Graphics, Compute, RayTracing };
 
+inline constexpr VkShaderStageFlags kMeshStages = VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+inline constexpr VkShaderStageFlags kGraphicsStages = VK_SHADER_STAGE_ALL_GRAPHICS | kMeshStages;
 inline constexpr VkShaderStageFlags kRayStages = VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_INTERSECTION_BIT_KHR |
                                                  VK_SHADER_STAGE_ANY_HIT_BIT_KHR | VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR |
                                                  VK_SHADER_STAGE_MISS_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR;
@@ -20,7 +22,7 @@ struct BindPointInfo {
 };
 
 inline constexpr std::array kBindPoints{
-    BindPointInfo{BindPoint::Graphics, VK_PIPELINE_BIND_POINT_GRAPHICS, VK_SHADER_STAGE_ALL_GRAPHICS},
+    BindPointInfo{BindPoint::Graphics, VK_PIPELINE_BIND_POINT_GRAPHICS, kGraphicsStages},
     BindPointInfo{BindPoint::Compute, VK_PIPELINE_BIND_POINT_COMPUTE, VK_SHADER_STAGE_COMPUTE_BIT},
     BindPointInfo{BindPoint::RayTracing, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, kRayStages},
 };

@@ -132,6 +132,21 @@ void api::cmdDrawIndexedIndirectCount2(CommandBuffer& commands, const VkDrawIndi
   recordDrawsAt<VkDrawIndexedIndirectCommand>(commands, info.addressRange, info.maxDrawCount, &info.countAddressRange);
 }
 
+void api::cmdDrawMeshTasks(CommandBuffer& commands, uint32_t x, uint32_t y, uint32_t z) {
+  commands.record(Draw<VkDrawMeshTasksIndirectCommandEXT>{{x, y, z}});
+}
+
+void api::cmdDrawMeshTasksIndirect(CommandBuffer& commands, Buffer& buffer, VkDeviceSize offset, uint32_t draws,
+                                   uint32_t stride) {
+  commands.record(DrawIndirect<VkDrawMeshTasksIndirectCommandEXT>{buffer.range(offset), stride, draws});
+}
+
+void api::cmdDrawMeshTasksIndirectCount(CommandBuffer& commands, Buffer& buffer, VkDeviceSize offset, Buffer& count,
+                                        VkDeviceSize countOffset, uint32_t mostDraws, uint32_t stride) {
+  commands.record(DrawIndirect<VkDrawMeshTasksIndirectCommandEXT>{buffer.range(offset), stride, mostDraws,
+                                                                  count.memory + countOffset});
+}
+
 void api::cmdClearAttachments(CommandBuffer& commands, std::span<const VkClearAttachment> clears,
                               std::span<const VkClearRect> rects) {
   for (const VkClearAttachment& clear : clears) {

@@ -1,6 +1,8 @@
 // The draws that device-generated commands make too.
 #pragma once
 
+#include <algorithm>
+
 #include "runtime/vulkan/commands/execution.h"
 
 namespace lanewise::vulkan {
@@ -23,6 +25,14 @@ inline raster::Draw drawOf(const VkDrawIndexedIndirectCommand& draw, const Execu
           .first = draw.firstIndex,
           .vertexOffset = draw.vertexOffset,
           .firstInstance = draw.firstInstance};
+}
+
+/// A grid beyond the limits has no workgroups.
+inline raster::Draw drawOf(const VkDrawMeshTasksIndirectCommandEXT& draw, const Execution& execution) {
+  const abi::MeshGrid grid{draw.groupCountX, draw.groupCountY, draw.groupCountZ};
+  if (execution.predicate && abi::groupsIn(grid) == 0 && std::ranges::min(grid) != 0)
+    execution.reportSkipped("a draw of meshes has more workgroups than the device's limits");
+  return {.grid = grid};
 }
 
 template <typename Parameters>

@@ -128,6 +128,10 @@ struct Sequence {
       case VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_INDEXED_EXT: return drawOne<VkDrawIndexedIndirectCommand>(token);
       case VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_COUNT_EXT: return drawMany<VkDrawIndirectCommand>(token);
       case VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_INDEXED_COUNT_EXT: return drawMany<VkDrawIndexedIndirectCommand>(token);
+      case VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_MESH_TASKS_EXT:
+        return drawOne<VkDrawMeshTasksIndirectCommandEXT>(token);
+      case VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_MESH_TASKS_COUNT_EXT:
+        return drawMany<VkDrawMeshTasksIndirectCommandEXT>(token);
       case VK_INDIRECT_COMMANDS_TOKEN_TYPE_DISPATCH_EXT:
         return execution.dispatch({read<decltype(exec::Grid::count)>(token.offset)});
       default: throw Error(VK_ERROR_UNKNOWN, "the token type " + std::to_string(token.type) + " is not supported");

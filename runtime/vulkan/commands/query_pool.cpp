@@ -79,6 +79,7 @@ struct QueryKind {
     if (type == VK_QUERY_TYPE_PIPELINE_STATISTICS) active.statistics = counters;
     if (type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT) active.captured.at(stream) = counters;
     if (type == VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT) active.generated.at(stream) = counters;
+    if (type == VK_QUERY_TYPE_MESH_PRIMITIVES_GENERATED_EXT) active.meshPrimitives = counters;
     execution.drawStateChanged = true;
   }
 };

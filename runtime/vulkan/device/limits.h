@@ -22,6 +22,8 @@ inline constexpr uint32_t kManyDescriptors = 1U << 20;
 inline constexpr uint32_t kMaxSetDescriptors = 8 * kManyDescriptors;
 inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
 inline constexpr uint32_t kBindingAlignment = 16;
+/// More than all the outputs that a mesh shader can have, so it is no limit of its own.
+inline constexpr uint32_t kMaxMeshOutputBytes = 1 << 20;
 
 /// The size of the one heap, which is all the memory that the process may use.
 inline VkDeviceSize heapBytes() { return exec::usableMemoryBytes(); }

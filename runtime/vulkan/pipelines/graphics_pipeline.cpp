@@ -56,10 +56,18 @@ void GraphicsPipeline::link(const GraphicsPipeline& library) {
   if (library.program_) program_ = library.program_;
 }
 
+bool GraphicsPipeline::hasMeshShader(const VkGraphicsPipelineCreateInfo& info, Parts parts) const {
+  if ((parts & kPreRasterization) == 0)
+    return std::ranges::any_of(stages_, [](const auto& stage) { return stage->shader().stage == ir::Stage::Mesh; });
+  return std::ranges::count(items(info.pStages, info.stageCount), VK_SHADER_STAGE_MESH_BIT_EXT,
+                            &VkPipelineShaderStageCreateInfo::stage) != 0;
+}
+
 void GraphicsPipeline::addParts(Device& device, const VkGraphicsPipelineCreateInfo& info, ShaderReader& reader) {
   Parts parts = partsOf(info) & ~parts_;
   if ((parts & kPreRasterization) != 0) alwaysDiscards_ = alwaysDiscards(info);
   if (alwaysDiscards_) parts &= ~kAfterRasterization;
+  if (hasMeshShader(info, parts)) parts &= ~kVertexInput;
   if (parts == 0) return;
   parts_ |= parts;
   state_.read(info, parts);

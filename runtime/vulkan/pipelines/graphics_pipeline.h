@@ -20,6 +20,8 @@ class GraphicsPipeline {
 
  private:
   void link(const GraphicsPipeline& library);
+  /// `parts` are those that the create info adds.
+  bool hasMeshShader(const VkGraphicsPipelineCreateInfo& info, Parts parts) const;
   void addParts(Device& device, const VkGraphicsPipelineCreateInfo& info, ShaderReader& reader);
 
   Parts parts_ = 0;

@@ -47,6 +47,8 @@ std::optional<ir::Stage> stageOf(VkShaderStageFlagBits bit) {
       {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, ir::Stage::TessellationEvaluation},
       {VK_SHADER_STAGE_GEOMETRY_BIT, ir::Stage::Geometry},
       {VK_SHADER_STAGE_FRAGMENT_BIT, ir::Stage::Fragment},
+      {VK_SHADER_STAGE_TASK_BIT_EXT, ir::Stage::Task},
+      {VK_SHADER_STAGE_MESH_BIT_EXT, ir::Stage::Mesh},
       {VK_SHADER_STAGE_COMPUTE_BIT, ir::Stage::Compute},
       {VK_SHADER_STAGE_RAYGEN_BIT_KHR, ir::Stage::RayGeneration},
       {VK_SHADER_STAGE_INTERSECTION_BIT_KHR, ir::Stage::Intersection},

@@ -8,15 +8,16 @@ namespace lanewise::vulkan {
 compiler::GraphicsProgram& ShaderPrograms::programOf(const BoundShaders& shaders) {
   const std::lock_guard lock(mutex_);
   if (const auto known = programs_.find(shaders); known != programs_.end()) return known->second;
-  const Shader* vertex = shaders[ir::Stage::Vertex];
-  if (vertex == nullptr) throw ir::InputError("a draw has neither a graphics pipeline nor a vertex shader");
+  const Shader* first = shaders[shaders[ir::Stage::Mesh] != nullptr ? ir::Stage::Mesh : ir::Stage::Vertex];
+  if (first == nullptr)
+    throw ir::InputError("a draw has neither a graphics pipeline nor a vertex shader or a mesh shader");
   std::vector<compiler::SharedStage> stages;
   for (const Shader* shader : shaders) {
     if (shader == nullptr) continue;
     stages.push_back(shader->stage);
     uses_.emplace(shader, shaders);
   }
-  return programs_.try_emplace(shaders, stages, ShaderReader(vertex->device, nullptr, 0).options()).first->second;
+  return programs_.try_emplace(shaders, stages, ShaderReader(first->device, nullptr, 0).options()).first->second;
 }
 
 void ShaderPrograms::forget(const Shader& shader) noexcept {
