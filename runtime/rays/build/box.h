@@ -40,6 +40,11 @@ struct Box {
   Float4 extent() const { return upper - lower; }
   /// Twice the centre, which orders boxes just as well.
   Float4 centre() const { return lower + upper; }
+  /// Half of it. No float could hold that of every box.
+  double area() const {
+    const Float4 sides = extent();
+    return double{sides[0]} * (double{sides[1]} + sides[2]) + double{sides[1]} * sides[2];
+  }
   void add(const Box& other) { *this = {least(lower, other.lower), most(upper, other.upper)}; }
   void add(Float4 point) { add({point, point}); }
 };

@@ -3,11 +3,10 @@
 namespace lanewise::rays {
 namespace {
 
-/// One job makes the whole subtree of so many primitives, which then stay in its cache.
-constexpr uint32_t kSubtreeItems = 4096;
-/// From this depth on, each level divides by eight, and the remaining ones are enough for any count.
-constexpr uint32_t kEvenDepth = abi::kMaxTreeDepth - 10;
-static_assert(abi::kMaxPrimitives < 1U << 3 * (abi::kMaxTreeDepth - kEvenDepth));
+/// So many levels that each divide by eight take any count down to that of a subtree.
+constexpr uint32_t kEvenLevels = 6;
+static_assert(abi::kMaxPrimitives < uint64_t{kSubtreeItems} << 3 * kEvenLevels);
+constexpr uint32_t kEvenDepth = abi::kMaxTreeDepth - kSubtreeLevels - kEvenLevels;
 
 /// A range that needs a node, and the slot that will name it.
 struct Sprout {
@@ -23,95 +22,56 @@ struct Piece {
   std::vector<Sprout> sprouts;
 };
 
-double areaOf(const Box& box) {
-  const Float4 extent = box.extent();
-  const double x = extent[0];
-  const double y = extent[1];
-  const double z = extent[2];
-  return x * (y + z) + y * z;
+/// For a range of more than eight times what a leaf takes. So some part always needs a node until there are eight.
+std::array<Range, abi::kNodeChildren> divide(const Range& range, bool isEven, const LeafRule& rule, Loops loops) {
+  const auto sizeOf = [&](const Range& part) -> double {
+    return part.count <= rule.most ? -1 : isEven ? part.count : part.box.area();
+  };
+  std::array<Range, abi::kNodeChildren> parts{range};
+  for (size_t count = 1; count < parts.size(); ++count) {
+    Range& largest = *std::ranges::max_element(parts.begin(), parts.begin() + count, {}, sizeOf);
+    const std::array<Range, 2> halves = isEven ? splitInHalf(largest) : splitByArea(largest, loops);
+    largest = halves[0];
+    parts[count] = halves[1];
+  }
+  return parts;
 }
 
-class Grower {
- public:
-  Grower(LeafRule rule, PrimitiveName* names, Loops loops, Piece& piece)
-      : rule_(rule), names_(names), loops_(loops), piece_(piece) {}
-
-  /// Gives the number of the new node.
-  uint32_t grow(const Range& range, uint32_t depth) {
-    std::array<Range, abi::kNodeChildren> parts;
-    const uint32_t count = divide(range, depth >= kEvenDepth, parts);
-    const auto node = static_cast<uint32_t>(piece_.nodes.size());
-    piece_.nodes.emplace_back();
-    for (uint32_t slot = 0; slot < count; ++slot) {
-      const Range& part = parts[slot];
-      abi::Child child{};
-      if (part.count <= rule_.most) {
-        for (uint32_t i = 0; i < part.count; ++i) names_[part.first + i] = part.items[i].name();
-        child = abi::Child::of(part.first, part.count);
-      } else if (range.count <= kSubtreeItems) {
-        child = abi::Child::of(grow(part, depth + 1), 0);
-      } else {
-        piece_.sprouts.push_back({part, depth + 1, node, slot});
-      }
-      piece_.nodes[node][slot] = child;
+Piece grow(const Sprout& sprout, const LeafRule& rule, PrimitiveName* names, Loops loops) {
+  if (sprout.range.count <= kSubtreeItems)
+    return {makeSubtree(sprout.range, abi::kMaxTreeDepth - sprout.depth, rule, names)};
+  Piece piece{std::vector<Children>(1)};
+  const std::array parts = divide(sprout.range, sprout.depth >= kEvenDepth, rule, loops);
+  for (uint32_t slot = 0; slot < parts.size(); ++slot) {
+    const Range& part = parts[slot];
+    if (part.count > rule.most) {
+      piece.sprouts.push_back({part, sprout.depth + 1, 0, slot});
+    } else {
+      part.putNames(names);
+      piece.nodes[0][slot] = abi::Child::of(part.first, part.count);
     }
-    return node;
   }
+  return piece;
+}
 
- private:
-  /// How much a part gains from a split. Any that would need a node comes before all that would not.
-  double urgencyOf(const Range& part, bool isEven) const {
-    if (part.count <= rule_.unsplit) return -std::numeric_limits<double>::infinity();
-    const double size = isEven ? part.count : areaOf(part.box);
-    return part.count > rule_.most ? size : -1 / (size + std::numeric_limits<double>::min());
-  }
-
-  uint32_t divide(const Range& range, bool isEven, std::array<Range, abi::kNodeChildren>& parts) const {
-    std::array<double, abi::kNodeChildren> urgencies{};
-    parts[0] = range;
-    uint32_t count = 1;
-    for (; count < parts.size(); ++count) {
-      const size_t next = std::max_element(urgencies.begin(), urgencies.begin() + count) - urgencies.begin();
-      if (parts[next].count <= rule_.unsplit) break;
-      const std::array<Range, 2> halves = isEven || parts[next].count == 2
-                                              ? splitInHalf(parts[next])
-                                              : splitByArea(parts[next], std::countr_zero(rule_.unsplit), loops_);
-      parts[next] = halves[0];
-      parts[count] = halves[1];
-      urgencies[next] = urgencyOf(halves[0], isEven);
-      urgencies[count] = urgencyOf(halves[1], isEven);
-    }
-    return count;
-  }
-
-  LeafRule rule_;
-  PrimitiveName* names_;
-  Loops loops_;
-  Piece& piece_;
-};
-
-std::vector<Piece> growWave(const std::vector<Sprout>& wave, LeafRule rule, PrimitiveName* names, Loops loops) {
+std::vector<Piece> growWave(const std::vector<Sprout>& wave, const LeafRule& rule, PrimitiveName* names, Loops loops) {
   std::vector<Piece> pieces(wave.size());
-  const auto grow = [&](uint32_t i, Loops inner) {
-    Piece piece;  // Those in the list share cache lines.
-    Grower(rule, names, inner, piece).grow(wave[i].range, wave[i].depth);
-    pieces[i] = std::move(piece);
-  };
+  const auto growOne = [&](uint32_t i, Loops inner) { pieces[i] = grow(wave[i], rule, names, inner); };
   uint64_t total = 0;
   for (const Sprout& sprout : wave) total += sprout.range.count;
   std::vector<uint32_t> jobs;
   for (uint32_t i = 0; i < wave.size(); ++i) {
     const uint32_t count = wave[i].range.count;
-    count > kSubtreeItems&& loops.isLargeShare(count, total) ? grow(i, loops) : jobs.push_back(i);
+    count > kSubtreeItems&& loops.isLargeShare(count, total) ? growOne(i, loops) : jobs.push_back(i);
   }
   std::ranges::sort(jobs, std::greater(), [&](uint32_t i) { return wave[i].range.count; });
-  loops.forEach(jobs.size(), [&](uint32_t job) { grow(jobs[job], Loops()); });
+  loops.forEach(jobs.size(), [&](uint32_t job) { growOne(jobs[job], Loops()); });
   return pieces;
 }
 
 }  // namespace
 
-std::vector<Children> makeHierarchy(const Range& all, LeafRule rule, PrimitiveName* names, Loops loops) {
+std::vector<Children> makeHierarchy(const Range& all, const LeafRule& rule, PrimitiveName* names, Loops loops) {
   std::vector<Children> nodes;
   for (std::vector<Sprout> wave{{all, 0, 0, 0}}; !wave.empty();) {
     std::vector<Piece> pieces = growWave(wave, rule, names, loops);

@@ -8,11 +8,15 @@ namespace lanewise::rays {
 /// How many primitives go into a leaf. Triangles are tested a vector at a time, but boxes and instances one by one.
 struct LeafRule {
   uint32_t most;     ///< More than these need a node.
-  uint32_t unsplit;  ///< More than these are split while their node has a free slot. It is a power of two.
+  uint32_t unsplit;  ///< So many always stay together.
+  /// Of a visit to a leaf, and of each primitive in it. A visit to a node costs 1.
+  float leafCost;
+  float primitiveCost;
 };
 
 constexpr LeafRule leafRuleOf(abi::StructureKind kind) {
-  return kind == abi::StructureKind::Triangles ? LeafRule{abi::kMaxLeafPrimitives, 4} : LeafRule{2, 1};
+  if (kind == abi::StructureKind::Triangles) return {abi::kMaxLeafPrimitives, 4, 1, 0.1F};
+  return {2, 1, 0, 2};
 }
 
 constexpr uint32_t rowsOf(abi::StructureKind kind) {

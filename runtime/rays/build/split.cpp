@@ -44,7 +44,7 @@ struct Bin {
   }
 
   /// For each axis. It is a NaN or infinite if there is no item.
-  [[gnu::always_inline]] Float4 costs(Float4 unit, uint32_t groupShift) const {
+  [[gnu::always_inline]] Float4 costs(Float4 unit) const {
     const Float4 a = boxes[0].extent();
     const Float4 b = boxes[1].extent();
     const Float4 c = boxes[2].extent();
@@ -52,9 +52,8 @@ struct Bin {
     const Float4 x = __builtin_shufflevector(xy, c, 0, 1, 4, 4) * unit;
     const Float4 y = __builtin_shufflevector(xy, c, 2, 3, 5, 5) * unit;
     const Float4 z = __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7), c, 0, 1, 6, 6) * unit;
-    const Int4 groups = (counts + ((1 << groupShift) - 1)) >> groupShift;
     // The last term tells boxes apart that have no area, such as those of points on a line.
-    return (x * (y + z) + y * z + (x + y + z) * 0x1p-24F) * __builtin_convertvector(groups, Float4);
+    return (x * (y + z) + y * z + (x + y + z) * 0x1p-24F) * __builtin_convertvector(counts, Float4);
   }
 };
 
@@ -82,19 +81,19 @@ class Bins {
     for (uint32_t i = 0; i < count_; ++i) bins_[i].add(other.bins_[i]);
   }
 
-  [[gnu::always_inline]] Cut cheapestCut(const Range& range, uint32_t groupShift) const {
+  [[gnu::always_inline]] Cut cheapestCut(const Range& range) const {
     // In units of the range's size, no area overflows or vanishes.
     const Float4 extent = range.box.extent();
     const Float4 unit = splat(1 / std::max({extent[0], extent[1], extent[2], kLeastExtent}));
     std::array<Float4, kMostBins> rightCosts;
     Bin side = bins_[count_ - 1];
-    for (uint32_t i = count_ - 1; i > 0; side.add(bins_[--i])) rightCosts[i] = side.costs(unit, groupShift);
+    for (uint32_t i = count_ - 1; i > 0; side.add(bins_[--i])) rightCosts[i] = side.costs(unit);
 
     Float4 cheapest = splat(kInfinity);
     Int4 cuts{};
     side = bins_[0];
     for (uint32_t i = 1; i < count_; side.add(bins_[i++])) {
-      const Float4 costs = side.costs(unit, groupShift) + rightCosts[i];
+      const Float4 costs = side.costs(unit) + rightCosts[i];
       cuts = costs < cheapest ? Int4{} + static_cast<int32_t>(i) : cuts;
       cheapest = least(costs, cheapest);
     }
@@ -146,7 +145,7 @@ Range movedPart(const Range& range, uint32_t start, uint32_t count) {
   return {Box::empty(), Box::empty(), range.spare + start, range.items + start, range.first + start, count};
 }
 
-std::array<Range, 2> splitInChunks(const Range& range, uint32_t groupShift, Loops loops) {
+std::array<Range, 2> splitInChunks(const Range& range, Loops loops) {
   struct Chunk {
     Bins bins;
     std::array<Range, 2> parts;
@@ -159,7 +158,7 @@ std::array<Range, 2> splitInChunks(const Range& range, uint32_t groupShift, Loop
   });
   Bins all = chunks[0].bins;
   for (size_t i = 1; i < chunks.size(); ++i) all.add(chunks[i].bins);
-  const Cut cut = all.cheapestCut(range, groupShift);
+  const Cut cut = all.cheapestCut(range);
   if (cut.bin == 0) return splitInHalf(range);
 
   const uint32_t onLeft = all.countLeftOf(cut);
@@ -189,12 +188,12 @@ std::array<Range, 2> splitInChunks(const Range& range, uint32_t groupShift, Loop
 
 }  // namespace
 
-std::array<Range, 2> splitByArea(const Range& range, uint32_t groupShift, Loops loops) {
-  if (range.count > kItemsPerJob && loops.threads() > 1) return splitInChunks(range, groupShift, loops);
+std::array<Range, 2> splitByArea(const Range& range, Loops loops) {
+  if (range.count > kItemsPerJob && loops.threads() > 1) return splitInChunks(range, loops);
   const Binning binning(range);
   Bins bins;
   bins.fill(binning, range.items, range.count);
-  const Cut cut = bins.cheapestCut(range, groupShift);
+  const Cut cut = bins.cheapestCut(range);
   if (cut.bin == 0) return splitInHalf(range);
   const uint32_t onLeft = bins.countLeftOf(cut);
   std::array<Range, 2> halves{movedPart(range, 0, onLeft), movedPart(range, onLeft, range.count - onLeft)};

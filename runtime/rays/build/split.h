@@ -35,6 +35,11 @@ struct Item : Box {
 
 /// Items in a row. They move to and fro between two arrays, in which they have the same places.
 struct Range {
+  /// Into their places in an array of all.
+  void putNames(PrimitiveName* names) const {
+    for (uint32_t i = 0; i < count; ++i) names[first + i] = items[i].name();
+  }
+
   Box box;
   Box centres;
   Item* items;  ///< The first of them.
@@ -44,8 +49,7 @@ struct Range {
 };
 
 /// Both need two items or more, and give two ranges that are not empty.
-/// Primitives cost the same in groups of `1 << groupShift`.
-std::array<Range, 2> splitByArea(const Range& range, uint32_t groupShift, Loops loops);
+std::array<Range, 2> splitByArea(const Range& range, Loops loops);
 std::array<Range, 2> splitInHalf(const Range& range);
 
 }  // namespace lanewise::rays
