@@ -101,6 +101,20 @@ TEST_CASE_FIXTURE(Building, "a tree of any scene fits its bound, nests, and hold
   CHECK_FALSE(context.has(rays::Fault::Primitive));
 }
 
+TEST_CASE_FIXTURE(Building, "boxes of every size around one corner make a deep tree, but none too deep") {
+  for (const uint32_t count : {4000, 12'000}) {
+    std::vector<abi::Bounds> boxes;
+    Random random;
+    for (uint32_t i = 0; i < count; ++i) {
+      const float size = std::ldexp(1 + random(), 120 - static_cast<int>(std::min(i / 8, 236U)));
+      boxes.push_back({{}, {size, size, size}});
+    }
+    const Contents contents(build(Boxes, {geometryOf(boxes)}));
+    CHECK(contents.entries.size() == count);
+    CHECK(contents.depth > 12);
+  }
+}
+
 TEST_CASE_FIXTURE(Building, "a structure has the same bytes at any thread count, whatever its memory held") {
   for (const Scene& scene : kScenes) {
     INFO(scene.name);
