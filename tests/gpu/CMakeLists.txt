@@ -77,5 +77,5 @@ endif()
 
 add_workload_test(examples 2 run examples/squares.amber examples/knot.amber)
 if(NOT LANEWISE_SANITIZE)
-  add_workload_test(larger_examples 1 run examples/marbles.amber)
+  add_workload_test(larger_examples 2 run examples/marbles.amber examples/meadow.amber)
 endif()
