@@ -41,14 +41,15 @@ TEST_CASE_FIXTURE(Building, "vertices of each kind of format have the values tha
             .entries.empty());
 }
 
-TEST_CASE_FIXTURE(Building, "indices of each size follow the first vertex, and a transform moves the vertices") {
+TEST_CASE_FIXTURE(Building, "indices of each size choose the vertices, and a transform moves the vertices") {
   const std::vector<Corners> vertices{{{{9, 9, 9}, {1, 0, 0}, {0, 1, 0}}}, {{{0, 0, 1}, {9, 9, 9}, {9, 9, 9}}}};
   for (const uint32_t size : {1, 2, 4}) {
     std::vector<uint8_t> indices(3 * size);
-    indices[0] = 2;
-    indices[2 * size] = 1;
+    indices[0] = 3;
+    indices[size] = 1;
+    indices[2 * size] = 2;
     rays::Geometry geometry = geometryOf(vertices);
-    geometry.count = geometry.firstVertex = 1;
+    geometry.count = 1;
     geometry.indices = bytesOf(indices);
     geometry.indexBytes = size;
     geometry.transform = {1, 2, 3, 10, 4, 5, 6, 20, 7, 8, 0, 30};
@@ -72,9 +73,6 @@ TEST_CASE("a primitive whose index, vertex or box lies outside its memory is lef
   geometry.indices = bytesOf(indices);
   geometry.indexBytes = 4;
   check(Triangles, geometry, {{0, 0}});
-  geometry.firstVertex = UINT32_MAX;
-  check(Triangles, geometry, {});
-  geometry.firstVertex = 0;
   geometry.stride = uint64_t{1} << 63;
   check(Triangles, geometry, {});
 }

@@ -1,4 +1,5 @@
 // Acceleration structures through the API. Rays show what each holds.
+#include <algorithm>
 #include <cmath>
 
 #include "tests/vulkan/fixture/structures.h"
@@ -255,6 +256,23 @@ TEST_CASE_FIXTURE(Unvalidated, "queries tell a structure's size and the number o
   CHECK(query(top, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SIZE_KHR) == header[5]);
   CHECK(query(top, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR) == 3);
   CHECK(query(bottom, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR) == 0);
+}
+
+TEST_CASE_FIXTURE(Unvalidated, "vertices may start before their memory, if the first that is used lies in it") {
+  Geometry geometry = structures.triangles(wallsAt({2}));
+  geometry.range.firstVertex = 10;
+  geometry.info.geometry.triangles.maxVertex += 10;
+  geometry.info.geometry.triangles.vertexData.deviceAddress -= 10 * sizeof(Point);
+  CHECK(trace(topOf(structures.bottom({geometry}))) == Distances{2, 0, 0, 0});
+}
+
+TEST_CASE("on the host, an index past the last vertex and a wild handle are left out") {
+  Tracing gpu(true, "0", false);
+  Geometry geometry = gpu.structures.triangles(wallsAt({9, 2, 3}), {0, 1, 2, 3, 4, 5, 0, 1, 1 << 30});
+  geometry.range.firstVertex = 3;
+  geometry.info.geometry.triangles.maxVertex = 7;
+  const Structure named{.address = gpu.referenceTo(gpu.structures.bottom({geometry}))};
+  CHECK(gpu.trace(gpu.structures.top({instanceOf({.address = 8}), instanceOf(named)})) == Distances{0, 2, 0, 0});
 }
 
 TEST_CASE_FIXTURE(Tracing, "an indirect build takes its ranges from memory") {

@@ -39,8 +39,7 @@ struct Geometry {
 
   const abi::Format* format = nullptr;
   ConstBytes indices;
-  uint32_t indexBytes = 0;   ///< 0, 1, 2 or 4.
-  uint32_t firstVertex = 0;  ///< Is added to each index, or to the number of each vertex if there are none.
+  uint32_t indexBytes = 0;  ///< 0, 1, 2 or 4.
   std::optional<abi::Transform> transform;
 
   bool hasPointers = false;

@@ -90,10 +90,10 @@ class Placer {
     const std::byte* data = find(index);
     if (data == nullptr) {
       context_.report(Fault::Primitive);
-      return {};
+      return Primitive();
     }
     const auto given = read<GivenInstance>(data);
-    if (given.reference == 0) return {};
+    if (given.reference == 0) return Primitive();
     if (given.reference != reference_) open(given.reference);
     const std::optional<abi::Transform> inverse = inverseOf(given.transform);
     instance = {.structure = address_,

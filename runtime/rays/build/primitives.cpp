@@ -51,7 +51,6 @@ TriangleReader::TriangleReader(const Geometry& geometry, const Context& context)
       vertices_(geometry.data.data()),
       indices_(geometry.indices.data()),
       stride_(geometry.stride),
-      first_(geometry.firstVertex),
       indexBytes_(geometry.indexBytes),
       count_(geometry.count),
       hasTransform_(geometry.transform.has_value()) {
@@ -72,11 +71,11 @@ Float4 TriangleReader::decode(const std::byte* data) const {
 
 Triangle TriangleReader::outside() const {
   context_->report(Fault::Primitive);
-  return {};
+  return Triangle();
 }
 
 Triangle TriangleReader::unreachable(Float4 a, Float4 b, Float4 c) {
-  if (std::isnan(a[0]) || std::isnan(b[0]) || std::isnan(c[0])) return {};
+  if (std::isnan(a[0]) || std::isnan(b[0]) || std::isnan(c[0])) return Triangle();
   const Float4 place = withinReach(a);
   return {{{place, place}, Presence::Invisible}, {}};
 }
@@ -89,10 +88,10 @@ BoxReader::BoxReader(const Geometry& geometry, const Context& context)
 Primitive BoxReader::operator[](uint32_t index) const {
   if (index >= count_) {
     context_->report(Fault::Primitive);
-    return {};
+    return Primitive();
   }
   const Box given = Box::of(read<abi::Bounds>(&geometry_->data[index * geometry_->stride]));
-  if (std::isnan(given.lower[0])) return {};
+  if (std::isnan(given.lower[0])) return Primitive();
   const Float4 lower = withinReach(given.lower);
   if (!given.isProper()) return {{lower, lower}, Presence::Invisible};
   return {{lower, withinReach(given.upper)}, Presence::Visible};

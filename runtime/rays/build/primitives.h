@@ -56,10 +56,10 @@ class TriangleReader {
   [[gnu::always_inline]] std::array<uint64_t, 3> verticesOf(uint64_t triangle) const {
     const auto indexed = [&]<typename Index>(Index) {
       const auto indices = read<std::array<Index, 3>>(indices_ + triangle * 3 * sizeof(Index));
-      return std::array<uint64_t, 3>{first_ + indices[0], first_ + indices[1], first_ + indices[2]};
+      return std::array<uint64_t, 3>{indices[0], indices[1], indices[2]};
     };
     if (indexBytes_ == 4) return indexed(uint32_t{});
-    if (indexBytes_ == 0) return {first_ + 3 * triangle, first_ + 3 * triangle + 1, first_ + 3 * triangle + 2};
+    if (indexBytes_ == 0) return {3 * triangle, 3 * triangle + 1, 3 * triangle + 2};
     return indexBytes_ == 2 ? indexed(uint16_t{}) : indexed(uint8_t{});
   }
 
@@ -80,7 +80,6 @@ class TriangleReader {
   const std::byte* vertices_;
   const std::byte* indices_;
   uint64_t stride_;
-  uint64_t first_;
   uint64_t vertexCount_ = 0;
   uint32_t indexBytes_;
   uint32_t count_;  ///< Of the triangles whose indices can be read.

@@ -206,7 +206,8 @@ std::array<Range, 2> splitInHalf(const Range& range) {
   const uint32_t onLeft = range.count / 2;
   std::array<Range, 2> halves{range, range};
   halves[0].count = onLeft;
-  halves[1] = {{}, {}, range.items + onLeft, range.spare + onLeft, range.first + onLeft, range.count - onLeft};
+  halves[1] = {range.box,           range.centres, range.items + onLeft, range.spare + onLeft, range.first + onLeft,
+               range.count - onLeft};
   for (Range& half : halves) measure(half);
   return halves;
 }

@@ -43,13 +43,15 @@ void readTriangles(const StructureWork& work, const VkAccelerationStructureGeome
                    const RangeInfo& range, rays::Geometry& geometry) {
   geometry.format = &abi::formatOf(info.vertexFormat);
   geometry.stride = info.vertexStride;
-  geometry.firstVertex = range.firstVertex;
   geometry.indexBytes = bytesOf(info.indexType);
   const bool isIndexed = geometry.indexBytes != 0;
-  geometry.data = work.bytesAt(info.vertexData.deviceAddress, isIndexed ? 0 : range.primitiveOffset);
+  // Only the sum has to lie in an allocation.
+  const uint64_t start = range.firstVertex * info.vertexStride + (isIndexed ? 0 : range.primitiveOffset);
+  geometry.data = work.bytesAt(info.vertexData.deviceAddress, start);
   if (isIndexed) geometry.indices = work.bytesAt(info.indexData.deviceAddress, range.primitiveOffset);
   if (isIndexed && work.context.isOnHost()) {
-    const uint64_t size = info.maxVertex * info.vertexStride + geometry.format->bytes;
+    const uint64_t end = info.maxVertex * info.vertexStride + geometry.format->bytes;
+    const uint64_t size = end - std::min(start, end);
     geometry.data = geometry.data.first(std::min<uint64_t>(geometry.data.size(), size));
   }
   if (info.transformData.deviceAddress == 0) return;
