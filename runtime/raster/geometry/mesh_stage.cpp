@@ -114,15 +114,13 @@ void MeshStage::launch(const abi::MeshGrid& grid, uint32_t first, uint32_t end, 
 }
 
 void MeshStage::flush() {
-  static constexpr std::array kListers{&MeshStage::listPrimitives<1>, &MeshStage::listPrimitives<2>,
-                                       &MeshStage::listPrimitives<3>};
   const uint32_t count = std::exchange(waiting_, 0);
   if (count == 0 || outlet_.skipDrawn(1, parts_) != 0) return;
   shadeMeshes(count);
   const uint32_t bytes = packOutputs(count);
   const uint32_t most = outlet_.mostPrimitives();
   for (uint32_t part = 0; part < parts_; ++part) {
-    (this->*kListers[linkage_->corners - 1])(count, part * most, (part + 1) * most);
+    listPrimitives(count, part * most, (part + 1) * most);
     outlet_.sendMeshes(linkage_->corners);
   }
   outlet_.endRecords(bytes);
@@ -187,38 +185,27 @@ uint32_t MeshStage::packOutputs(uint32_t count) {
 }
 
 /// A triangle for the rasterizer starts with its provoking vertex.
-template <uint32_t kCorners>
 void MeshStage::listPrimitives(uint32_t count, uint32_t first, uint32_t end) {
-  Meshlet& meshlet = outlet_.meshlet;
   const MeshRows& rows = linkage_->primitives;
+  const uint32_t corners = linkage_->corners;
   const uint32_t recordBytes = linkage_->primitive.recordBytes();
-  const uint32_t turn = kCorners == 3 && outlet_.state().raster.lastVertexProvokes ? 2 : 0;
-  std::array<const uint32_t*, kCorners> indices;
-  for (uint32_t i = 0; i < kCorners; ++i) indices[i] = outputs_ + rows.startOf(recordBytes / 4 + (i + turn) % kCorners);
-  const uint32_t* culled =
-      linkage_->shader.outputs[ir::kCullPrimitiveSlot] ? outputs_ + rows.startOf(recordBytes / 4 + kCorners) : nullptr;
+  const auto rowAfterRecord = [&](uint32_t row) { return outputs_ + rows.startOf(recordBytes / 4 + row) + first; };
+  const uint32_t turn = corners == 3 && outlet_.state().raster.lastVertexProvokes ? 2 : 0;
+  std::array<const uint32_t*, 3> indices{};
+  for (uint32_t i = 0; i < indices.size(); ++i) indices[i] = rowAfterRecord((i + turn) % corners);
+  const bool culls = linkage_->shader.outputs[ir::kCullPrimitiveSlot];
 
-  size_t kept = 0;
+  std::array<MeshPrimitives, GroupList::kCapacity> meshes;
   for (uint32_t group = 0; group < count; ++group) {
-    const uint32_t vertices = meshes_.counts[0][group];
-    const uint32_t firstVertex = vertexStarts_[group];
-    uint32_t record = primitiveRecords_ + (primitiveStarts_[group] + first) * recordBytes;
     const size_t start = size_t{group} * rows.length;
-    const size_t stop = start + std::min(end, meshes_.counts[1][group]);
-    // The primitive is always written, and counts only if it is valid.
-    for (size_t place = start + first; place < stop; ++place, record += recordBytes) {
-      uint32_t greatest = 0;
-      for (size_t i = 0; i < kCorners; ++i) {
-        const uint32_t index = indices[i][place];
-        greatest = std::max(greatest, index);
-        meshlet.corners[kept * kCorners + i] = firstVertex + index;
-      }
-      meshlet.ids[kept] = record;
-      kept += size_t{greatest < vertices} & size_t{!culled || culled[place] == 0};
-    }
+    meshes[group] = {.indices = {indices[0] + start, indices[1] + start, indices[2] + start},
+                     .culled = culls ? rowAfterRecord(corners) + start : nullptr,
+                     .size = std::clamp(meshes_.counts[1][group], first, end) - first,
+                     .vertexCount = meshes_.counts[0][group],
+                     .firstVertex = vertexStarts_[group],
+                     .firstId = primitiveRecords_ + (primitiveStarts_[group] + first) * recordBytes};
   }
-  meshlet.primitiveCount = kept;
-  std::fill_n(&meshlet.corners[kept * kCorners], 3 * kListOverrun, 0);
+  routines_.listPrimitives[corners - 1](std::span(meshes).first(count), recordBytes, outlet_.meshlet);
 }
 
 }  // namespace lanewise::raster

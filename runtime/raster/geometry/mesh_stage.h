@@ -41,7 +41,6 @@ class MeshStage {
   /// Gives the number of bytes that their records take.
   uint32_t packOutputs(uint32_t count);
   /// Lists in the meshlet the valid primitives among those from `first` to `end` of each workgroup.
-  template <uint32_t kCorners>
   void listPrimitives(uint32_t count, uint32_t first, uint32_t end);
 
   Outlet& outlet_;

@@ -60,6 +60,16 @@ struct Extremes {
   uint32_t greatest;
 };
 
+/// Some primitives of one mesh.
+struct MeshPrimitives {
+  std::array<const uint32_t*, 3> indices;  ///< A row for each corner.
+  const uint32_t* culled;                  ///< Null if none is.
+  uint32_t size;
+  uint32_t vertexCount;  ///< Of the mesh.
+  uint32_t firstVertex;  ///< In the meshlet.
+  uint32_t firstId;
+};
+
 struct Routines {
   /// Lists of words. `count` and `add` write up to kListOverrun past the end.
   void (*count)(uint32_t first, uint32_t step, uint32_t size, uint32_t* target);
@@ -67,6 +77,8 @@ struct Routines {
   Extremes (*extremes)(const uint32_t* words, uint32_t size);
   /// Makes records of `words` words, a multiple of four, from as many rows. It writes up to kListOverrun records more.
   void (*interleave)(const uint32_t* rows, uint32_t rowStride, uint32_t words, uint32_t size, std::byte* records);
+  /// Gives a meshlet those primitives that are not culled and name only their mesh's vertices. By corners, less one.
+  std::array<void (*)(std::span<const MeshPrimitives> meshes, uint32_t idStep, Meshlet& meshlet), 3> listPrimitives;
 
   /// Culls and bins the triangles of a meshlet that has one viewport and fills its polygons.
   void (*setUpTriangles)(Meshlet& meshlet);

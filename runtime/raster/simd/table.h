@@ -1,6 +1,7 @@
 // Gathers the routines of one instruction set.
 #pragma once
 
+#include "runtime/raster/simd/meshes.h"
 #include "runtime/raster/simd/rasterizer.h"
 #include "runtime/raster/simd/triangles.h"
 #include "runtime/raster/simd/words.h"
@@ -23,6 +24,7 @@ constexpr Routines kRoutines{
     .add = add,
     .extremes = extremes,
     .interleave = interleave,
+    .listPrimitives = {listPrimitives<1>, listPrimitives<2>, listPrimitives<3>},
     .setUpTriangles = setUpTriangles,
     .rasterize = std::array{kRasterizers<1>, kRasterizers<2>, kRasterizers<4>, kRasterizers<8>},
     .loadQuadRows = kMoves<false>,
