@@ -31,6 +31,7 @@ Words storedBy(Meshes& gpu, const PipelineState& state, uint32_t groups) {
   VkDescriptorSet set = gpu.setOf(storage, {words});
   draw(gpu, gpu.targets, graphicsPipeline(gpu, storage, gpu.targets, state), [&](VkCommandBuffer commands) {
     vkCmdBindDescriptorSets(commands, kGraphics, storage.handle, 0, 1, &set, 0, nullptr);
+    setViewportAndScissor(commands, {{0, 0}, {4, 1}});
     gpu.grid(groups)(commands);
   });
   return words.values();
@@ -176,6 +177,19 @@ TEST_CASE("meshes are drawn in the order of their tasks, workgroups and primitiv
       CHECK(storedBy(gpu, meshPipeline(task, mesh, kFoldInOrder), kTasks) == expected);
     }
   }
+}
+
+TEST_CASE_FIXTURE(Meshes, "a mesh of more primitives than a huge target bins at once is drawn whole and in order") {
+  targets = Targets({});
+  targets.area.extent = {8192, 8192};
+  const std::string mesh = meshShader(
+      100, "SetMeshOutputsEXT(200, 199); for (uint n = i; n < 200; n += 100) point(n, n % 4, group * 200 + n);", "",
+      "points, max_vertices = 200, max_primitives = 200");
+  Words expected(4);
+  for (uint32_t n = 0; n < 400; ++n) {
+    if (n % 200 != 199) expected[n % 4] = expected[n % 4] * 31 + n;
+  }
+  CHECK(storedBy(*this, meshPipeline("", mesh, kFoldInOrder), 2) == expected);
 }
 
 TEST_CASE_FIXTURE(Meshes, "the chunks that share one task's grid draw each of its meshes once") {
