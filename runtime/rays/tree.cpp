@@ -41,6 +41,7 @@ Tree openTree(const abi::AddressPages& addresses, uint64_t address) {
           header.nodeCount,
           header.primitiveCount,
           header.instanceCount,
+          static_cast<uint32_t>(rows),
           reinterpret_cast<const abi::Node*>(bytes.data() + header.nodes),
           reinterpret_cast<const uint32_t*>(bytes.data() + header.leaves),
           reinterpret_cast<const abi::Instance*>(bytes.data() + abi::kFirstInstance)};

@@ -7,13 +7,19 @@
 namespace lanewise::rays {
 
 struct Tree {
-  abi::StructureKind kind = {};  ///< No valid value if there is no structure at the address.
-  uint32_t nodeCount = 0;
-  uint32_t primitiveCount = 0;
-  uint32_t instanceCount = 0;
-  const abi::Node* nodes = nullptr;
-  const uint32_t* leaves = nullptr;
-  const abi::Instance* instances = nullptr;
+  bool holds(abi::Child child) const {
+    return child.count() == 0 ? child.first() < nodeCount : child.first() + child.count() <= primitiveCount;
+  }
+  const uint32_t* wordsOf(abi::Child leaf) const { return leaves + size_t{leaf.first()} * rows; }
+
+  abi::StructureKind kind;  ///< No valid value if there is no structure at the address.
+  uint32_t nodeCount;
+  uint32_t primitiveCount;
+  uint32_t instanceCount;
+  uint32_t rows;  ///< Of a leaf.
+  const abi::Node* nodes;
+  const uint32_t* leaves;
+  const abi::Instance* instances;
 };
 
 Tree openTree(const abi::AddressPages& addresses, uint64_t address);

@@ -4,6 +4,9 @@
 // ray that meets a box meets each box around it, and no later than that one, whichever of the tests is asked.
 #pragma once
 
+#include <cstring>
+#include <utility>
+
 #include "jit/abi/acceleration_structure.h"
 #include "runtime/rays/simd/lanes.h"
 
@@ -12,6 +15,20 @@ namespace lanewise::rays::LANEWISE_SIMD {
 /// A distance is off by a few units. So a ray leaves a box this much later, and enters it this much earlier.
 inline constexpr float kLater = 1 + 0x1p-19F;
 inline constexpr float kEarlier = 1 - 0x1p-20F;
+
+/// The words from a node's lower planes to its upper ones.
+inline constexpr int32_t kUpperPlanes = 3 * abi::kNodeChildren;
+
+/// A child's *key* is the bits of the distance at which a ray enters it, or of 0, with its slot for the lowest three.
+inline constexpr int32_t kSlotBits = abi::kNodeChildren - 1;
+inline uint32_t slotOf(int32_t key) { return key & kSlotBits; }
+/// A child with a larger key holds nothing up to that distance.
+inline int32_t keyLimitOf(float distance) { return std::bit_cast<int32_t>(distance * kLater) | kSlotBits; }
+inline Int keyLimitOf(Float distance) { return asInt(distance * kLater) | Int(kSlotBits); }
+
+/// Nothing in a box is hit before this, given where a ray enters it, or its key.
+inline float earliestIn(float entry) { return floatOf(wordOf(entry) & ~kSlotBits) * kEarlier; }
+inline Float earliestIn(Float entry) { return asFloat(asInt(entry) & Int(~kSlotBits)) * kEarlier; }
 
 /// In the space of one tree.
 struct Rays {
@@ -27,7 +44,7 @@ struct Rays {
       inverses[axis] = Float(1.0F) / (atLeast(size[axis], Float(kTiny)) | (direction[axis] & signBit));
       origin[axis].set(first, from[axis]);
       inverse[axis].set(first, inverses[axis]);
-      negative[axis][first / kLanes] = signsOf(asInt(direction[axis]));
+      entrySide[axis].set(first, asInt(direction[axis]) >> 31 & Int(kUpperPlanes));
       notFinite = notFinite | (from[axis] - from[axis]) | (direction[axis] - direction[axis]);
     }
     const auto isX = (size[0] >= size[1]) & (size[0] >= size[2]);
@@ -39,38 +56,27 @@ struct Rays {
     depthScale.set(first, scale);
     shear[0].set(first, turned(direction, 1) * scale);
     shear[1].set(first, turned(direction, 2) * scale);
-    along[0][first / kLanes] = bitsOf(isX);
-    along[1][first / kLanes] = bitsOf(isY);
+    mainAxis.set(first, Int(2) + maskOf(isX) + maskOf(isX | isY));
     return bitsOf(notFinite == Float(0.0F));
   }
 
-  bool isNegative(uint32_t axis, uint32_t ray) const { return has(negative[axis], ray); }
-  /// The axis that the ray goes fastest along.
-  uint32_t mainAxis(uint32_t ray) const { return has(along[0], ray) ? 0 : has(along[1], ray) ? 1 : 2; }
-
   /// The rays that have the signs and the main axis of one of them.
   RaySet alike(RaySet rays, uint32_t leader) const {
-    for (const Bits* bits : {&negative[0], &negative[1], &negative[2], &along[0], &along[1]})
-      rays &= has(*bits, leader) ? joined(*bits) : ~joined(*bits);
-    return rays;
+    return where(rays, [&](uint32_t first) {
+      const auto differences = [&](const Words& words) {
+        return words.vector(first) ^ Int(static_cast<int32_t>(words[leader]));
+      };
+      return bitsOf((differences(entrySide[0]) | differences(entrySide[1]) | differences(entrySide[2]) |
+                     differences(mainAxis)) == Int(0));
+    });
   }
 
   std::array<Floats, 3> origin;
   std::array<Floats, 3> inverse;
-  std::array<Floats, 2> shear;  ///< The direction in the two axes after the main one, for each unit along that.
-  Floats depthScale;            ///< The inverse of the direction in the main axis.
-
- private:
-  using Bits = std::array<uint8_t, abi::kRowLanes / kLanes>;
-  static bool has(const Bits& bits, uint32_t ray) { return (bits[ray / kLanes] >> ray % kLanes & 1) != 0; }
-  static RaySet joined(const Bits& bits) {
-    RaySet all = 0;
-    for (uint32_t i = 0; i < bits.size(); ++i) all |= RaySet{bits[i]} << i * kLanes;
-    return all;
-  }
-
-  std::array<Bits, 3> negative{};
-  std::array<Bits, 2> along{};
+  std::array<Words, 3> entrySide;  ///< 0 if it enters a box through the lower plane, and otherwise kUpperPlanes.
+  Words mainAxis;                  ///< The one that it goes fastest along.
+  std::array<Floats, 2> shear;     ///< The direction in the two axes after the main one, for each unit along that.
+  Floats depthScale;               ///< The inverse of the direction in the main axis.
 };
 
 /// The part of each ray that is still of interest.
@@ -79,48 +85,71 @@ struct Intervals {
   Floats upper;
 };
 
-[[gnu::always_inline]] inline uint32_t overlaps(Float entry, Float exit, Float lower, Float upper) {
-  return bitsOf(atLeast(entry, lower) <= atMost(exit, upper) * kLater);
+[[gnu::always_inline]] inline Int overlaps(Float entry, Float exit, Float lower, Float upper) {
+  return maskOf(atLeast(entry, lower) <= atMost(exit, upper) * kLater);
 }
 
-/// Tests the children of nodes for one ray, or for all of a set that are `alike`. A child that a set misses is missed
-/// by each of its rays.
-template <bool kIsFrustum>
+/// Sorts eight words, the largest first, by a network of six steps.
+[[gnu::always_inline]] inline void sortEight(const void* from, void* to) {
+  using Eight = int32_t __attribute__((vector_size(8 * sizeof(int32_t))));
+  Eight keys;
+  std::memcpy(&keys, from, sizeof keys);
+  // Lane i meets lane i ^ kStep, and the first of the two keeps the larger key.
+  const auto step = [&]<int kStep, int... kLane>(std::integral_constant<int, kStep>,
+                                                 std::integer_sequence<int, kLane...>) {
+    const Eight others = __builtin_shufflevector(keys, keys, (kLane ^ kStep)...);
+    const Eight larger = keys > others ? keys : others;
+    const Eight smaller = keys > others ? others : keys;
+    keys = __builtin_shufflevector(larger, smaller, (kLane + (kLane < (kLane ^ kStep) ? 0 : 8))...);
+  };
+  [&]<int... kStep>(std::integer_sequence<int, kStep...>) {
+    (step(std::integral_constant<int, kStep>(), std::make_integer_sequence<int, 8>()), ...);
+  }(std::integer_sequence<int, 1, 3, 1, 7, 2, 1>());
+  std::memcpy(to, &keys, sizeof keys);
+}
+
+/// Tests the children of nodes for one ray, or for the frustum of a set that are `alike`. A child that the frustum
+/// misses is missed by each of its rays.
 class Slabs {
  public:
+  [[gnu::always_inline]] Slabs(const Rays& rays, uint32_t ray) {
+    forEachAxis([&](uint32_t axis) {
+      entrySide_[axis] = rays.entrySide[axis][ray];
+      in_[axis] = out_[axis] = {Float(rays.origin[axis][ray]), Float(rays.inverse[axis][ray])};
+    });
+  }
+
   Slabs(const Rays& rays, RaySet set) {
-    const uint32_t leader = firstOf(set);
     for (uint32_t axis = 0; axis < 3; ++axis) {
-      const bool isNegative = rays.isNegative(axis, leader);
-      entryPlane_[axis] = isNegative ? axis + 3 : axis;
-      exitPlane_[axis] = isNegative ? axis : axis + 3;
-      if constexpr (kIsFrustum) {
-        const Range origins = rangeOf(rays.origin[axis], set);
-        const Range inverses = rangeOf(rays.inverse[axis], set);
-        const Side high{Float(origins.most), Float(inverses.least)};
-        const Side low{Float(origins.least), Float(inverses.most)};
-        sides_[0][axis] = isNegative ? low : high;
-        sides_[1][axis] = isNegative ? high : low;
-      } else {
-        sides_[0][axis] = {Float(rays.origin[axis][leader]), Float(rays.inverse[axis][leader])};
-      }
+      entrySide_[axis] = rays.entrySide[axis][firstOf(set)];
+      const Range origins = rangeOf(rays.origin[axis], set);
+      const Range inverses = rangeOf(rays.inverse[axis], set);
+      in_[axis] = {Float(origins.most), Float(inverses.least)};
+      out_[axis] = {Float(origins.least), Float(inverses.most)};
+      if (entrySide_[axis] != 0) std::swap(in_[axis], out_[axis]);
     }
   }
 
-  /// Gives a bit for each child that is met, and the distances at which they are entered.
-  [[gnu::always_inline]] uint32_t test(const abi::Node& node, Float lower, Float upper, float* entries) const {
-    uint32_t met = 0;
+  /// Writes eight words, which start with the keys of the children that are met, from back to front. Gives their
+  /// number.
+  [[gnu::always_inline]] uint32_t sortChildren(const abi::Node& node, Float lower, Float upper, int32_t* keys) const {
+    static constexpr std::array<int32_t, abi::kNodeChildren> kSlots{0, 1, 2, 3, 4, 5, 6, 7};
+    const auto* planes = reinterpret_cast<const float*>(&node.planes);
+    std::array<Int, abi::kNodeChildren / kLanes> unsorted;
+    uint32_t count = 0;
     for (uint32_t first = 0; first < abi::kNodeChildren; first += kLanes) {
-      const auto distance = [&](const Side& side, uint32_t plane) {
-        return (loadFloats(&node.planes[plane][first]) - side.origin) * side.inverse;
+      const auto distance = [&](const Side& side, size_t axis, size_t offset) {
+        return (loadFloats(planes + offset + axis * abi::kNodeChildren + first) - side.origin) * side.inverse;
       };
-      const auto in = [&](uint32_t axis) { return distance(sides_.front()[axis], entryPlane_[axis]); };
-      const auto out = [&](uint32_t axis) { return distance(sides_.back()[axis], exitPlane_[axis]); };
-      const Float entry = atLeast(atLeast(in(0), in(1)), in(2));
-      entry.store_unaligned(entries + first);
-      met |= overlaps(entry, atMost(atMost(out(0), out(1)), out(2)), lower, upper) << first;
+      const auto in = [&](size_t axis) { return distance(in_[axis], axis, entrySide_[axis]); };
+      const auto out = [&](size_t axis) { return distance(out_[axis], axis, kUpperPlanes - entrySide_[axis]); };
+      const Float entry = atLeast(atLeast(in(0), in(1)), atLeast(in(2), Float(0.0F)));
+      const Int isMet = overlaps(entry, atMost(atMost(out(0), out(1)), out(2)), lower, upper);
+      count += std::popcount(signsOf(isMet));
+      unsorted[first / kLanes] = (asInt(entry) & Int(~kSlotBits)) | load(&kSlots[first]) | ~isMet;
     }
-    return met;
+    sortEight(unsorted.data(), keys);
+    return count;
   }
 
  private:
@@ -128,9 +157,9 @@ class Slabs {
     Float origin;
     Float inverse;
   };
-  std::array<std::array<Side, 3>, kIsFrustum ? 2 : 1> sides_;  ///< For entering, and for leaving.
-  std::array<size_t, 3> entryPlane_;
-  std::array<size_t, 3> exitPlane_;
+  std::array<Side, 3> in_;
+  std::array<Side, 3> out_;
+  std::array<size_t, 3> entrySide_;
 };
 
 /// Gives those of a set that meet a box, and where each enters it. The box's planes are `stride` words apart.
@@ -151,8 +180,8 @@ class Slabs {
     }
     const Float entry = atLeast(atLeast(in[0], in[1]), in[2]);
     entries.set(first, entry);
-    return overlaps(entry, atMost(atMost(out[0], out[1]), out[2]), intervals.lower.vector(first),
-                    intervals.upper.vector(first));
+    return signsOf(overlaps(entry, atMost(atMost(out[0], out[1]), out[2]), intervals.lower.vector(first),
+                            intervals.upper.vector(first)));
   });
 }
 

@@ -31,13 +31,13 @@ class Culling {
     return (flags_ & (isBackFacing ? abi::kCullBackFacing : abi::kCullFrontFacing)) != 0;
   }
 
-  bool flipsFacing = false;
+  bool flipsFacing;
 
  private:
-  uint32_t record_ = 0;
-  uint32_t flags_ = 0;
-  bool addsOpacity_ = false;
-  bool keepsOpacity_ = false;
+  uint32_t record_;
+  uint32_t flags_;
+  bool addsOpacity_;
+  bool keepsOpacity_;
 };
 
 /// The words of abi::HitRow that a search gives.
@@ -59,7 +59,10 @@ class Hits {
     });
   }
 
-  Float ray(uint32_t row, uint32_t first) const { return loadFloats(&rays_[row][first]); }
+  std::array<Float, 3> vectorOf(abi::RayRow row, uint32_t first) const {
+    return {ray(row, first), ray(row + 1, first), ray(row + 2, first)};
+  }
+  float startOf(uint32_t i) const { return std::max(0.0F, floatOf(rays_[abi::kRayMin][i])); }
   bool hasHit(uint32_t i) const { return found_[abi::kHitFacts][i] != 0; }
 
   /// For any hit of one ray.
@@ -106,6 +109,7 @@ class Hits {
     auto operator<=>(const Name&) const = default;
   };
 
+  Float ray(uint32_t row, uint32_t first) const { return loadFloats(&rays_[row][first]); }
   Name nameOfFound(uint32_t i) const {
     return {found_[abi::kHitInstance][i], found_[abi::kHitGeometry][i], found_[abi::kHitPrimitive][i]};
   }

@@ -45,6 +45,11 @@ struct alignas(64) Floats : std::array<float, abi::kRowLanes> {
   void set(uint32_t first, Float value) { value.store_aligned(data() + first); }
 };
 
+struct alignas(64) Words : std::array<uint32_t, abi::kRowLanes> {
+  Int vector(uint32_t first) const { return load(data() + first); }
+  void set(uint32_t first, Int value) { store(data() + first, value); }
+};
+
 /// Negative in the lanes of a set.
 inline Int signsFor(uint32_t lanes) {
   alignas(64) static constexpr std::array<int32_t, 8> kBits{1, 2, 4, 8, 16, 32, 64, 128};
@@ -75,6 +80,14 @@ template <typename Test>
 template <typename Visit>
 [[gnu::always_inline]] inline void forEachBit(uint64_t bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(firstOf(bits));
+}
+
+/// Unrolled, so that arrays of three vectors stay in registers.
+template <typename Visit>
+[[gnu::always_inline]] inline void forEachAxis(const Visit& visit) {
+  visit(0);
+  visit(1);
+  visit(2);
 }
 
 inline uint32_t countVectors(RaySet rays) {

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "runtime/rays/simd/hits.h"
-#include "runtime/rays/tree.h"
+#include "runtime/rays/simd/swarm.h"
 
 namespace lanewise::rays::LANEWISE_SIMD {
 
@@ -54,44 +54,49 @@ inline bool ownsItsEdges(const Sheared<float>& triangle) {
   return true;
 }
 
-/// What the leaves of a bottom level need to know of the instance that the rays are in.
+/// An instance that rays are in.
 struct Inside {
-  const Tree& tree;
-  const Rays& rays;
-  const Floats& entries;  ///< Into the instance's box.
-  Hits& hits;
+  Tree tree;
   Culling culling;
   uint32_t instance;
 };
 
+/// Rays in the space of their instances, which need not be one and the same.
+struct ObjectRays : Rays {
+  std::array<const Inside*, abi::kRowLanes> insides;
+  Floats instanceEntries;
+};
+
 class TriangleLeaves {
  public:
-  explicit TriangleLeaves(const Inside& inside) : in_(inside) {}
+  static constexpr bool kWantsMany = false;
 
-  [[gnu::always_inline]] void visitAlone(abi::Child child, uint32_t ray, float entry) const {
-    const Leaf leaf = leafOf(child, ray);
-    const Rays& rays = in_.rays;
-    for (uint32_t first = 0; first < child.count(); first += kLanes) {
-      const Sheared<Float> triangles([&](uint32_t i, uint32_t k) { return loadFloats(leaf.point(i, k) + first); },
-                                     [&](uint32_t k) { return Float(rays.origin[leaf.axes[k]][ray]); },
-                                     Float(rays.shear[0][ray]), Float(rays.shear[1][ray]));
-      const uint32_t covered = Coverage(triangles).inside & ((1U << child.count()) - 1) >> first;
-      forEachBit(covered, [&](uint32_t slot) { offer(leaf, first + slot, ray, entry); });
-    }
+  TriangleLeaves(const ObjectRays& rays, Hits& hits) : rays_(rays), hits_(hits) {}
+
+  void visitEach(RaySet set, const Positions& at) const {
+    std::array<uint8_t, abi::kRowLanes> slots;
+    RaySet found = 0;
+    forEachBit(set, [&](uint32_t ray) {
+      slots[ray] = likelyHits(leafOf(at.childOf(ray), ray), ray);
+      found |= RaySet{slots[ray] != 0} << ray;
+    });
+    forEachBit(found, [&](uint32_t ray) {
+      const Leaf leaf = leafOf(at.childOf(ray), ray);
+      forEachBit(slots[ray], [&](uint32_t slot) { offer(leaf, slot, ray, floatOf(at.keys[ray])); });
+    });
   }
 
-  /// The rays are alike. Tells whether any hit something.
+  /// The rays are alike, and in one instance. Tells whether any hit something.
   bool visit(abi::Child child, RaySet set, const Floats& entries) const {
     const Leaf leaf = leafOf(child, firstOf(set));
-    const Rays& rays = in_.rays;
     bool hasHit = false;
     forEachVector(set, [&](uint32_t first, uint32_t lanes) {
-      const auto origin = [&](uint32_t k) { return rays.origin[leaf.axes[k]].vector(first); };
+      const auto origin = [&](uint32_t k) { return rays_.origin[leaf.axes[k]].vector(first); };
       const std::array<Float, 3> origins{origin(0), origin(1), origin(2)};
       for (uint32_t slot = 0; slot < child.count(); ++slot) {
         const Sheared<Float> triangle([&](uint32_t i, uint32_t k) { return Float(floatOf(leaf.point(i, k)[slot])); },
-                                      [&](uint32_t k) { return origins[k]; }, rays.shear[0].vector(first),
-                                      rays.shear[1].vector(first));
+                                      [&](uint32_t k) { return origins[k]; }, rays_.shear[0].vector(first),
+                                      rays_.shear[1].vector(first));
         const Coverage coverage(triangle);
         if ((coverage.inside & lanes) != 0) hasHit |= take(leaf, slot, first, lanes, triangle, coverage, entries);
       }
@@ -101,6 +106,7 @@ class TriangleLeaves {
 
  private:
   struct Leaf {
+    const Inside& inside;
     abi::Child child;
     const uint32_t* words;
     std::array<uint32_t, 3> axes;  ///< From the main one on.
@@ -121,62 +127,82 @@ class TriangleLeaves {
     uint32_t inside;
   };
 
-  Leaf leafOf(abi::Child child, uint32_t ray) const {
-    const uint32_t main = in_.rays.mainAxis(ray);
-    return {child,
-            in_.tree.leaves + size_t{child.first()} * abi::kTriangleRows,
-            {main, main == 2 ? 0 : main + 1, main == 0 ? 2 : main - 1}};
+  [[gnu::always_inline]] Leaf leafOf(abi::Child child, uint32_t ray) const {
+    static constexpr std::array<uint32_t, 5> kAxes{0, 1, 2, 0, 1};
+    const uint32_t main = rays_.mainAxis[ray];
+    const Inside& inside = *rays_.insides[ray];
+    return {inside, child, inside.tree.wordsOf(child), {main, kAxes[main + 1], kAxes[main + 2]}};
+  }
+
+  /// The slots of the triangles that are worth an `offer`.
+  [[gnu::always_inline]] uint32_t likelyHits(const Leaf& leaf, uint32_t ray) const {
+    uint32_t slots = 0;
+    uint32_t first = 0;
+    do {
+      const Sheared<Float> triangles([&](uint32_t i, uint32_t k) { return loadFloats(leaf.point(i, k) + first); },
+                                     [&](uint32_t k) { return Float(rays_.origin[leaf.axes[k]][ray]); },
+                                     Float(rays_.shear[0][ray]), Float(rays_.shear[1][ray]));
+      const Float distance = triangles.distance(Float(rays_.depthScale[ray]));
+      slots |= (Coverage(triangles).inside &
+                bitsOf((distance > Float(0.0F)) & (distance <= Float(hits_.intervals.upper[ray]))))
+               << first;
+      first += kLanes;
+    } while (first < abi::kMaxLeafPrimitives && first < leaf.child.count());
+    return slots & ((1U << leaf.child.count()) - 1);
   }
 
   /// For a triangle whose weights do not differ in sign.
   [[gnu::noinline]] void offer(const Leaf& leaf, uint32_t slot, uint32_t ray, float entry) const {
-    const Rays& rays = in_.rays;
     const Sheared<float> triangle([&](uint32_t i, uint32_t k) { return floatOf(leaf.point(i, k)[slot]); },
-                                  [&](uint32_t k) { return rays.origin[leaf.axes[k]][ray]; }, rays.shear[0][ray],
-                                  rays.shear[1][ray]);
-    const float distance = triangle.distance(rays.depthScale[ray]);
-    if (!(distance > 0 && distance <= in_.hits.intervals.upper[ray]) || !ownsItsEdges(triangle)) return;
+                                  [&](uint32_t k) { return rays_.origin[leaf.axes[k]][ray]; }, rays_.shear[0][ray],
+                                  rays_.shear[1][ray]);
+    const float distance = triangle.distance(rays_.depthScale[ray]);
+    if (!(distance > 0 && distance <= hits_.intervals.upper[ray]) || !ownsItsEdges(triangle)) return;
     const uint32_t geometry = leaf.row(abi::kLeafGeometry)[slot];
-    const uint32_t facts = in_.culling.factsOf(abi::kIsTriangle, geometry, slot);
-    const bool isBackFacing = ((triangle.area() > 0) == (rays.depthScale[ray] > 0)) != in_.culling.flipsFacing;
-    if (facts == 0 || in_.culling.culls(isBackFacing)) return;
-    in_.hits.offer(ray, {facts | (isBackFacing ? abi::kIsBackFacing : 0U),
-                         wordOf(std::max(distance, std::max(entry, in_.entries[ray]) * kEarlier)), in_.instance,
-                         geometry & ~abi::kOpaqueGeometry, leaf.row(abi::kLeafPrimitive)[slot], leaf.child.bits,
-                         wordOf(triangle.weight[1] / triangle.area()), wordOf(triangle.weight[2] / triangle.area())});
+    const uint32_t facts = leaf.inside.culling.factsOf(abi::kIsTriangle, geometry, slot);
+    const bool isBackFacing = ((triangle.area() > 0) == (rays_.depthScale[ray] > 0)) != leaf.inside.culling.flipsFacing;
+    if (facts == 0 || leaf.inside.culling.culls(isBackFacing)) return;
+    hits_.offer(
+        ray, {facts | (isBackFacing ? abi::kIsBackFacing : 0U),
+              wordOf(std::max(distance, earliestIn(std::max(entry, rays_.instanceEntries[ray])))), leaf.inside.instance,
+              geometry & ~abi::kOpaqueGeometry, leaf.row(abi::kLeafPrimitive)[slot], leaf.child.bits,
+              wordOf(triangle.weight[1] / triangle.area()), wordOf(triangle.weight[2] / triangle.area())});
   }
 
   /// Does what `offer` does, for a vector of rays, and leaves the ties to that.
   [[gnu::always_inline]] bool take(const Leaf& leaf, uint32_t slot, uint32_t first, uint32_t lanes,
                                    const Sheared<Float>& triangle, const Coverage& coverage,
                                    const Floats& entries) const {
-    const Float scale = in_.rays.depthScale.vector(first);
-    const Float lower = in_.hits.intervals.lower.vector(first);
-    const Float upper = in_.hits.intervals.upper.vector(first);
+    const Float scale = rays_.depthScale.vector(first);
+    const Float lower = hits_.intervals.lower.vector(first);
+    const Float upper = hits_.intervals.upper.vector(first);
     const Float computed = triangle.distance(scale);
-    const Float distance = atLeast(computed, atLeast(entries.vector(first), in_.entries.vector(first)) * kEarlier);
+    const Float distance =
+        atLeast(computed, earliestIn(atLeast(entries.vector(first), rays_.instanceEntries.vector(first))));
     lanes &= coverage.inside & bitsOf((computed > Float(0.0F)) & (distance >= lower) & (distance <= upper));
     if (lanes == 0) return false;
 
     const uint32_t ties = lanes & (coverage.onEdge() | bitsOf((distance == lower) | (distance == upper)));
     const uint32_t geometry = leaf.row(abi::kLeafGeometry)[slot];
-    const uint32_t facts = in_.culling.factsOf(abi::kIsTriangle, geometry, slot);
+    const uint32_t facts = leaf.inside.culling.factsOf(abi::kIsTriangle, geometry, slot);
     const Float area = triangle.area();
-    const Int isBackFacing = asInt(area ^ scale) ^ Int(in_.culling.flipsFacing ? 0 : -1);
-    if (in_.culling.culls(true)) lanes &= ~signsOf(isBackFacing);
-    if (in_.culling.culls(false)) lanes &= signsOf(isBackFacing);
+    const Int isBackFacing = asInt(area ^ scale) ^ Int(leaf.inside.culling.flipsFacing ? 0 : -1);
+    if (leaf.inside.culling.culls(true)) lanes &= ~signsOf(isBackFacing);
+    if (leaf.inside.culling.culls(false)) lanes &= signsOf(isBackFacing);
     if (facts != 0 && (lanes & ~ties) != 0) {
       const auto all = [](uint32_t word) { return Int(static_cast<int32_t>(word)); };
-      in_.hits.take(first, lanes & ~ties, facts,
-                    {bySign(isBackFacing, all(facts | abi::kIsBackFacing), all(facts)), asInt(distance),
-                     all(in_.instance), all(geometry & ~abi::kOpaqueGeometry), all(leaf.row(abi::kLeafPrimitive)[slot]),
-                     all(leaf.child.bits), asInt(triangle.weight[1] / area), asInt(triangle.weight[2] / area)});
+      hits_.take(
+          first, lanes & ~ties, facts,
+          {bySign(isBackFacing, all(facts | abi::kIsBackFacing), all(facts)), asInt(distance),
+           all(leaf.inside.instance), all(geometry & ~abi::kOpaqueGeometry), all(leaf.row(abi::kLeafPrimitive)[slot]),
+           all(leaf.child.bits), asInt(triangle.weight[1] / area), asInt(triangle.weight[2] / area)});
     }
     forEachBit(ties, [&](uint32_t lane) { offer(leaf, slot, first + lane, entries[first + lane]); });
     return true;
   }
 
-  const Inside& in_;
+  const ObjectRays& rays_;
+  Hits& hits_;
 };
 
 }  // namespace lanewise::rays::LANEWISE_SIMD
