@@ -1,4 +1,4 @@
-"""Writes the tables of docs/vulkan.md, from device/capabilities and from what vulkaninfo says about the built driver."""
+"""Writes the tables of docs/vulkan.md, from the capabilities and from what vulkaninfo says about the driver."""
 
 import argparse
 import os
