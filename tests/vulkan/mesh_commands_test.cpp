@@ -23,6 +23,21 @@ TEST_CASE_FIXTURE(Meshes, "indirect draws of meshes take their grids and their c
         }) == Words{123, 0, 0, 0});
 }
 
+TEST_CASE("indirect draws of meshes take their grids and their count from addresses") {
+  Meshes gpu({}, false);
+  const VkStridedDeviceAddressRangeKHR grids{gpu.addressOf(gpu.buffer(kGrids).handle), 48, 16};
+  const VkDeviceAddressRangeKHR count{gpu.addressOf(gpu.buffer(Words{1}).handle), 4};
+  const VkDrawIndirect2InfoKHR all{VK_STRUCTURE_TYPE_DRAW_INDIRECT_2_INFO_KHR, nullptr, grids, 0, 3};
+  const VkDrawIndirectCount2InfoKHR one{
+      VK_STRUCTURE_TYPE_DRAW_INDIRECT_COUNT_2_INFO_KHR, nullptr, grids, 0, count, 0, 3};
+  CHECK(gpu.after(meshPipeline("", kMarkDraw), [&](VkCommandBuffer commands) {
+    DEVICE_FUNCTION(gpu, vkCmdDrawMeshTasksIndirect2EXT)(commands, &all);
+  }) == Words{123, 0, 512, 0});
+  CHECK(gpu.after(meshPipeline("", kMarkDraw), [&](VkCommandBuffer commands) {
+    DEVICE_FUNCTION(gpu, vkCmdDrawMeshTasksIndirectCount2EXT)(commands, &one);
+  }) == Words{123, 0, 0, 0});
+}
+
 TEST_CASE("a draw of meshes beyond the limits is left out and reported") {
   Meshes gpu({{"LANEWISE_CHECK", "1"}}, false);
   const Buffer grids = gpu.buffer(Words{UINT32_MAX, UINT32_MAX, 1, 65535, 65535, 65535, 1, 1, 1});

@@ -147,6 +147,15 @@ void api::cmdDrawMeshTasksIndirectCount(CommandBuffer& commands, Buffer& buffer,
                                                                   count.memory + countOffset});
 }
 
+void api::cmdDrawMeshTasksIndirect2(CommandBuffer& commands, const VkDrawIndirect2InfoKHR& info) {
+  recordDrawsAt<VkDrawMeshTasksIndirectCommandEXT>(commands, info.addressRange, info.drawCount);
+}
+
+void api::cmdDrawMeshTasksIndirectCount2(CommandBuffer& commands, const VkDrawIndirectCount2InfoKHR& info) {
+  recordDrawsAt<VkDrawMeshTasksIndirectCommandEXT>(commands, info.addressRange, info.maxDrawCount,
+                                                   &info.countAddressRange);
+}
+
 void api::cmdClearAttachments(CommandBuffer& commands, std::span<const VkClearAttachment> clears,
                               std::span<const VkClearRect> rects) {
   for (const VkClearAttachment& clear : clears) {
