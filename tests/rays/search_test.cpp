@@ -46,7 +46,7 @@ struct World : Building {
   std::vector<Hits> trace(const std::vector<Ray>& rays, size_t together = abi::kRowLanes, size_t most = SIZE_MAX) {
     std::vector<Hits> hits(rays.size());
     for (size_t first = 0; first < rays.size(); first += together) {
-      std::vector<abi::Row> rows(size_t{abi::kRayRows} + abi::kFoundRows);
+      rows.fill({});
       uint64_t lanes = 0;
       for (size_t lane = 0; lane < together && first + lane < rays.size(); ++lane) {
         const auto words = std::bit_cast<std::array<uint32_t, abi::kRayCullMask>>(rays[first + lane]);
@@ -56,13 +56,13 @@ struct World : Building {
       rows[abi::kRayCullMask].fill(0xFF);
       rows[abi::kRayStructure].fill(top);
       rows[abi::kRayStructure + 1].fill(top >> 32);
-      for (size_t round = 0; lanes != 0 && round < most; ++round) lanes = step(rows, lanes, &hits[first]);
+      for (size_t round = 0; lanes != 0 && round < most; ++round) lanes = step(lanes, &hits[first]);
     }
     return hits;
   }
 
   /// Gives the lanes that have found one more hit.
-  uint64_t step(std::vector<abi::Row>& rows, uint64_t lanes, Hits* hits) {
+  uint64_t step(uint64_t lanes, Hits* hits) {
     const abi::FloatMode mode;
     isDamaged |= rays::findHitsFor(*level)(addresses.table(), rows.data(), lanes, 0, blindFlags) != 0;
     uint64_t found = 0;
@@ -110,6 +110,7 @@ struct World : Building {
     return placed;
   }
 
+  std::array<abi::Row, size_t{abi::kRayRows} + abi::kFoundRows> rows;
   std::deque<Memory> memories;
   std::vector<VkAccelerationStructureInstanceKHR> instances;
   uint64_t top = 0;
@@ -237,6 +238,27 @@ TEST_CASE_FIXTURE(World, "hits at one distance come in the order of their instan
       CHECK(
           (hits[i][abi::kHitInstance] == i / 20 && hits[i][abi::kHitPrimitive] == i % 20 && distanceOf(hits[i]) == 2));
   }
+}
+
+TEST_CASE_FIXTURE(World, "a ray in thousands of boxes at once finds each once, in order, and sees a later change") {
+  constexpr uint32_t kBoxes = 3000;
+  std::vector<abi::Bounds> boxes;
+  // Half hold the origin, and the others start one behind another.
+  for (uint32_t i = 0; i < kBoxes; ++i) boxes.push_back({{-1, -1, i % 2 == 0 ? -1 : i * 0.01F}, {1, 1, 99 + random()}});
+  const uint64_t bottom = add(Boxes, geometryOf(boxes));
+  place(add(Triangles, geometryOf(std::vector{Corners{{{-1, -1, 10}, {3, -1, 10}, {-1, 3, 10}}}})));
+  place(bottom);
+  const std::vector rays(3, Ray{{}, {0, 0, 1}});
+  std::vector<uint32_t> expected;
+  for (uint32_t i = 0; i < kBoxes; ++i) expected.push_back(i < kBoxes / 2 ? 2 * i : 2 * i - kBoxes + 1);
+  expected.insert(std::ranges::find(expected, 1001U), 0);
+  for (const Hits& hits : trace(rays))
+    CHECK(std::ranges::equal(hits, expected, {}, [](const Hit& hit) { return hit[abi::kHitPrimitive]; }));
+
+  trace(rays, 64, 1);
+  boxes.resize(1);
+  run({Boxes, {geometryOf(boxes)}, memories.front()});
+  for (const Hits& hits : trace(rays)) CHECK(hits.size() == 2);
 }
 
 TEST_CASE_FIXTURE(World, "a ray includes its ends for a box, and not for a triangle") {

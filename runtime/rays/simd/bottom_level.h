@@ -38,6 +38,7 @@ class BoxLeaves {
         const float entry = earliestIn(std::max(entries[ray], rays_.instanceEntries[ray]));
         hits_.offer(ray, {facts, wordOf(std::max(hits_.startOf(ray), entry)), inside.instance,
                           box[abi::kLeafGeometry] & ~abi::kOpaqueGeometry, box[abi::kLeafPrimitive], leaf.bits, 0, 0});
+        ++hits_.boxesOffered[ray];
         isMet = true;
       });
     }

@@ -1,6 +1,7 @@
 // Keeps the next hit of each ray, in the order that jit/abi/rays.h defines, and applies the flags that cull hits.
 #pragma once
 
+#include "runtime/rays/lookahead.h"
 #include "runtime/rays/simd/boxes.h"
 
 namespace lanewise::rays::LANEWISE_SIMD {
@@ -40,9 +41,6 @@ class Culling {
   bool keepsOpacity_;
 };
 
-/// The words of abi::HitRow that a search gives.
-using Hit = std::array<uint32_t, abi::kFoundRows>;
-
 class Hits {
  public:
   /// Takes the hits that the rows hold as the ones to go on from.
@@ -52,6 +50,7 @@ class Hits {
       intervals.lower.set(first, atLeast(ray(abi::kRayMin, first), Float(0.0F)));
       intervals.upper.set(first, atLeast(ray(abi::kRayMax, first), Float(kEnded)));
       put(abi::kHitFacts, first, signsFor(lanes), Int(0));
+      boxesOffered.set(first, Int(0));
     });
     forEachBit(resumed, [&](uint32_t i) {
       intervals.lower[i] = floatOf(found_[abi::kHitDistance][i]);
@@ -79,6 +78,7 @@ class Hits {
       if (distance == lower && (resumed & only(i)) != 0 && name <= previous_[i]) return;
       if (distance == upper && hasHit(i) && name >= nameOfFound(i)) return;
     }
+    if (list != nullptr) return void(intervals.upper[i] = list->add(hit, upper));
     if (defers(hit[abi::kHitFacts], only(i))) return;
     for (uint32_t row = 0; row < hit.size(); ++row) found_[row][i] = hit[row];
     intervals.upper[i] = isBlind ? kEnded : distance;
@@ -99,6 +99,8 @@ class Hits {
   /// Any opaque triangle ends a ray, and other hits only put it among the `deferred`.
   bool isBlind = false;
   RaySet deferred = 0;
+  HitList* list = nullptr;  ///< If there is one, it takes all the hits of a lone ray.
+  Words boxesOffered;
 
  private:
   static constexpr float kEnded = -1;

@@ -50,7 +50,7 @@ class Search {
   Search(const abi::AddressPages& addresses, abi::Row* rows, RaySet rays)
       : addresses_(addresses), rows_(rows), hits_(rows, rays) {}
 
-  RaySet run(RaySet rays, uint32_t addedFlags, uint64_t blindFlags) {
+  [[gnu::noinline]] RaySet run(RaySet rays, uint32_t addedFlags, uint64_t blindFlags) {
     rays = where(rays, [&](uint32_t first) {
       return world_.set(first, hits_.vectorOf(abi::kRayOrigin, first), hits_.vectorOf(abi::kRayDirection, first));
     });
@@ -81,6 +81,8 @@ class Search {
     }
     return damaged_;
   }
+
+  Hits& hits() { return hits_; }
 
  private:
   /// The rays that differ from one of them in nothing but their geometry.
@@ -113,9 +115,25 @@ class Search {
   RaySet damaged_ = 0;
 };
 
+inline void gatherHits(const abi::AddressPages& addresses, abi::Row* rows, uint32_t addedFlags, HitList& list) {
+  Search search(addresses, rows, only(0));
+  search.hits().list = &list;
+  search.run(only(0), addedFlags, abi::kNeverBlind);
+}
+
 inline uint64_t findHits(const abi::AddressPages* addresses, abi::Row* rows, uint64_t lanes, uint64_t addedFlags,
                          uint64_t blindFlags) {
-  return Search(*addresses, rows, lanes).run(lanes, addedFlags, blindFlags);
+  Lookahead& lookahead = Lookahead::ofThisThread();
+  lanes &= ~lookahead.serve(rows, lanes);
+  Search search(*addresses, rows, lanes);
+  const RaySet damaged = search.run(lanes, addedFlags, blindFlags);
+  const Words& offers = search.hits().boxesOffered;
+  const auto areMany = [&](uint32_t first) { return bitsOf(offers.vector(first) > Int(Lookahead::kManyOffers)); };
+  forEachBit(where(lanes, areMany), [&](uint32_t ray) {
+    if ((rows[uint32_t{abi::kRayRows} + abi::kHitFacts][ray] & abi::kIsBox) != 0)
+      lookahead.fill(*addresses, rows, ray, addedFlags, offers[ray], gatherHits);
+  });
+  return damaged;
 }
 
 }  // namespace lanewise::rays::LANEWISE_SIMD
