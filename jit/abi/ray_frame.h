@@ -57,6 +57,7 @@ struct RayArguments {
   const std::byte* records = nullptr;  ///< The shader binding table that holds the shader's records.
   uint32_t recordBytes = 0;
   std::array<uint32_t, 3> launchSize{};
+  uint64_t structure = 0;  ///< For a shader of a hit, the top level that all its invocations have hit.
 };
 
 }  // namespace lanewise::abi

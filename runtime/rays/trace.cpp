@@ -35,7 +35,7 @@ void Wave::trace(const Frames& frames, abi::Suspension site, const Places& place
     // A shader may declare more attributes than a triangle has.
     for (uint32_t row = abi::kFoundRows; row < abi::kHitAttributes + program_.attributeRows(); ++row) hit[row].fill(0);
   }
-  const Call ofHit{&frames, &hit_, site};
+  const Call ofHit{&frames, hit_.arguments(), site};
   findHits(frames, places);
   for (Places open = decideCandidates(ofHit, places, true); !open.empty();
        open = decideCandidates(ofHit, open, false)) {
@@ -52,8 +52,29 @@ void Wave::trace(const Frames& frames, abi::Suspension site, const Places& place
   }
   sorter.forEachKey([&](uint32_t shader, std::span<const Callee> callees) {
     const bool isMiss = program_.shaders()[shader].stage() == ir::Stage::Miss;
-    invoke(shader, isMiss ? Call{&frames, &miss_, site} : ofHit, callees);
+    isMiss ? invoke(shader, {&frames, miss_.arguments(), site}, callees) : invokeOnHits(shader, ofHit, callees);
   });
+}
+
+/// Each call has one top level, so that a kernel finds its instances by offsets from one address.
+void Wave::invokeOnHits(uint32_t shader, Call call, std::span<const Callee> callees) {
+  const auto structureOf = [&](const Callee& callee) {
+    const auto half = [&](uint32_t i) {
+      return uint64_t{call.callers->row(rayRow(abi::kRayStructure) + i)[callee.caller]};
+    };
+    return half(0) | half(1) << 32;
+  };
+  const auto sharesStructure = [&](const Callee& callee) { return structureOf(callee) == call.arguments.structure; };
+  call.arguments.structure = structureOf(callees[0]);
+  if (std::ranges::all_of(callees, sharesStructure)) return invoke(shader, call, callees);
+
+  std::vector sorted(callees.begin(), callees.end());
+  std::ranges::sort(sorted, {}, [&](const Callee& callee) { return std::pair(structureOf(callee), callee.caller); });
+  for (auto first = sorted.begin(); first != sorted.end();) {
+    call.arguments.structure = structureOf(*first);
+    const auto end = std::find_if_not(first, sorted.end(), sharesStructure);
+    invoke(shader, call, {std::exchange(first, end), end});
+  }
 }
 
 void Wave::findHits(const Frames& frames, const Places& places) const {
@@ -116,8 +137,8 @@ Places Wave::decideCandidates(const Call& call, const Places& places, bool areFi
   sorter->forEachKey([&](uint32_t key, std::span<const Callee> callees) {
     const Group& group = program_.groups()[key / 2];
     const bool isBox = key % 2 != 0;
-    invoke(isBox ? group.intersection : group.anyHit, {&frames, &hit_, call.site, abi::kOutgoingHit, group.anyHit},
-           callees);
+    invokeOnHits(isBox ? group.intersection : group.anyHit,
+                 {&frames, hit_.arguments(), call.site, abi::kOutgoingHit, group.anyHit}, callees);
     for (const Callee& callee : callees) {
       const Verdict verdict = verdictOf(frames, callee.caller);
       if (isBox && verdict == Verdict::Terminate) finish(callee.caller);
@@ -154,7 +175,7 @@ void Wave::report(const Call& call, const Frames& frames, uint32_t attributeRows
     if (call.anyHit != kNoShader && (rays.row(kFacts)[ray] & abi::kIsOpaque) == 0)
       undecided.push_back({ray, frames.row(abi::kFrameRecord)[place]});
   }
-  if (!undecided.empty()) invoke(call.anyHit, {&rays, &hit_, call.site, abi::kReportedHit}, undecided);
+  if (!undecided.empty()) invoke(call.anyHit, {&rays, call.arguments, call.site, abi::kReportedHit}, undecided);
 
   for (const Place place : inRange) {
     const Place ray = frames.row(abi::kFrameCaller)[place];

@@ -109,7 +109,7 @@ void Wave::generate(uint32_t shader, uint32_t blocks, const std::function<void(u
     fill(index, frames.block(index));
     frames.block(index)[abi::kFrameRecord].fill(abi::kGroupHandleBytes);
   }
-  run(shader, {.records = &generation_}, frames);
+  run(shader, {.arguments = generation_.arguments()}, frames);
 }
 
 void Wave::invoke(uint32_t shader, const Call& call, std::span<const Callee> callees) {
@@ -151,8 +151,8 @@ void Wave::run(uint32_t shader, const Call& call, Frames& frames) {
   ++depth_;
   for (uint32_t site = abi::kEntrySite;;) {
     const compiler::Kernel& kernel = kernelOf(shader, site);
-    kernel.run(worker_.scratch(kernel.scratchBytes), &call.records->arguments(),
-               reinterpret_cast<uintptr_t>(frames.row(0)), frames.count());
+    kernel.run(worker_.scratch(kernel.scratchBytes), &call.arguments, reinterpret_cast<uintptr_t>(frames.row(0)),
+               frames.count());
     if (sites.empty()) break;
     const Frames::Census census = frames.takeCensus(site);
     if (census.waiting == 0) break;
@@ -189,8 +189,9 @@ void Wave::executeCallables(const Frames& frames, Suspension site, const Places&
     const Record& record = callable_.find(frames.row(abi::kOutgoingRecord)[place]);
     if (record.shader != kNoShader) sorter.add(record.shader, {place, record.data});
   }
-  sorter.forEachKey(
-      [&](uint32_t shader, std::span<const Callee> callees) { invoke(shader, {&frames, &callable_, site}, callees); });
+  sorter.forEachKey([&](uint32_t shader, std::span<const Callee> callees) {
+    invoke(shader, {&frames, callable_.arguments(), site}, callees);
+  });
 }
 
 /// A loop around a site returns from its kernel in each iteration, so the kernel's own timeout never sees it.

@@ -41,7 +41,7 @@ class Wave {
   /// What the invocations of one call have in common.
   struct Call {
     const Frames* callers = nullptr;  ///< Null for the ray generation shader.
-    const Records* records = nullptr;
+    abi::RayArguments arguments;
     abi::Suspension site;                 ///< Of the callers.
     uint32_t hitRow = abi::kOutgoingHit;  ///< Where they have the hit that the shader is about.
     uint32_t anyHit = kNoShader;          ///< For an intersection shader, that of its group.
@@ -57,6 +57,7 @@ class Wave {
 
   // In trace.cpp.
   void trace(const Frames& frames, abi::Suspension site, const Places& places);
+  void invokeOnHits(uint32_t shader, Call call, std::span<const Callee> callees);
   void findHits(const Frames& frames, const Places& places) const;
   Places decideCandidates(const Call& call, const Places& places, bool areFirst);
   void report(const Call& call, const Frames& frames, uint32_t attributeRows, const Places& places);

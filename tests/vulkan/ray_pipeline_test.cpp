@@ -237,6 +237,25 @@ TEST_CASE_FIXTURE(Tracing, "rays that alternate between shaders are regrouped, s
   CHECK((launch(1 << 16) == Words(1 << 16, 32)));
 }
 
+TEST_CASE_FIXTURE(Tracing, "rays that alternate between top levels each see the instance that they have hit") {
+  std::vector<VkDeviceAddress> tops;
+  for (uint32_t i = 0; i < 3; ++i) {
+    VkAccelerationStructureInstanceKHR instance = instanceOf(bottom);
+    instance.instanceCustomIndex = (40 + i) & 0xFF;
+    tops.push_back(structures.top({instance}).address);
+  }
+  std::string generates = kPayload + "void main() { uint64_t tops[] = {";
+  for (const VkDeviceAddress address : tops) generates += std::to_string(address) + "ul,";
+  generates += R"(};
+    traceRayEXT(accelerationStructureEXT(tops[ID % 3]), 0, 0xFF, 0, 0, 0, vec3(0), 0, vec3(0, 0, 1), 9, 0);
+    results[ID] = payload;
+  })";
+  create({{Stage::RayGeneration, generates},
+          {Stage::ClosestHit, kIncoming + "void main() { payload = gl_InstanceCustomIndexEXT; }"}});
+  hit = table({{1, 0}});
+  CHECK(launch(100) == wordsOf(100, [](uint32_t id) { return 40 + id % 3; }));
+}
+
 TEST_CASE("a wrong record runs no shader, and checking mode says what is wrong with it") {
   Tracing gpu({{"LANEWISE_CHECK", "1"}}, false);
   gpu.create({{Stage::RayGeneration, kPayload + "void main() { payload = 1; TRACE(ID, 0); results[ID] = payload; }"},

@@ -53,12 +53,19 @@ ir::Value launchId(ir::Builder& b, uint32_t axis) { return loadRow(b, abi::kFram
 ir::Value readRayBuiltIn(Context& context, spv::BuiltIn builtIn, uint32_t component) {
   ir::Builder& b = context.b;
   if (builtIn == LaunchIdKHR && component < 3) return launchId(b, component);
-  if (builtIn == LaunchSizeKHR && component < 3) {
+  const auto argument = [&](size_t offset) -> ir::UInt {
     const ir::Memory arguments{b.emit(ir::Op::RayArguments), nullptr, {ir::Space::Constant, ir::Bounds::Trusted}};
-    return b.load(ir::Type::I32, arguments, b.i32(offsetof(abi::RayArguments, launchSize) + 4 * component));
-  }
+    return {b, b.load(ir::Type::I32, arguments, b.i32(offset))};
+  };
+  if (builtIn == LaunchSizeKHR && component < 3)
+    return argument(offsetof(abi::RayArguments, launchSize) + 4 * component);
   const Hit hit(
-      b, [&](uint32_t row) { return loadRow(b, abi::kIncomingRay + row); },
+      b,
+      [&](uint32_t row) {
+        return row < abi::kRayStructure
+                   ? loadRow(b, abi::kIncomingRay + row)
+                   : argument(offsetof(abi::RayArguments, structure) + size_t{4} * (row - abi::kRayStructure));
+      },
       [&](uint32_t row) { return loadRow(b, abi::kIncomingHit + row); });
   const Stage stage = context.shader.stage;
   for (const Row& row : kRows) {

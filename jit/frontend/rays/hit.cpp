@@ -20,7 +20,8 @@ size_t offsetInTransform(uint32_t scalar) { return (scalar % 3 * 4 + scalar / 3)
 
 Value Hit::loadAt(Type type, UInt address, UInt offset) const {
   const auto [memory, start] = locateAddress(b.emit(ir::Op::AddressPages), address);
-  return b.load(type, {memory.base, memory.size, {ir::Space::Constant}}, start + offset);
+  return b.load(type, {memory.base, memory.size, {.space = ir::Space::Constant, .locality = ir::Locality::Same}},
+                start + offset);
 }
 
 Value Hit::instanceField(Type type, size_t offset) const {

@@ -77,7 +77,8 @@ void findCandidate(Site& s) {
   const auto offsetOf = [&](uint32_t row) { return laneIndex(b) * sizeof(uint32_t) + row * sizeof(abi::Row); };
   for (uint32_t word = 0; word <= kQueryCandidate + uint32_t{abi::kHitPrimitive}; ++word)
     b.store(rows, offsetOf(word), query[word]);
-  const uint64_t blindFlags = s.context.usage.readsCommittedHits ? abi::kNeverBlind : abi::kTerminateOnFirstHit;
+  const uint64_t blindFlags =
+      s.context.usage.readsCommittedHits ? abi::kNeverBlind : uint64_t{abi::kTerminateOnFirstHit};
   const UInt damaged(b, b.emit(Op::Call, Type::I64,
                                {b.emit(Op::Tracer), b.emit(Op::AddressPages), rows.base, ballot(active(b)), b.i64(0),
                                 b.i64(blindFlags)}));
