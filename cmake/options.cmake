@@ -28,4 +28,6 @@ endif()
 if(LANEWISE_SANITIZE)
   add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LANEWISE_SANITIZE})
+  # Optimization would turn this check on. ASan finds the same overruns.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-sanitize=object-size>)
 endif()
