@@ -1,12 +1,18 @@
+# CMake would mark what it precompiles as system headers, which hides them from warnings and from clang-tidy.
+set(CMAKE_PCH_PROLOGUE "")
 add_library(lanewise_precompiled OBJECT ${CMAKE_CURRENT_LIST_DIR}/precompiled.cpp)
 target_precompile_headers(lanewise_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.h)
 
-# lanewise_layer(<name> [USES <layer>...] [LIBRARIES <target>...] [SOURCES <extra file>...])
+# lanewise_layer(<name> [USES <layer>...] [LIBRARIES <target>...] [SOURCES <extra file>...]
+#                [PRECOMPILE <header>... | PRECOMPILED_BY <layer>])
 #
 # Makes the static library lanewise_<name> from every source file under the current folder. The build fails if one of
 # them includes a header of a layer that USES does not reach, so includes can only point down.
+#
+# Every file sees the headers of PRECOMPILE, or those of another layer's. That pays for headers that take long to parse
+# and that some twenty files include anyway.
 function(lanewise_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PRECOMPILED_BY" "USES;LIBRARIES;SOURCES;PRECOMPILE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   file(RELATIVE_PATH folders ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   list(TRANSFORM arg_USES PREPEND lanewise_)
@@ -22,10 +28,21 @@ function(lanewise_layer name)
   set_target_properties(${target} PROPERTIES LANEWISE_FOLDERS "${folders}" LINKER_LANGUAGE CXX)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_LIBRARIES})
-  target_precompile_headers(${target} REUSE_FROM lanewise_precompiled)
+  if(arg_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h ${arg_PRECOMPILE})
+  elseif(arg_PRECOMPILED_BY)
+    target_precompile_headers(${target} REUSE_FROM lanewise_${arg_PRECOMPILED_BY})
+  else()
+    target_precompile_headers(${target} REUSE_FROM lanewise_precompiled)
+  endif()
   add_custom_command(TARGET ${target} PRE_LINK VERBATIM
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${allowed}"
             -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+endfunction()
+
+# lanewise_unoptimized(<file>...) is for code that takes no time to run, and much to optimize.
+function(lanewise_unoptimized)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 # lanewise_vector_builds(<name>)

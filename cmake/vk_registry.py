@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Container, Iterable
 from xml.etree.ElementTree import Element
 
@@ -174,6 +175,7 @@ class Registry:
         return [block for blocks in self.core.values() for block in blocks] + [
             block for item in self.extensions.values() if not item.needs_platform for block in item.blocks]
 
+    @cache
     def structure(self, name: str) -> Structure:
         element = self._type(name)
         members = map(_field, element.iterfind("member"))

@@ -7,10 +7,6 @@ target_compile_definitions(lanewise_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_A
 target_include_directories(lanewise_test_main PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(lanewise_test_main PRIVATE -O0)
 
-add_library(lanewise_test_precompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/precompiled.cpp)
-target_precompile_headers(lanewise_test_precompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
-target_compile_options(lanewise_test_precompiled PRIVATE -O0)
-
 # The validation layer of the headers' version needs a newer C++ runtime than Debian 12's, so the programs that load it
 # take theirs from its prefix. Unlike a RUNPATH, an RPATH also serves the loader's search for the layer.
 lanewise_conda_prefix(layer vulkan-validation-layers=1.4.341.0=h95c1ebc_0 libstdcxx=16.2.0=h934c35e_7)
@@ -18,19 +14,37 @@ add_library(lanewise_validation_layer INTERFACE)
 target_link_options(lanewise_validation_layer INTERFACE LINKER:--disable-new-dtags,-rpath,${layer}/lib)
 target_compile_definitions(lanewise_validation_layer INTERFACE LANEWISE_LAYERS="${layer}/share/vulkan/explicit_layer.d")
 
-# Test code takes longer to optimize than to run.
+# Test code takes longer to optimize than to run. With g++'s sanitizers, the least optimization leaves less to compile.
+set(test_options -O0)
+if(LANEWISE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(test_options -Og -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
+endif()
+
+# lanewise_test_code(<target> [<header>]): the header, named from this folder, is precompiled for all that name it.
 function(lanewise_test_code target)
-  target_compile_options(${target} PRIVATE -O0)
-  target_precompile_headers(${target} REUSE_FROM lanewise_test_precompiled)
+  string(MAKE_C_IDENTIFIER "lanewise_test_precompiled_${ARGN}" precompiled)
+  if(NOT TARGET ${precompiled})
+    list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/tests/)
+    add_library(${precompiled} OBJECT ${PROJECT_SOURCE_DIR}/cmake/precompiled.cpp)
+    target_precompile_headers(${precompiled} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h ${ARGN})
+    target_compile_options(${precompiled} PRIVATE ${test_options})
+    if(ARGN)
+      target_link_libraries(${precompiled} PRIVATE lanewise_test_main)
+    endif()
+  endif()
+  target_compile_options(${target} PRIVATE ${test_options})
+  target_precompile_headers(${target} REUSE_FROM ${precompiled})
 endfunction()
 
-# lanewise_test(<name> <library>...) makes the program test_<name> from the current folder's sources.
+# lanewise_test(<name> <library>... [PRECOMPILE <header>]) makes the program test_<name> from the current folder's
+# sources.
 function(lanewise_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PRECOMPILE "")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  target_link_libraries(test_${name} PRIVATE lanewise_test_main ${ARGN})
-  lanewise_test_code(test_${name})
+  target_link_libraries(test_${name} PRIVATE lanewise_test_main ${arg_UNPARSED_ARGUMENTS})
+  lanewise_test_code(test_${name} ${arg_PRECOMPILE})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
 endfunction()

@@ -1,1 +1,1 @@
-lanewise_layer(amber USES workload)
+lanewise_layer(amber USES workload PRECOMPILED_BY workload)

@@ -1,1 +1,1 @@
-lanewise_layer(bare USES workload)
+lanewise_layer(bare USES workload PRECOMPILED_BY workload)

@@ -12,6 +12,6 @@ endforeach()
 set_source_files_properties(module/validator.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_COPIES="${CMAKE_CURRENT_BINARY_DIR}" OBJECT_DEPENDS "${copies}")
 
-lanewise_layer(frontend USES ir abi SOURCES ${grammar})
+lanewise_layer(frontend USES ir abi SOURCES ${grammar} PRECOMPILE context.h)
 target_include_directories(lanewise_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(lanewise_frontend PRIVATE ${CMAKE_DL_LIBS})

@@ -1,1 +1,1 @@
-lanewise_layer(stages USES frontend ir abi)
+lanewise_layer(stages USES frontend ir abi PRECOMPILE arguments.h)

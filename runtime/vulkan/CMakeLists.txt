@@ -15,7 +15,8 @@ add_custom_command(OUTPUT ${output}/source_hash.inc DEPENDS ${hashed} ${hasher} 
   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${hashed}" -DOUTPUT=${output}/source_hash.inc -P ${hasher})
 
 lanewise_layer(vulkan USES exec raster rays wsi LIBRARIES Vulkan::Headers
-  SOURCES ${generated} ${output}/stamp ${output}/source_hash.inc)
+  SOURCES ${generated} ${output}/stamp ${output}/source_hash.inc
+  PRECOMPILE device/device.h commands/command_buffer.h)
 target_include_directories(lanewise_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(lanewise_vulkan PRIVATE VK_NO_PROTOTYPES LANEWISE_VERSION="${PROJECT_VERSION}"
   LANEWISE_VERSION_NUMBERS=${PROJECT_VERSION_MAJOR},${PROJECT_VERSION_MINOR},${PROJECT_VERSION_PATCH})

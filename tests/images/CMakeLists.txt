@@ -1,1 +1,1 @@
-lanewise_test(images lanewise_exec)
+lanewise_test(images lanewise_exec PRECOMPILE images/fixture.h)

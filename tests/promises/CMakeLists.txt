@@ -1,4 +1,4 @@
-lanewise_test(promises lanewise_test_vulkan lanewise_fmt)
+lanewise_test(promises lanewise_test_vulkan lanewise_fmt PRECOMPILE vulkan/fixture/gpu.h)
 # The driver has to find this program's operator new.
 set_target_properties(test_promises PROPERTIES ENABLE_EXPORTS ON)
 # Clang's ThreadSanitizer would bring another.

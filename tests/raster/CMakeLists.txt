@@ -1,1 +1,1 @@
-lanewise_test(raster lanewise_raster lanewise_test_support)
+lanewise_test(raster lanewise_raster lanewise_test_support PRECOMPILE raster/scene.h)

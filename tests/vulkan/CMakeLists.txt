@@ -2,10 +2,10 @@ file(GLOB fixture CONFIGURE_DEPENDS fixture/*.cpp)
 add_library(lanewise_test_vulkan STATIC ${fixture})
 target_link_libraries(lanewise_test_vulkan PUBLIC lanewise_test_main lanewise_shader_source lanewise_validation_layer Vulkan::Vulkan)
 target_compile_definitions(lanewise_test_vulkan PRIVATE LANEWISE_ICD="${PROJECT_BINARY_DIR}/lanewise_icd.json")
-lanewise_test_code(lanewise_test_vulkan)
+lanewise_test_code(lanewise_test_vulkan vulkan/fixture/gpu.h)
 add_dependencies(lanewise_test_vulkan lanewise_driver)
 
-lanewise_test(vulkan lanewise_test_vulkan)
+lanewise_test(vulkan lanewise_test_vulkan PRECOMPILE vulkan/fixture/gpu.h)
 # Most of these tests do too little to leave the first tier.
 add_test(NAME vulkan_compiled COMMAND test_vulkan)
 set_tests_properties(vulkan_compiled PROPERTIES ENVIRONMENT "LANEWISE_TIER=compiler;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/compiled")
