@@ -1,4 +1,4 @@
-// The outside headers that most files use. Parsing them once halves the time of a build.
+// The outside headers that most files use, which are parsed once. That halves the time of a build.
 #pragma once
 
 #include <fmt/format.h>

@@ -17,19 +17,14 @@ Object payloadPointer(Context& context, const Instruction& declaration) {
   return memoryPointer(context, declaration, {context.b.emit(ir::Op::PayloadBase), context.b.i32(bytes), {space}}, 0);
 }
 
-/// The Module keeps no decoration of an extension, but it has checked the lengths of the instructions.
 bool isPerPrimitive(const Context& context, Id variable, const DataType& type) {
-  if (context.shader.stage != ir::Stage::Mesh) return false;
-  constexpr size_t kHeaderWords = 5;
-  for (auto rest = context.source.words.subspan(kHeaderWords); !rest.empty(); rest = rest.subspan(rest[0] >> 16)) {
-    const auto words = rest.first(rest[0] >> 16);
-    const auto opcode = static_cast<spv::Op>(words[0] & spv::OpCodeMask);
-    if (opcode == spv::Op::OpFunction) break;
-    if (words.size() < 3 || words.back() != static_cast<uint32_t>(spv::Decoration::PerPrimitiveEXT)) continue;
-    if (opcode == spv::Op::OpDecorate && words.size() == 3 && words[1] == variable) return true;
-    if (opcode == spv::Op::OpMemberDecorate && words.size() == 4 && words[1] == type.innermost().id) return true;
-  }
-  return false;
+  const auto isDecorated = [&](Decorated target) {
+    return context.module.has(target, spv::Decoration::PerPrimitiveEXT);
+  };
+  const DataType& block = type.innermost();
+  bool found = isDecorated(variable);
+  for (uint32_t i = 0; i < block.members.size(); ++i) found |= isDecorated({block.id, i});
+  return found && context.shader.stage == ir::Stage::Mesh;
 }
 
 void giveCounts(ir::Builder& b, std::span<const ir::Value> counts) {

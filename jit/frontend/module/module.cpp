@@ -154,7 +154,7 @@ void Module::addToFunction(const Instruction& instruction) {
 void Module::decorate(Decorated target, spv::Decoration which, uint32_t value) {
   // No other decoration changes a shader's meaning here.
   const bool isLayout = which == spv::Decoration::ArrayStrideIdEXT || which == spv::Decoration::OffsetIdEXT;
-  if (which > spv::Decoration::InputAttachmentIndex && !isLayout) return;
+  if (which > spv::Decoration::InputAttachmentIndex && !isLayout && which != spv::Decoration::PerPrimitiveEXT) return;
   decorations_[target][which] = value;
   if (which == spv::Decoration::BuiltIn && value == static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize)) {
     workgroupSize_ = target.id;
