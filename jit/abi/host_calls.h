@@ -22,6 +22,8 @@ enum class HostCall : uint8_t {
 
 /// The imm of a `call` to any other function, if it is as seldom reached as these.
 inline constexpr uint64_t kRareCall = 1;
+/// The imm of one that may take as long as a great many iterations of a loop.
+inline constexpr uint64_t kSlowCall = 2;
 
 struct HostRoutine {
   const char* name;

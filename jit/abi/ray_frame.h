@@ -44,7 +44,8 @@ enum class Verdict : uint32_t { Accept, Ignore, Terminate };
 
 /// What an invocation waits for. It is the `imm` of a `suspend`.
 struct Suspension {
-  enum Kind : uint32_t { Trace, Call, Report };
+  /// At a join it waits only for the other invocations.
+  enum Kind : uint32_t { Trace, Call, Report, Join };
   uint32_t payload = 0;  ///< Its first row.
   uint32_t payloadRows : 30 = 0;
   Kind kind : 2 = Trace;

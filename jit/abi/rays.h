@@ -15,8 +15,9 @@ namespace lanewise::abi {
 inline constexpr uint32_t kRowLanes = 64;
 using Row = std::array<uint32_t, kRowLanes>;
 
-/// A hit's attributes take a row for each scalar, or two for one of 64 bits. So there are no more rows than this.
 inline constexpr uint32_t kMaxAttributeBytes = 32;
+/// A hit's attributes take a row for each scalar, which may be a byte.
+inline constexpr uint32_t kMaxAttributeRows = kMaxAttributeBytes;
 
 // clang-format off
 enum RayRow : uint8_t {
@@ -39,7 +40,7 @@ enum HitRow : uint8_t {
   kHitLeaf,      ///< The Child that holds the primitive.
   kHitAttributes,  ///< A search gives the first two, which are a triangle's barycentric coordinates.
   kFoundRows = kHitAttributes + 2,
-  kHitKind = kHitAttributes + kMaxAttributeBytes,  ///< What an intersection shader has reported.
+  kHitKind = kHitAttributes + kMaxAttributeRows,  ///< What an intersection shader has reported.
   kHitRows
 };
 // clang-format on
@@ -72,6 +73,9 @@ enum RayFlags : uint32_t {
 /// Gives the lanes whose rays met something that is no intact structure. They see nothing there.
 using FindHits = uint64_t (*)(const AddressPages* addresses, Row* rows, uint64_t lanes, uint64_t addedFlags,
                               uint64_t blindFlags);
+/// What checking mode says of those lanes.
+inline constexpr const char* kDamagedStructure =
+    "invalid acceleration structure: a ray meets one that is not built, or has been freed or overwritten";
 /// As `blindFlags`, for a caller that always looks.
 inline constexpr uint64_t kNeverBlind = uint64_t{1} << 32;
 

@@ -46,7 +46,7 @@ unsigned countSamples(const ir::Function& function) {
 
 bool hasRayQuery(const ir::Function& function) {
   bool found = false;
-  ir::forEachInst(function.root(), [&](const ir::Inst* inst) { found |= inst->op == ir::Op::Tracer; });
+  ir::forEachInst(function.root(), [&](const ir::Inst* inst) { found |= inst->op == ir::Op::FindHits; });
   return found;
 }
 

@@ -138,7 +138,7 @@ namespace lanewise::ir {
   X(StoreOutput,  "storeoutput",  "-:wtb",   kEffect,     3)  /* likewise, with a predicate */                         \
   X(EmitVertex,   "emitvertex",   "-:",      kEffect,     10) /* imm is the stream */                                  \
   X(EndPrimitive, "endprimitive", "-:",      kEffect,     1)                                                           \
-  X(Tracer,       "tracer",       "p:",      kPure,       0)  /* the device's abi::FindHits */                         \
+  X(FindHits,     "findhits",     "p:",      kPure,       0)  /* the device's abi::FindHits */                         \
   X(RayArguments, "rayarguments", "p:",      kPure,       0)  /* the address of the abi::RayArguments */               \
   X(LoadRow,      "loadrow",      "w:w",     kReads,      1)  /* the invocation's word in that row of its frame */     \
   X(StoreRow,     "storerow",     "-:ww",    kEffect,     1)                                                           \

@@ -19,6 +19,7 @@ class AddStopTests : public Rewriter {
 
  private:
   void visit(Inst* inst) override {
+    if (inst->op == Op::Call && inst->imm == abi::kSlowCall) iterationsLeft_.set(UInt(b, b.i32(1)));
     if (inst->op == Op::Repeat) {
       iterationsLeft_.set(iterationsLeft_.get() - 1);
       b.ifThen(iterationsLeft_.get() == 0, [&] {

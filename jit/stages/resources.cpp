@@ -18,7 +18,7 @@ void ResourceLowering::visit(Inst* inst) {
   switch (inst->op) {
     case Op::PushBase: return map(inst, UInt(b, bindings_) + offsetof(abi::Bindings, pushConstants));
     case Op::AddressPages: return map(inst, addressPages(b, bindings_));
-    case Op::Tracer: return map(inst, loadField(b, Type::I64, bindings_, offsetof(abi::Bindings, findHits)));
+    case Op::FindHits: return map(inst, loadField(b, Type::I64, bindings_, offsetof(abi::Bindings, findHits)));
     case Op::BufferBase:
     case Op::BufferSize: return map(inst, lowerBuffer(inst));
     case Op::Descriptor: return map(inst, lowerDescriptor(inst));

@@ -4,15 +4,16 @@
 
 #include "jit/abi/align.h"
 #include "jit/compiler/running_shader.h"
-#include "runtime/rays/wave.h"
+#include "runtime/rays/wavefront.h"
 
 namespace lanewise::rays {
 namespace {
 
-/// A larger wave finds more rays for each shader, until its frames no longer fit into a core's cache.
-constexpr uint64_t kMostWaveBlocks = 16;
-/// Subgroup operations can tell which invocations share a wave, so its size must not depend on the number of workers.
-constexpr uint64_t kFewestWaves = 64;
+/// A larger wavefront finds more rays for each shader, until its frames no longer fit into a core's cache.
+constexpr uint64_t kMostBlocks = 16;
+/// Subgroup operations can tell which invocations share a wavefront, so its size must not depend on the number of
+/// workers.
+constexpr uint64_t kFewestWavefronts = 64;
 
 /// Divides a launch into tiles of 64 invocations, which are as square as it allows, so that their rays are coherent.
 class Tiling {
@@ -68,8 +69,8 @@ class LaunchTask {
       : launch_(launch),
         shader_(shader),
         tiling_(launch.size),
-        blocks_(std::clamp<uint64_t>(tiling_.count() / kFewestWaves, 1, kMostWaveBlocks)),
-        waves_(workers) {
+        blocks_(std::clamp<uint64_t>(tiling_.count() / kFewestWavefronts, 1, kMostBlocks)),
+        wavefronts_(workers) {
     const Shader& generation = launch.program->shaders()[shader];
     blocks_ = std::min<uint64_t>(blocks_, Frames::mostBlocksOf(generation.interface.frameRows));
     description_ = generation.compiled->shader().description;
@@ -81,20 +82,20 @@ class LaunchTask {
   void run(uint32_t job, exec::Worker& worker) {
     const compiler::Span span("trace rays", description_);
     const compiler::RunningShader running(description_);
-    std::unique_ptr<Wave>& wave = waves_[worker.index()];
-    if (!wave) wave = std::make_unique<Wave>(launch_, worker, description_);
+    std::unique_ptr<Wavefront>& wavefront = wavefronts_[worker.index()];
+    if (!wavefront) wavefront = std::make_unique<Wavefront>(launch_, worker, description_);
     const uint64_t first = job * blocks_;
-    wave->generate(shader_, std::min(blocks_, tiling_.count() - first),
-                   [&](uint32_t index, abi::Row* block) { tiling_.fill(first + index, block); });
+    wavefront->generate(shader_, std::min(blocks_, tiling_.count() - first),
+                        [&](uint32_t index, abi::Row* block) { tiling_.fill(first + index, block); });
   }
 
  private:
   const Launch launch_;
   const uint32_t shader_;
   const Tiling tiling_;
-  uint64_t blocks_;  ///< Of a wave.
+  uint64_t blocks_;  ///< Of a wavefront.
   std::string description_;
-  std::vector<std::unique_ptr<Wave>> waves_;  ///< By worker.
+  std::vector<std::unique_ptr<Wavefront>> wavefronts_;  ///< By worker.
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 // reports has to be kept aside while the search goes on.
 #include <bit>
 
-#include "runtime/rays/wave.h"
+#include "runtime/rays/wavefront.h"
 
 namespace lanewise::rays {
 namespace {
@@ -28,7 +28,7 @@ void copyHit(const Frames& frames, Place place, abi::FrameRow to, abi::FrameRow 
 
 }  // namespace
 
-void Wave::trace(const Frames& frames, abi::Suspension site, const Places& places) {
+void Wavefront::trace(const Frames& frames, abi::Suspension site, const Places& places) {
   for (uint32_t index = 0; index < frames.blocks(); ++index) {
     abi::Row* hit = frames.block(index) + abi::kOutgoingHit;
     hit[abi::kHitFacts].fill(0);
@@ -57,7 +57,7 @@ void Wave::trace(const Frames& frames, abi::Suspension site, const Places& place
 }
 
 /// Each call has one top level, so that a kernel finds its instances by offsets from one address.
-void Wave::invokeOnHits(uint32_t shader, Call call, std::span<const Callee> callees) {
+void Wavefront::invokeOnHits(uint32_t shader, Call call, std::span<const Callee> callees) {
   const auto structureOf = [&](const Callee& callee) {
     const auto half = [&](uint32_t i) {
       return uint64_t{call.callers->row(rayRow(abi::kRayStructure) + i)[callee.caller]};
@@ -77,7 +77,7 @@ void Wave::invokeOnHits(uint32_t shader, Call call, std::span<const Callee> call
   }
 }
 
-void Wave::findHits(const Frames& frames, const Places& places) const {
+void Wavefront::findHits(const Frames& frames, const Places& places) const {
   const abi::Bindings& bindings = launch_.bindings;
   for (auto place = places.begin(); place != places.end();) {
     const Place first = *place - *place % abi::kRowLanes;
@@ -91,22 +91,18 @@ void Wave::findHits(const Frames& frames, const Places& places) const {
                           program_.addedRayFlags, abi::kTerminateOnFirstHit | abi::kSkipClosestHit) == 0) {
       continue;
     }
-    reportFault(launch_, description_, [&] {
-      return description_ +
-             " has an invalid acceleration structure: a ray meets one that is not built, or has been "
-             "freed or overwritten";
-    });
+    reportFault(launch_, description_, [&] { return description_ + " has an " + abi::kDamagedStructure; });
   }
 }
 
-const Record& Wave::hitRecordOf(const Frames& frames, Place place) {
+const Record& Wavefront::hitRecordOf(const Frames& frames, Place place) {
   const uint32_t geometry = frames.row(hitRow(abi::kOutgoingHit, abi::kHitGeometry))[place];
   return hit_.find((frames.row(kFacts)[place] >> abi::kRecordShift) + frames.row(abi::kOutgoingRecord)[place] +
                    geometry * frames.row(abi::kOutgoingStride)[place]);
 }
 
 /// Gives the rays that need another search. The others are left with their final hit in place of the candidate.
-Places Wave::decideCandidates(const Call& call, const Places& places, bool areFirst) {
+Places Wavefront::decideCandidates(const Call& call, const Places& places, bool areFirst) {
   const Frames& frames = *call.callers;
   const auto finish = [&](Place place) {
     if (frames.row(hitRow(abi::kCommittedHit, abi::kHitFacts))[place] == 0) return void(frames.row(kFacts)[place] = 0);
@@ -150,7 +146,7 @@ Places Wave::decideCandidates(const Call& call, const Places& places, bool areFi
 }
 
 /// `frames` are those of an intersection shader, whose callers trace the rays.
-void Wave::report(const Call& call, const Frames& frames, uint32_t attributeRows, const Places& places) {
+void Wavefront::report(const Call& call, const Frames& frames, uint32_t attributeRows, const Places& places) {
   const Frames& rays = *call.callers;
   Places inRange;
   std::vector<Callee> undecided;

@@ -1,7 +1,6 @@
 #include "runtime/rays/tree.h"
 
-#include <cstring>
-#include <span>
+#include "runtime/rays/build/layout.h"
 
 namespace lanewise::rays {
 namespace {
@@ -22,26 +21,14 @@ std::span<const std::byte> bytesAt(const abi::AddressPages& table, uint64_t addr
 
 Tree openTree(const abi::AddressPages& addresses, uint64_t address) {
   const std::span bytes = bytesAt(addresses, address);
-  abi::StructureHeader header;
-  if (bytes.size() < sizeof header) return {};
-  std::memcpy(&header, bytes.data(), sizeof header);
-
-  const uint64_t rows = header.kind == abi::StructureKind::Triangles ? abi::kTriangleRows : abi::kBoxRows;
-  const auto holds = [&](uint64_t offset, uint64_t size) {
-    return offset <= bytes.size() && size <= bytes.size() - offset;
-  };
-  const bool isAligned = (reinterpret_cast<uintptr_t>(bytes.data()) | header.nodes) % alignof(abi::Instance) == 0 &&
-                         header.leaves % 4 == 0;
-  if (!isAligned || header.nodeCount == 0 || !holds(header.nodes, header.nodeCount * sizeof(abi::Node)) ||
-      !holds(header.leaves, header.primitiveCount * rows * sizeof(uint32_t) + abi::kLeafSlack) ||
-      !holds(abi::kFirstInstance, header.instanceCount * sizeof(abi::Instance))) {
-    return {};
-  }
+  const std::optional<abi::StructureHeader> found = headerOf(bytes);
+  if (!found || reinterpret_cast<uintptr_t>(bytes.data()) % alignof(abi::Instance) != 0) return {};
+  const abi::StructureHeader& header = *found;
   return {header.kind,
           header.nodeCount,
           header.primitiveCount,
           header.instanceCount,
-          static_cast<uint32_t>(rows),
+          rowsOf(header.kind),
           reinterpret_cast<const abi::Node*>(bytes.data() + header.nodes),
           reinterpret_cast<const uint32_t*>(bytes.data() + header.leaves),
           reinterpret_cast<const abi::Instance*>(bytes.data() + abi::kFirstInstance)};

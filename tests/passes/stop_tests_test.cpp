@@ -30,6 +30,18 @@ TEST_CASE("a loop counts its iterations, and asks the host on every 1,024th whet
     })");
 }
 
+TEST_CASE("a loop with a slow call asks in every iteration") {
+  const std::string slow = "%ignored:i64 = call arg1 #" + std::to_string(abi::kSlowCall);
+  const std::string mustStop = std::to_string(static_cast<int>(abi::HostCall::MustStop)) + ":i64";
+  checkRewrite({addStopTests, tidy}, "loop ^1 {\n" + slow + "\n}",
+               "loop ^1 {\n" + slow + "\n%answer:i64 = call " + mustStop + R"(
+      %stops:bool = ne %answer, 0:i64
+      if ^2 %stops {
+        exit ^0
+      }
+    })");
+}
+
 TEST_CASE("code with no loop is never stopped") {
   const char* const text = "store arg1, 4, 0, 1, true";
   checkRewrite({addStopTests, tidy}, text, text);

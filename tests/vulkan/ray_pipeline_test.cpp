@@ -206,6 +206,20 @@ TEST_CASE_FIXTURE(Tracing, "values and arrays of every type live through calls i
   CHECK((launch(66'000) == wordsOf(66'000, expected)));
 }
 
+TEST_CASE_FIXTURE(Tracing, "a loop of many branches that trace gives the same result, although they are joined") {
+  std::string text = kPayload + "void main() { uint sum = ID; for (uint i = 0; i < ID % 3; ++i) {";
+  for (int k = 0; k < 14; ++k)
+    text += "if ((sum >> " + std::to_string(k % 5) + " & 1) != 0) { payload = sum; TRACE(0, 0); sum += payload + i; }";
+  create({{Stage::RayGeneration, text + "} results[ID] = sum; }"}, kAddsOnHit});
+  hit = table({{1, 7}});
+  const auto expected = [](uint32_t id) {
+    uint32_t sum = id;
+    for (uint32_t step = 0; step < id % 3 * 14; ++step) sum += (sum >> step % 14 % 5 & 1) * (sum + 7 + step / 14);
+    return sum;
+  };
+  CHECK((launch(20'000) == wordsOf(20'000, expected)));
+}
+
 TEST_CASE_FIXTURE(Tracing,
                   "a payload is passed down a recursion, and a shader that writes a part of it keeps the rest") {
   const std::string type = "struct Path { uint depth; uint steps[31]; double last; };";
@@ -324,6 +338,13 @@ TEST_CASE("the timeout stops a loop around a trace") {
   Tracing gpu({{"LANEWISE_TIMEOUT", "0.05"}}, false);
   gpu.create({{Stage::RayGeneration, kPayload + "void main() { while (payload == 0) TRACE(0, 0); }"}});
   gpu.checkLosesDevice(gpu.tracing(1), "was stopped, since it had not ended after 0.05 s");
+}
+
+TEST_CASE("a write of an acceleration structure that names none is refused") {
+  Tracing gpu({}, false);
+  const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, gpu.set, 0, 0, 1, kStructure};
+  vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
+  CHECK(gpu.hasMessage("lacks the structure that its type needs"));
 }
 
 TEST_CASE("a launch past the limit loses the device, with a message") {

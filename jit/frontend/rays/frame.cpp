@@ -71,7 +71,7 @@ void layOutFrame(Context& context) {
   const uint32_t attributes = (reports ? abi::kOutgoingHit : abi::kIncomingHit) + uint32_t{abi::kHitAttributes};
   declareAll(context, {StorageClass::HitAttributeKHR}, attributes, [&](const FrameVariable& variable) {
     require(reports || stage == Stage::AnyHit || stage == Stage::ClosestHit, "this stage has no hit attributes");
-    checkLimit(variable.rows(), abi::kMaxAttributeBytes, "the size of the hit attributes");
+    checkLimit(variable.rows(), abi::kMaxAttributeRows, "the number of scalars in the hit attributes");
     frame.attributeRows = std::max(frame.attributeRows, variable.rows());
     if (reports) clearRows(b, attributes, variable.rows());
   });

@@ -1,4 +1,5 @@
 // Ray queries. To proceed is to search for the next hit after the candidate, as jit/abi/rays.h describes.
+#include "jit/abi/host_calls.h"
 #include "jit/frontend/checks/reporter.h"
 #include "jit/frontend/memory/pointers.h"
 #include "jit/frontend/rays/hit.h"
@@ -80,11 +81,11 @@ void findCandidate(Site& s) {
   const uint64_t blindFlags =
       s.context.usage.readsCommittedHits ? abi::kNeverBlind : uint64_t{abi::kTerminateOnFirstHit};
   const UInt damaged(b, b.emit(Op::Call, Type::I64,
-                               {b.emit(Op::Tracer), b.emit(Op::AddressPages), rows.base, ballot(active(b)), b.i64(0),
-                                b.i64(blindFlags)}));
+                               {b.emit(Op::FindHits), b.emit(Op::AddressPages), rows.base, ballot(active(b)), b.i64(0),
+                                b.i64(blindFlags)},
+                               abi::kSlowCall));
   if (s.context.source.checks) {
-    reportIf(s.context, (damaged >> laneIndex(b).resize(Type::I64) & 1) != 0,
-             "invalid acceleration structure: a ray meets one that is not built, or has been freed or overwritten");
+    reportIf(s.context, (damaged >> laneIndex(b).resize(Type::I64) & 1) != 0, abi::kDamagedStructure);
   }
 
   for (uint32_t word = kQueryCandidate; word < kQueryCommitted; ++word)

@@ -15,6 +15,8 @@ using frontend::rowsOf;
 
 namespace {
 
+constexpr size_t kSitesPerJoin = 4;
+
 /// A stage has to see these at their uses, so they are computed again even if their index comes from the frame.
 bool namesResource(const Inst* inst) {
   return inst->op == Op::BufferBase || inst->op == Op::BufferSize || inst->op == Op::Descriptor;
@@ -52,12 +54,23 @@ class Continuations::Finder {
   void visit(const Inst* inst, const Inst* parent) {
     result_.parents_[inst->id] = parent;
     for (const Inst* arg : inst->args) use(arg);
-    if (inst->op == Op::Suspend) result_.sites_.push_back(inst);
+    const size_t earlierSites = result_.sites_.size();
+    if (inst->op == Op::Suspend) addSite(inst);
     if (inst->kind() == kConstruct) walk(inst);
     define(inst);
     result_.facts_[inst->id].isRecomputed =
         inst->isPure() && std::ranges::all_of(inst->args, [&](const Inst* arg) { return isFree(arg); });
     for (const Inst* result : inst->nest ? inst->nest->results : Values{}) define(result);
+
+    const size_t sites = result_.sites_.size();
+    if (inst->kind() != kConstruct || sites == earlierSites || sites < lastJoin_ + kSitesPerJoin) return;
+    addSite(inst);
+    lastJoin_ = sites + 1;
+  }
+
+  void addSite(const Inst* inst) {
+    result_.sites_.push_back(inst);
+    result_.facts_[inst->id].site = result_.sites_.size();
   }
 
   bool isFree(const Inst* value) const { return value->kind() == kLeaf || result_.facts_[value->id].isRecomputed; }
@@ -82,6 +95,7 @@ class Continuations::Finder {
   Continuations& result_;
   std::vector<Birth> births_;  ///< By id.
   std::vector<bool> loops_;    ///< The open ones, from the outside in, and whether each holds a site.
+  size_t lastJoin_ = 0;
 };
 
 class Continuations::Cutter : public Rewriter {
@@ -116,6 +130,14 @@ class Continuations::Cutter : public Rewriter {
       if (b.reachable()) b.exit(scope, copyLoop(construct, next));
     }
     define(construct->nest->results, b.end());
+    waitAfter(construct);
+  }
+
+  void waitAfter(const Inst* inst) {
+    const uint32_t site = whole_.facts_[inst->id].site;
+    if (site == 0 || !b.reachable()) return;
+    frontend::storeRow(b, abi::kFrameSite, b.i32(site));
+    b.exit(b.function().root());
   }
 
   void finishRegion(std::span<const Inst* const> path) {
@@ -135,11 +157,11 @@ class Continuations::Cutter : public Rewriter {
   }
 
   void visit(Inst* inst) override {
-    if (inst->op == Op::Suspend) {
-      const size_t site = std::ranges::find(whole_.sites_, inst) - whole_.sites_.begin() + 1;
-      frontend::storeRow(b, abi::kFrameSite, b.i32(site));
-      return b.exit(b.function().root());
-    }
+    if (inst->op != Op::Suspend) translate(inst);
+    waitAfter(inst);
+  }
+
+  void translate(Inst* inst) {
     if (inst->op == Op::Variable && rowOf(inst) != 0)
       return frontend::clearRows(b, rowOf(inst), inst->imm * rowsOf(inst->type));
     ++now_;

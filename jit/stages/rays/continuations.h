@@ -5,6 +5,9 @@
 // after it gets rows of the frame: it is stored where it is defined, and loaded by the continuations that use it.
 // What needs no invocation's data, such as a descriptor or a uniform, is computed again instead, and so stays uniform.
 //
+// A continuation holds all that follows a site in a branch, so many such branches in a row would make quadratic code.
+// After every few sites, the end of the next construct that holds one is therefore a site too: a *join*.
+//
 // Example. A loop around a site has a continuation that is the rest of its body, and then the loop again.
 //
 //   shader                      site 0                        site 1
@@ -27,7 +30,7 @@ class Continuations {
   explicit Continuations(const ir::Shader& shader);
 
   uint32_t frameRows() const { return frameRows_; }
-  /// From site 1 on.
+  /// From site 1 on. A join is given as its construct.
   const std::vector<const ir::Inst*>& sites() const { return sites_; }
 
   /// It has no `suspend`. In its place, it writes the number of that site into the frame and returns.
@@ -37,10 +40,11 @@ class Continuations {
   class Cutter;
   class Finder;
 
-  /// What is known of a value.
+  /// What is known of an instruction.
   struct Fact {
     bool isRecomputed = false;
-    uint32_t row = 0;  ///< Its first, or 0 if it is not in the frame.
+    uint32_t site = 0;  ///< The number of the site that it is, or that follows it.
+    uint32_t row = 0;   ///< Its first, or 0 if it is not in the frame.
   };
 
   const ir::Function& function_;

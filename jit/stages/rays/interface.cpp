@@ -35,8 +35,9 @@ RayInterface::RayInterface(const Shader& shader) {
       noteRange(abi::kIncomingHit + uint32_t{abi::kHitAttributes}, shader.frame.attributeRows, false);
   }
   for (const Inst* site : continuations.sites()) {
-    const abi::Suspension& suspension = sites.emplace_back(fromImm<abi::Suspension>(site->imm));
-    if (suspension.kind == abi::Suspension::Report) continue;
+    const abi::Suspension& suspension = sites.emplace_back(
+        site->op == Op::Suspend ? fromImm<abi::Suspension>(site->imm) : abi::Suspension{.kind = abi::Suspension::Join});
+    if (suspension.kind != abi::Suspension::Trace && suspension.kind != abi::Suspension::Call) continue;
     noteRange(suspension.payload, suspension.payloadRows, true);
     noteRange(abi::kFrameLaunchId, 3, false);  // The shaders that it calls may want it.
   }

@@ -54,17 +54,18 @@ Piece grow(const Sprout& sprout, const LeafRule& rule, PrimitiveName* names, Loo
   return piece;
 }
 
-std::vector<Piece> growWave(const std::vector<Sprout>& wave, const LeafRule& rule, PrimitiveName* names, Loops loops) {
-  std::vector<Piece> pieces(wave.size());
-  const auto growOne = [&](uint32_t i, Loops inner) { pieces[i] = grow(wave[i], rule, names, inner); };
+std::vector<Piece> growGeneration(const std::vector<Sprout>& generation, const LeafRule& rule, PrimitiveName* names,
+                                  Loops loops) {
+  std::vector<Piece> pieces(generation.size());
+  const auto growOne = [&](uint32_t i, Loops inner) { pieces[i] = grow(generation[i], rule, names, inner); };
   uint64_t total = 0;
-  for (const Sprout& sprout : wave) total += sprout.range.count;
+  for (const Sprout& sprout : generation) total += sprout.range.count;
   std::vector<uint32_t> jobs;
-  for (uint32_t i = 0; i < wave.size(); ++i) {
-    const uint32_t count = wave[i].range.count;
+  for (uint32_t i = 0; i < generation.size(); ++i) {
+    const uint32_t count = generation[i].range.count;
     count > kSubtreeItems&& loops.isLargeShare(count, total) ? growOne(i, loops) : jobs.push_back(i);
   }
-  std::ranges::sort(jobs, std::greater(), [&](uint32_t i) { return wave[i].range.count; });
+  std::ranges::sort(jobs, std::greater(), [&](uint32_t i) { return generation[i].range.count; });
   loops.forEach(jobs.size(), [&](uint32_t job) { growOne(jobs[job], Loops()); });
   return pieces;
 }
@@ -73,12 +74,12 @@ std::vector<Piece> growWave(const std::vector<Sprout>& wave, const LeafRule& rul
 
 std::vector<Children> makeHierarchy(const Range& all, const LeafRule& rule, PrimitiveName* names, Loops loops) {
   std::vector<Children> nodes;
-  for (std::vector<Sprout> wave{{all, 0, 0, 0}}; !wave.empty();) {
-    std::vector<Piece> pieces = growWave(wave, rule, names, loops);
+  for (std::vector<Sprout> generation{{all, 0, 0, 0}}; !generation.empty();) {
+    std::vector<Piece> pieces = growGeneration(generation, rule, names, loops);
     std::vector<Sprout> next;
-    for (size_t i = 0; i < wave.size(); ++i) {
+    for (size_t i = 0; i < generation.size(); ++i) {
       const auto first = static_cast<uint32_t>(nodes.size());
-      if (first != 0) nodes[wave[i].parent][wave[i].slot] = abi::Child::of(first, 0);
+      if (first != 0) nodes[generation[i].parent][generation[i].slot] = abi::Child::of(first, 0);
       for (Children& children : pieces[i].nodes) {
         for (abi::Child& child : children)
           child.bits += child.bits != 0 && child.count() == 0 ? abi::Child::of(first, 0).bits : 0;
@@ -86,7 +87,7 @@ std::vector<Children> makeHierarchy(const Range& all, const LeafRule& rule, Prim
       nodes.insert(nodes.end(), pieces[i].nodes.begin(), pieces[i].nodes.end());
       for (const Sprout& sprout : pieces[i].sprouts) next.emplace_back(sprout).parent += first;
     }
-    wave = std::move(next);
+    generation = std::move(next);
   }
   return nodes;
 }

@@ -3,9 +3,9 @@
 // Model. A node of a large range starts with all of it as one child, and splits its largest child until it has eight.
 // Near the greatest depth the splits are in halves, which bounds the depth for any input. A small range is a subtree.
 //
-// The tree grows in waves. A job of a wave makes one node of a large range, or the whole subtree of a small one, and
-// the nodes are numbered after each wave in the order of its ranges. So the numbers depend on no thread, and a node's
-// number is larger than its parent's.
+// The tree grows in generations. A job of a generation makes one node of a large range, or the whole subtree of a small
+// one, and the nodes are numbered after each generation in the order of its ranges. So the numbers depend on no thread,
+// and a node's number is larger than its parent's.
 #pragma once
 
 #include "runtime/rays/build/subtree.h"

@@ -119,6 +119,12 @@ void copyDescriptors(const VkCopyDescriptorSet& copy) {
   }
 }
 
+template <typename Part>
+const Part& partOf(const VkWriteDescriptorSet& info) {
+  if (const Part* part = find<Part>(info.pNext)) return *part;
+  throw Error(VK_ERROR_UNKNOWN, "the pNext chain of a VkWriteDescriptorSet lacks the structure that its type needs");
+}
+
 }  // namespace
 
 abi::ImageDescriptor storageDescriptorOf(VkImageView handle) {
@@ -150,14 +156,14 @@ void Descriptors::write(const VkWriteDescriptorSet& info) const {
     write({info.dstBinding, info.dstArrayElement, info.descriptorCount, info.descriptorType, 0, stride}, data);
   };
   switch (sourceOf(info.descriptorType)) {
-    case Source::Bytes: return writeFrom(find<VkWriteDescriptorSetInlineUniformBlock>(info.pNext)->pData, 1);
+    case Source::Bytes: return writeFrom(partOf<VkWriteDescriptorSetInlineUniformBlock>(info).pData, 1);
     case Source::Buffer: return writeFrom(info.pBufferInfo, sizeof(VkDescriptorBufferInfo));
     case Source::BufferView: return writeFrom(static_cast<const void*>(info.pTexelBufferView), sizeof(VkBufferView));
     case Source::Image: return writeFrom(info.pImageInfo, sizeof(VkDescriptorImageInfo));
     case Source::Structure:
-      return writeFrom(static_cast<const void*>(
-                           find<VkWriteDescriptorSetAccelerationStructureKHR>(info.pNext)->pAccelerationStructures),
-                       sizeof(VkAccelerationStructureKHR));
+      return writeFrom(
+          static_cast<const void*>(partOf<VkWriteDescriptorSetAccelerationStructureKHR>(info).pAccelerationStructures),
+          sizeof(VkAccelerationStructureKHR));
   }
 }
 

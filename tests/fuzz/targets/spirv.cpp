@@ -50,7 +50,7 @@ Needs needsOf(const ir::Shader& shader) {
   std::set<uint64_t> seen;
   ir::forEachInst(shader.function.root(), [&](const ir::Inst* inst) {
     needs.usesImages |= inst->op == ir::Op::Descriptor;
-    needs.tracesRays |= inst->op == ir::Op::Tracer;
+    needs.tracesRays |= inst->op == ir::Op::FindHits;
     needs.prints |= inst->op == ir::Op::Call && inst->args[0]->isConst(uint64_t(abi::HostCall::EndMessage));
     if (!stages::namesBinding(inst->op) || !seen.insert(inst->imm).second) return;
     const auto [binding, set] = ir::fromImm<ir::Binding>(inst->imm);

@@ -1,9 +1,10 @@
 // Runs up to 1,024 invocations of a ray generation shader on one thread, with all the shaders that they call.
 //
-// Model. A kernel never calls a shader. It runs each invocation until that *waits* at a site, and returns. The wave
-// then serves all that wait at one site together: it searches for their hits, sorts them by the shader that each needs,
-// and runs each such shader on new frames that hold just its callers, side by side. So vectors stay full however the
-// rays have scattered. Those shaders may wait in turn, and the wave recurses. Payloads are copied in and out.
+// Model. A kernel never calls a shader. It runs each invocation until that *waits* at a site, and returns. The
+// wavefront then serves all that wait at one site together: it searches for their hits, sorts them by the shader that
+// each needs, and runs each such shader on new frames that hold just its callers, side by side. So vectors stay full
+// however the rays have scattered. Those shaders may wait in turn, and the wavefront recurses. Payloads are copied in
+// and out.
 //
 // Example. Six rays, of which three hit wood, two hit glass and one misses:
 //
@@ -15,7 +16,7 @@
 //     miss                   d
 //   ray generation, site 1   a b c d e f
 //
-// wave.cpp calls shaders, and trace.cpp decides which ones a ray needs.
+// wavefront.cpp calls shaders, and trace.cpp decides which ones a ray needs.
 #pragma once
 
 #include <chrono>
@@ -28,13 +29,13 @@ namespace lanewise::rays {
 /// Shaders may call each other this deep, which holds every recursion that Vulkan's limit for rays allows.
 inline constexpr uint32_t kMaxCallDepth = 256;
 
-class Wave {
+class Wavefront {
  public:
   /// All of them must outlive it. The description names the launch in messages.
-  Wave(const Launch& launch, exec::Worker& worker, const std::string& description);
+  Wavefront(const Launch& launch, exec::Worker& worker, const std::string& description);
 
-  /// `fill(index, block)` sets the site and the launch ids of each block. Throws if the wave runs past the timeout,
-  /// or its calls nest too deep.
+  /// `fill(index, block)` sets the site and the launch ids of each block. Throws if the wavefront runs past the
+  /// timeout, or its calls nest too deep.
   void generate(uint32_t shader, uint32_t blocks, const std::function<void(uint32_t, abi::Row*)>& fill);
 
  private:
@@ -47,7 +48,7 @@ class Wave {
     uint32_t anyHit = kNoShader;          ///< For an intersection shader, that of its group.
   };
 
-  // In wave.cpp.
+  // In wavefront.cpp.
   void invoke(uint32_t shader, const Call& call, std::span<const Callee> callees);
   Frames allocate(uint32_t shader, uint32_t invocations);
   void run(uint32_t shader, const Call& call, Frames& frames);

@@ -1,4 +1,4 @@
-#include "runtime/rays/wave.h"
+#include "runtime/rays/wavefront.h"
 
 #include <fmt/core.h>
 
@@ -94,7 +94,7 @@ bool isWorthCompacting(const Shader& shader, const Frames& frames, uint32_t wait
 
 }  // namespace
 
-Wave::Wave(const Launch& launch, exec::Worker& worker, const std::string& description)
+Wavefront::Wavefront(const Launch& launch, exec::Worker& worker, const std::string& description)
     : launch_(launch),
       program_(*launch.program),
       worker_(worker),
@@ -102,7 +102,7 @@ Wave::Wave(const Launch& launch, exec::Worker& worker, const std::string& descri
       kernels_(program_.shaders().size()),
       sortCounts_(std::max(program_.shaders().size(), 2 * program_.groups().size())) {}
 
-void Wave::generate(uint32_t shader, uint32_t blocks, const std::function<void(uint32_t, abi::Row*)>& fill) {
+void Wavefront::generate(uint32_t shader, uint32_t blocks, const std::function<void(uint32_t, abi::Row*)>& fill) {
   if (launch_.monitor != nullptr) start_ = std::chrono::steady_clock::now();
   Frames frames = allocate(shader, blocks * kRowLanes);
   for (uint32_t index = 0; index < blocks; ++index) {
@@ -112,7 +112,7 @@ void Wave::generate(uint32_t shader, uint32_t blocks, const std::function<void(u
   run(shader, {.arguments = generation_.arguments()}, frames);
 }
 
-void Wave::invoke(uint32_t shader, const Call& call, std::span<const Callee> callees) {
+void Wavefront::invoke(uint32_t shader, const Call& call, std::span<const Callee> callees) {
   const Shader& called = program_.shaders()[shader];
   const size_t most = size_t{Frames::mostBlocksOf(called.interface.frameRows)} * kRowLanes;
   while (!callees.empty()) {
@@ -126,7 +126,7 @@ void Wave::invoke(uint32_t shader, const Call& call, std::span<const Callee> cal
   }
 }
 
-Frames Wave::allocate(uint32_t shader, uint32_t invocations) {
+Frames Wavefront::allocate(uint32_t shader, uint32_t invocations) {
   if (depth_ == kMaxCallDepth) {
     throw std::runtime_error(
         fmt::format("{} was stopped, since its calls were nested {} deep", description_, kMaxCallDepth));
@@ -139,7 +139,7 @@ Frames Wave::allocate(uint32_t shader, uint32_t invocations) {
   return {memory.data(), rows, invocations};
 }
 
-void Wave::run(uint32_t shader, const Call& call, Frames& frames) {
+void Wavefront::run(uint32_t shader, const Call& call, Frames& frames) {
   const Shader& running = program_.shaders()[shader];
   const std::vector<Suspension>& sites = running.interface.sites;
   const auto deliver = [&] {
@@ -165,6 +165,7 @@ void Wave::run(uint32_t shader, const Call& call, Frames& frames) {
     site = census.nextSite;
     const Places places = frames.waitingAt(site);
     switch (const Suspension suspension = sites[site - 1]; suspension.kind) {
+      case Suspension::Join: break;
       case Suspension::Trace: trace(frames, suspension, places); break;
       case Suspension::Call: executeCallables(frames, suspension, places); break;
       case Suspension::Report: report(call, frames, running.compiled->shader().frame.attributeRows, places); break;
@@ -174,16 +175,19 @@ void Wave::run(uint32_t shader, const Call& call, Frames& frames) {
   --depth_;
 }
 
-const compiler::Kernel& Wave::kernelOf(uint32_t shader, uint32_t site) {
+const compiler::Kernel& Wavefront::kernelOf(uint32_t shader, uint32_t site) {
   const Shader& wanted = program_.shaders()[shader];
   kernels_[shader].resize(wanted.interface.sites.size() + 1);
   const compiler::Kernel*& kernel = kernels_[shader][site];
-  if (kernel == nullptr)
-    kernel = &wanted.compiled->kernel({.images = wanted.compiled->imagesOf(launch_.bindings), .form = site}).get();
+  if (kernel != nullptr) return *kernel;
+  // Compiling does not count against the timeout.
+  const auto before = std::chrono::steady_clock::now();
+  kernel = &wanted.compiled->kernel({.images = wanted.compiled->imagesOf(launch_.bindings), .form = site}).get();
+  start_ += std::chrono::steady_clock::now() - before;
   return *kernel;
 }
 
-void Wave::executeCallables(const Frames& frames, Suspension site, const Places& places) {
+void Wavefront::executeCallables(const Frames& frames, Suspension site, const Places& places) {
   Sorter sorter(sortCounts_, places.size());
   for (const Place place : places) {
     const Record& record = callable_.find(frames.row(abi::kOutgoingRecord)[place]);
@@ -195,7 +199,7 @@ void Wave::executeCallables(const Frames& frames, Suspension site, const Places&
 }
 
 /// A loop around a site returns from its kernel in each iteration, so the kernel's own timeout never sees it.
-void Wave::checkTime() const {
+void Wavefront::checkTime() const {
   const double timeout = launch_.monitor != nullptr ? launch_.monitor->settings.timeout : 0;
   if (timeout != 0 && std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() > timeout) {
     throw compiler::ShaderTimeout(
