@@ -13,6 +13,9 @@ namespace lanewise::raster {
 /// Most of it is only address space: pages are touched as they are taken. No offset is 0.
 class Arena {
  public:
+  /// What an Overflow uses again and again.
+  static constexpr size_t kSpareBytes = size_t{16} << 20;
+
   /// A chunk that has begun is finished, so each worker needs room for the largest one beyond the limit. Offsets bound
   /// the size, and the reserve of many workers must not take all of it, or every full segment would cut chunks short.
   explicit Arena(unsigned workers)
@@ -47,6 +50,11 @@ class Arena {
   bool isExhausted() const {
     return isFull() && used_.load(std::memory_order_relaxed) + reserveBytes_ >= memory_.size();
   }
+  /// Whether it is only enough for that, for the spare, and for one more meshlet. A tight arena is full.
+  bool isTight() const { return used() + reserveBytes_ + 2 * kSpareBytes >= memory_.size(); }
+  size_t used() const { return used_.load(std::memory_order_relaxed); }
+  /// Frees all from this offset on.
+  void rewind(size_t offset) { used_ = offset; }
 
  private:
   static constexpr size_t kCachedBytes = size_t{4} << 20;  ///< For each worker.
@@ -80,6 +88,8 @@ class ArenaCursor {
     advance(bytes);
     return offset;
   }
+  /// Of the block that it gives out.
+  uint32_t end() const { return end_; }
   void reset() { next_ = end_ = 0; }
 
  private:

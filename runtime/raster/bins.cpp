@@ -1,5 +1,7 @@
 #include "runtime/raster/bins.h"
 
+#include <utility>
+
 #include "runtime/raster/edge.h"
 
 namespace lanewise::raster {
@@ -28,17 +30,20 @@ void Bins::publish(uint32_t bin, uint32_t node) {
   if (other == 0) arena_.lengthenSegment(tileBytes_);
 }
 
-void Bins::dropAfter(uint64_t chunk) {
-  for (uint32_t& head : heads_) {
-    for (uint32_t* link = &head; *link != 0;) {
+std::vector<uint32_t> Bins::takeAfter(uint64_t chunk) {
+  std::vector<uint32_t> taken(heads_.size());
+  for (size_t bin = 0; bin < heads_.size(); ++bin) {
+    for (uint32_t* link = &heads_[bin]; *link != 0;) {
       auto& node = arena_.at<BinNode>(*link);
       if (node.chunk > chunk) {
-        *link = node.otherChunk;
+        const uint32_t offset = std::exchange(*link, node.otherChunk);
+        node.otherChunk = std::exchange(taken[bin], offset);
       } else {
         link = &node.otherChunk;
       }
     }
   }
+  return taken;
 }
 
 void Bins::list(uint32_t bin, std::vector<const BinNode*>& nodes) const {

@@ -36,8 +36,10 @@ class Bins {
 
   /// Any thread may add a chunk's first node.
   void publish(uint32_t bin, uint32_t node);
-  /// Forgets the nodes of all later chunks.
-  void dropAfter(uint64_t chunk);
+  /// Takes out the nodes of all later chunks, and gives the first of each bin.
+  std::vector<uint32_t> takeAfter(uint64_t chunk);
+  /// Puts those in place of all that it has.
+  void replace(std::vector<uint32_t> heads) { heads_ = std::move(heads); }
   bool isEmpty(uint32_t bin) const { return heads_[bin] == 0; }
   /// Gives the first node of each chunk, in drawing order.
   void list(uint32_t bin, std::vector<const BinNode*>& nodes) const;

@@ -81,6 +81,7 @@ struct DrawList {
   struct Traits {
     bool captures = false;
     bool geometryMeetsTiles = false;  ///< Its geometry reads images or writes memory, as earlier tiles may.
+    bool runsOnce = false;            ///< It has a shader that must not run again, so no chunk may be cut short.
     bool tilesWriteBuffers = false;
     bool needsWholeTiles = false;  ///< It can tell which fragments share a batch, or how many were shaded.
   } traits;

@@ -22,6 +22,14 @@ bool haveSamePushConstants(const abi::Bindings& a, const abi::Bindings& b) {
 /// With room for slotShiftOf and for every view, this keeps the number of a draw list's slots within 64 bits.
 constexpr uint64_t kMaxDrawPrimitives = uint64_t{1} << 48;
 
+/// Vulkan lets only vertex, evaluation and fragment shaders run more often than a draw asks for.
+bool mustRunOnce(const stages::Linkage& linkage) {
+  if (linkage.mesh)
+    return linkage.mesh->shader.mustRunOnce() || (linkage.mesh->task && linkage.mesh->task->mustRunOnce());
+  return (linkage.geometry && linkage.geometry->shader.mustRunOnce()) ||
+         (linkage.tessellation && linkage.tessellation->control.mustRunOnce());
+}
+
 }  // namespace
 
 void Recorder::begin(DrawList& drawList) {
@@ -112,6 +120,7 @@ void Recorder::noteTraits() {
   traits.captures |= state_.queries.feedback != nullptr;
   traits.geometryMeetsTiles |= traits.captures || linkage.anyBeforeRaster(&ShaderUsage::usesImages) ||
                                linkage.anyBeforeRaster(&ShaderUsage::hasSideEffects);
+  traits.runsOnce |= mustRunOnce(linkage);
   traits.tilesWriteBuffers |= linkage.fragment.hasSideEffects;
   traits.needsWholeTiles |= linkage.fragment.usesSubgroups || state_.queries.statistics != nullptr;
 }

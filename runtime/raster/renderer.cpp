@@ -8,6 +8,9 @@
 // Tiles follow all earlier tasks. Geometry can overlap earlier tiles, even across a barrier, wherever neither touches
 // what the other writes. Tiles write attachments, which geometry can read only as images, and nothing else unless a
 // shader has side effects.
+//
+// The geometry of a list whose shaders must run once may have to draw tiles itself (see Overflow). So it overlaps
+// neither the recording nor earlier tiles.
 #include "runtime/raster/renderer.h"
 
 #include <utility>
@@ -81,7 +84,7 @@ class Renderer::Implementation {
     if (recorder_.isFull()) return render(SegmentEnd::Full);
     if (list_->openCommands().size() < DrawList::kPortionCommands) return;
     closePortion();
-    extendGeometry();
+    if (!list_->traits.runsOnce) extendGeometry();
   }
 
   /// Starts the tasks of the draw list, as many segments as it takes.
@@ -89,7 +92,9 @@ class Renderer::Implementation {
     closePortion();
     workers_.finishUpTo(beforeGeometry());  // Which may free the first arena.
     for (bool isLast = false; !isLast;) {
-      extendGeometry();
+      if (list_->traits.runsOnce) workers_.finish();
+      // A segment that began before such a shader was recorded may be cut, so it ends without that.
+      if (!list_->traits.runsOnce || !geometry_) extendGeometry();
       geometry_->finish();
       isLast = progress_->slot == list_->slots();
       const exec::Ticket task =
@@ -152,6 +157,11 @@ class Renderer::Implementation {
     if (!geometry_) {
       geometry_ = &geometries_.next(workers_, workers_, routines_);
       geometry_->begin(framebuffer_, *progress_);
+      if (list_->traits.runsOnce) {
+        geometry_->neverCut([this, list = list_](const Bins& bins, exec::Worker& worker) {
+          tiles_.drawHere({list->framebuffer, *list, bins, SegmentEnd::Full}, worker);
+        });
+      }
     }
     geometry_->extendTo(list_->portions, beforeGeometry());
   }

@@ -269,6 +269,66 @@ TEST_CASE("a patch that makes more than the arena holds is drawn once, in order,
   CHECK(scene.statistics[raster::kGeometryPrimitives] == 96 * kTriangles);
 }
 
+TEST_CASE("control and geometry shaders with side effects run once, though they make more than the arena holds") {
+  // Two patches have thousands of segments, and each becomes 8 stippled strips whose records take 3.5 KB. Without the
+  // side effects the chunks are cut short and run again, which must give the same picture.
+  const std::string counters = "layout(binding = 0) buffer B { uint counters[]; };";
+  const auto drawn = [&](const std::string& control, const std::string& geometry, std::span<uint32_t> words) {
+    StagedScene scene({.control = counters + "layout(vertices = 1) out; void main() {" + control + R"(
+        gl_TessLevelOuter[0] = gl_PrimitiveID == 0 ? 64 : gl_PrimitiveID == 5 ? 40 : 1; gl_TessLevelOuter[1] = 64; })",
+                       .evaluation = "layout(isolines) in; void main() { gl_Position = vec4(gl_TessCoord, 1); }",
+                       .geometry = counters + R"(
+      layout(lines, invocations = 8) in;
+      layout(line_strip, max_vertices = 7) out;
+      layout(location = 0) out vec4 bulk[30];
+      layout(location = 30, xfb_offset = 0) out uint id;
+      void main() {)" + geometry + R"(
+        for (int i = 0; i < 7; ++i) {
+          gl_Position = vec4(i / 3.0 - 1, gl_InvocationID / 4.0 - 0.9, 0, 1);
+          bulk[0] = vec4(gl_PrimitiveIDIn + 1);
+          id = gl_PrimitiveIDIn;
+          EmitVertex();
+        }
+      })",
+                       .fragment = R"(
+      layout(location = 0) flat in vec4 bulk[30];
+      layout(location = 0) out vec4 sums;
+      void main() { sums = bulk[int(gl_FragCoord.z)]; })"},
+                      Topology::PatchList, {.width = 12, .height = 8, .threads = 2, .compiler = {.width = 8}});
+    const Picture& sums = scene.attach(0, VK_FORMAT_R32_SFLOAT);
+    scene.state.color.blends[0] = kAdd;
+    scene.state.raster.stippleEnable = true;
+    scene.state.raster.stipple.pattern = 0x0F3D;
+    scene.bindBuffer(words);
+    CHECK(scene.capture({.count = 12}, 12)[0] == Words(12));
+    return sums.bytes();
+  };
+  Words words(2);
+  const std::vector<std::byte> picture = drawn("atomicAdd(counters[0], 1);", "atomicAdd(counters[1], 1);", words);
+  CHECK(words == Words{12, (64 + 40 + 10) * 64 * 8});
+  CHECK((picture == drawn("", "", words)));
+}
+
+TEST_CASE("a geometry shader with side effects runs once after a long list of draws has begun to be binned") {
+  StagedScene scene({.vertex = kPlainVertex, .fragment = kPlainFragment}, Topology::TriangleList);
+  const Picture& sums = scene.attach(0, VK_FORMAT_R32_SFLOAT);
+  scene.state.color.blends[0] = kAdd;
+  for (int draw = 0; draw < 1100; ++draw) scene.drawAll();
+  const shader::Spirv vertex = glsl(shader::Stage::Vertex, "void main() {}");
+  const shader::Spirv geometry = glsl(shader::Stage::Geometry, R"(
+    layout(triangles) in;
+    layout(points, max_vertices = 1) out;
+    layout(binding = 0) buffer B { uint counter; };
+    void main() { atomicAdd(counter, 1); })");
+  scene.useShaders(std::array{frontend::Source{vertex}, frontend::Source{geometry}});
+  Words counter(1);
+  scene.bindBuffer(counter);
+  for (int draw = 0; draw < 1100; ++draw) scene.drawAll();
+  scene.finish();
+  CHECK(counter[0] == 1100);
+  CHECK(scene.exceptionsTo([&](uint32_t x, uint32_t y) { return sums.at<float>(x, y) == 1100; }) == 0);
+}
+
 TEST_CASE("a subgroup holds only real invocations, in every stage") {
   const std::string ballot =
       "#extension GL_KHR_shader_subgroup_ballot : enable\n"

@@ -28,5 +28,16 @@ TEST_CASE("an arena is exhausted while it still has 20 MiB for each worker's las
   }
 }
 
+TEST_CASE("an arena that gets tight is full, and has room for each worker's meshlet, the spare and another meshlet") {
+  for (const unsigned workers : {1, 2, 32, 64}) {
+    CAPTURE(workers);
+    Arena arena(workers);
+    arena.lengthenSegment(size_t{1} << 30);
+    while (!arena.isTight()) arena.take(1 << 20);
+    CHECK(arena.isFull());
+    CHECK_NOTHROW(arena.take((size_t{20} * (workers + 1) << 20) + Arena::kSpareBytes));
+  }
+}
+
 }  // namespace
 }  // namespace lanewise::raster

@@ -211,11 +211,62 @@ TEST_CASE_FIXTURE(Meshes, "task and mesh shaders with side effects run once") {
   CHECK(storedBy(*this, meshPipeline(task, mesh), 2) == Words{10, 1800, 0, 0});
 }
 
+TEST_CASE("all meshes of a task that reads the clock get the same payload") {
+  Meshes gpu({}, false);
+  const std::string payload = "taskPayloadSharedEXT uint now;";
+  const std::string task = taskShader(1, "now = clockRealtime2x32EXT().x; EmitMeshTasksEXT(32, 1, 1);",
+                                      "\n#extension GL_EXT_shader_realtime_clock : require\n" + payload);
+  PipelineState state =
+      meshPipeline(task, meshShader(1, "SetMeshOutputsEXT(1, 1); point(0, group % 4, now);", payload));
+  state.color.logicOpEnable = VK_TRUE;
+  state.color.logicOp = VK_LOGIC_OP_XOR;
+  CHECK(gpu.after(state, gpu.grid(1)) == Words(4));
+}
+
+TEST_CASE("tasks and meshes with side effects run once and in order, though they make more than the arena holds") {
+  // Each primitive has 496 bytes of its own. Each task is a chunk.
+  constexpr std::array<uint32_t, 4> kMeshes{900, 1, 200, 2};
+  const std::string shared = "layout(binding = 0) coherent buffer B { uint tasks, meshes, folded[2]; };";
+  const std::string payload = shared + "taskPayloadSharedEXT uint task;";
+  const std::string task = taskShader(
+      8, "if (i == 0) atomicAdd(tasks, 1); task = group; EmitMeshTasksEXT(uvec4(900, 1, 200, 2)[group], 1, 1);",
+      payload);
+  const std::string mesh = meshShader(64, R"(
+    SetMeshOutputsEXT(256, 256);
+    if (i == 0) atomicAdd(meshes, 1);
+    for (uint n = i; n < 256; n += 64) point(n, n % 2, task * 1000000 + group * 256 + n);
+    ballast[i][0] = uvec4(0);)",
+                                      payload + "layout(location = 1) perprimitiveEXT flat out uvec4 ballast[][30];",
+                                      "points, max_vertices = 256, max_primitives = 256");
+  const std::string fragment =
+      kMeshExtensions + "#extension GL_ARB_fragment_shader_interlock : require\n" + shared + R"(
+    layout(pixel_interlock_ordered) in;
+    layout(location = 0) perprimitiveEXT flat in uint value;
+    layout(location = 1) perprimitiveEXT flat in uvec4 ballast[30];
+    void main() {
+      const uint x = uint(gl_FragCoord.x);
+      beginInvocationInterlockARB();
+      folded[x] = folded[x] * 31 + value;
+      if (value == ~0u) folded[x] = ballast[x][tasks];
+      endInvocationInterlockARB();
+    })";
+  Words expected{kMeshes.size(), 0, 0, 0};
+  for (uint32_t index = 0; index < kMeshes.size(); ++index) {
+    expected[1] += kMeshes[index];
+    for (uint32_t n = 0; n < kMeshes[index] * 256; ++n)
+      expected[2 + n % 2] = expected[2 + n % 2] * 31 + index * 1000000 + n;
+  }
+  for (const char* threads : {"1", "3"}) {
+    CAPTURE(threads);
+    Meshes gpu({{"LANEWISE_THREADS", threads}}, false);
+    CHECK(storedBy(gpu, meshPipeline(task, mesh, fragment), kMeshes.size()) == expected);
+  }
+}
+
 TEST_CASE("a task that makes more than the arena holds has each of its primitives drawn and counted once") {
-  // The side effect keeps the task in one chunk, and each primitive has 496 bytes of its own.
+  // The fragment shader's side effect keeps the task in one chunk, and each primitive has 496 bytes of its own.
   constexpr uint32_t kMeshes = 1000;
-  const std::string task =
-      taskShader(1, "counter = 1; EmitMeshTasksEXT(1000, 1, 1);", "layout(binding = 0) buffer B { uint counter; };");
+  const std::string task = taskShader(1, "EmitMeshTasksEXT(1000, 1, 1);");
   const std::string mesh = meshShader(64, R"(
     SetMeshOutputsEXT(256, 256);
     for (uint n = i; n < 256; n += 64) {
@@ -228,7 +279,9 @@ TEST_CASE("a task that makes more than the arena holds has each of its primitive
     layout(location = 0) perprimitiveEXT flat in uint value;
     layout(location = 1) perprimitiveEXT flat in uvec4 ballast[30];
     layout(location = 0) out uint color;
+    layout(binding = 0) buffer B { uint counter; };
     void main() {
+      counter = 1;
       uvec4 sum = uvec4(0);
       for (int k = 0; k < 30; ++k) sum += ballast[k];
       color = value + sum.x + sum.y + sum.z + sum.w;
@@ -322,22 +375,33 @@ TEST_CASE("wild counts and indices of a mesh are harmless, and checking mode rep
   }
 }
 
-TEST_CASE("the timeout stops a mesh shader that never ends") {
+/// The first message of a draw that the timeout stops.
+std::string timeoutOf(const PipelineState& state, uint32_t groups) {
   Meshes gpu({{"LANEWISE_TIMEOUT", "0.05"}}, false);
-  const std::string mesh = meshShader(32, "SetMeshOutputsEXT(1, 1); for (uint n = i; group == 0; ++n) point(0, 0, n);");
-  VkPipeline pipeline = graphicsPipeline(gpu, gpu.empty, gpu.targets, meshPipeline("", mesh));
+  VkPipeline pipeline = graphicsPipeline(gpu, gpu.empty, gpu.targets, state);
   VkFence done = gpu.fence();
   gpu.submit(gpu.record([&](VkCommandBuffer commands) {
     gpu.targets.begin(commands);
     vkCmdBindPipeline(commands, kGraphics, pipeline);
-    gpu.grid(1)(commands);
+    gpu.grid(groups)(commands);
     vkCmdEndRendering(commands);
   }),
              done);
   CHECK(vkWaitForFences(gpu.device, 1, &done, VK_TRUE, UINT64_MAX) == VK_ERROR_DEVICE_LOST);
   const std::vector<std::string> messages = gpu.takeMessages();
   REQUIRE(!messages.empty());
-  CHECK(messages[0].find("mesh shader") != std::string::npos);
+  return messages[0];
+}
+
+TEST_CASE("the timeout stops a mesh shader that never ends") {
+  const std::string mesh = meshShader(32, "SetMeshOutputsEXT(1, 1); for (uint n = i; group == 0; ++n) point(0, 0, n);");
+  CHECK(timeoutOf(meshPipeline("", mesh), 1).find("mesh shader") != std::string::npos);
+}
+
+TEST_CASE("the timeout stops tasks that launch billions of short meshes") {
+  const PipelineState state =
+      meshPipeline(taskShader(1, "EmitMeshTasksEXT(65535, 1, 1);"), meshShader(32, "SetMeshOutputsEXT(0, 0);"));
+  CHECK(timeoutOf(state, 1 << 20).find("task shader") != std::string::npos);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "jit/abi/graphics.h"
 #include "jit/abi/heaps.h"
+#include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/stages/image/instruction.h"
 
@@ -85,6 +86,9 @@ void ShaderUsage::note(const Function& function, const Inst& inst) {
     usesImages = true;
     hasSideEffects |= function.imageOps[inst.imm].writes();
     usesOtherLanes |= takesDerivatives(function.imageOps[inst.imm]);
+  } else if (op == Op::Call) {
+    for (const abi::HostCall call : {abi::HostCall::ReadClock, abi::HostCall::EndMessage})
+      printsOrReadsClock |= inst.args[0]->isConst(static_cast<uint64_t>(call));
   } else if (op == Op::Input) {
     const auto input = fromImm<InputSlot>(inst.imm);
     inputs.set(input.slot);

@@ -32,6 +32,8 @@ struct ShaderUsage {
   bool usesOutputAt(uint32_t location) const;
   /// Whether running an invocation that nobody asked for could be noticed.
   bool needsExactInvocations() const { return hasSideEffects || usesOtherLanes; }
+  /// Whether running an invocation again could be noticed, or give something else.
+  bool mustRunOnce() const { return hasSideEffects || printsOrReadsClock; }
   bool operator==(const ShaderUsage&) const = default;
 
   Varyings inputs;
@@ -41,6 +43,7 @@ struct ShaderUsage {
   uint32_t clipDistances = 0;
   uint32_t cullDistances = 0;
   bool hasSideEffects = false;
+  bool printsOrReadsClock = false;
   bool usesDescriptors = false;
   bool usesImages = false;
   bool usesSubgroups = false;

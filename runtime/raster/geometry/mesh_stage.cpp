@@ -50,7 +50,8 @@ uint32_t pack(std::span<const uint32_t> counts, uint32_t length, uint32_t* start
 
 }  // namespace
 
-void MeshStage::run(uint64_t firstSlot, uint64_t endSlot) {
+void MeshStage::run(uint64_t firstSlot, uint64_t endSlot, const TaskTimer& timer) {
+  timer_ = &timer;
   linkage_ = &*outlet_.state().linkage->mesh;
   const uint32_t primitives = std::max(linkage_->primitives.length, 1U);
   groupsPerMeshlet_ = std::clamp(outlet_.mostPrimitives() / primitives, 1U, linkage_->groupsPerCall);
@@ -71,7 +72,7 @@ void MeshStage::runTasks(uint64_t firstSlot, uint64_t endSlot) {
   const stages::Linkage& whole = *outlet_.state().linkage;
   const uint32_t end = draw.groupFrom(endSlot);
   outlet_.count(kTaskInvocations, uint64_t{end - draw.groupFrom(firstSlot)} * linkage_->taskInvocations);
-  if (whole.anyBeforeRaster(&stages::ShaderUsage::hasSideEffects) || whole.fragment.hasSideEffects) {
+  if (linkage_->task->mustRunOnce() || linkage_->shader.hasSideEffects || whole.fragment.hasSideEffects) {
     firstSlot = uint64_t{draw.groupFrom(firstSlot)} << draw.shift;
     endSlot = uint64_t{end} << draw.shift;
   }
@@ -114,6 +115,7 @@ void MeshStage::launch(const abi::MeshGrid& grid, uint32_t first, uint32_t end, 
 }
 
 void MeshStage::flush() {
+  timer_->check();
   const uint32_t count = std::exchange(waiting_, 0);
   if (count == 0 || outlet_.skipDrawn(1, parts_) != 0) return;
   shadeMeshes(count);

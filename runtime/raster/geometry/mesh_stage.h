@@ -9,13 +9,15 @@
 //   slots of the task    0 ........ 1024 ........ 4096
 //   its 1,000 meshes     0 ........  250 ........ 1000
 //
-// That needs a task to give the same each time. If any shader has side effects, the first of those chunks takes it all.
+// That needs a task to give the same each time. If any shader has side effects, or the task prints or reads the clock,
+// the first of those chunks takes it all.
 //
 // Which workgroups make a meshlet does not depend on what the mesh shader gives. So a chunk that the arena has cut
 // short goes on where it stopped, without shading again what is drawn.
 #pragma once
 
 #include "runtime/raster/geometry/outlet.h"
+#include "runtime/raster/geometry/task_timer.h"
 
 namespace lanewise::raster {
 
@@ -24,7 +26,7 @@ class MeshStage {
   MeshStage(Outlet& outlet, const Routines& routines) : outlet_(outlet), routines_(routines) {}
 
   /// Runs some slots of the outlet's draw.
-  void run(uint64_t firstSlot, uint64_t endSlot);
+  void run(uint64_t firstSlot, uint64_t endSlot, const TaskTimer& timer);
 
  private:
   /// Where the elements of each workgroup are, once packed.
@@ -45,6 +47,7 @@ class MeshStage {
 
   Outlet& outlet_;
   const Routines& routines_;
+  const TaskTimer* timer_ = nullptr;
   const stages::MeshLinkage* linkage_ = nullptr;
   uint32_t groupsPerMeshlet_ = 1;
   uint32_t parts_ = 1;  ///< A workgroup of more primitives than the outlet takes at once is sent in this many.

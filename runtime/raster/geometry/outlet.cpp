@@ -1,5 +1,7 @@
 #include "runtime/raster/geometry/outlet.h"
 
+#include <utility>
+
 #include "runtime/raster/geometry/setup.h"
 
 namespace lanewise::raster {
@@ -21,8 +23,15 @@ void Outlet::beginChunk(const Chunk& chunk, exec::Worker& worker) {
   if (chunk.order) feedback_.beginChunk(*chunk.order, chunk.firstSlot);
 }
 
+template <typename Work>
+void Outlet::whilePaused(const Work& work) {
+  if (chunk_.overflow) chunk_.overflow->pause();
+  work();
+  if (chunk_.overflow) chunk_.overflow->resume();
+}
+
 ChunkOutcome Outlet::endChunk() {
-  if (chunk_.order) feedback_.endChunk(chunk_.endSlot);
+  if (chunk_.order) whilePaused([&] { feedback_.endChunk(chunk_.endSlot); });
   return {meshletsBinned_, std::move(meshlet.stipple)};
 }
 
@@ -30,8 +39,21 @@ ChunkOutcome Outlet::endChunk() {
 bool Outlet::admitMeshlet() {
   const uint64_t number = meshlets_++;
   if (meshletsBinned_ || number < chunk_.meshletsDrawn) return false;
-  if (number > chunk_.meshletsDrawn && meshlet.arena.isExhausted()) meshletsBinned_ = number;
+  if (chunk_.overflow) {
+    makeRoom(/*keepsRecords=*/true);
+  } else if (number > chunk_.meshletsDrawn && meshlet.arena.isExhausted()) {
+    meshletsBinned_ = number;
+  }
   return !meshletsBinned_;
+}
+
+void Outlet::makeRoom(bool keepsRecords) {
+  if (!chunk_.overflow->needsDrain(chunk_.firstSlot)) return;
+  if (!keepsRecords) varyings_.reset();
+  chunk_.overflow->drain(chunk_.firstSlot, std::exchange(meshlet.stipple, {}), varyings_.end(), *worker_);
+  meshlet.records.reset();
+  meshlet.binner.beginSegment();
+  meshlet.binner.beginChunk(chunk_.firstSlot);
 }
 
 uint32_t Outlet::skipDrawn(uint32_t most, uint32_t length) {
@@ -57,6 +79,7 @@ void Outlet::beginDraw(const Command& command) {
 }
 
 std::byte* Outlet::beginRecords(uint32_t mostBytes) {
+  if (chunk_.overflow) makeRoom(/*keepsRecords=*/false);
   meshlet.varyings = varyings_.reserve(mostBytes);
   meshlet.isVisible = false;
   return meshlet.arena.base() + meshlet.varyings;
@@ -84,8 +107,10 @@ void Outlet::send(uint32_t stream, uint32_t cornerCount) {
   if (draw.queries.generated[stream] && !chunk_.isRepeated)
     addTo(*draw.queries.generated[stream], meshlet.primitiveCount);
   if (draw.queries.feedback && chunk_.order) {
-    feedback_.add(draw, stream, meshlet.arena.base() + meshlet.varyings,
-                  std::span(meshlet.corners).first(meshlet.primitiveCount * cornerCount), cornerCount);
+    whilePaused([&] {
+      feedback_.add(draw, stream, meshlet.arena.base() + meshlet.varyings,
+                    std::span(meshlet.corners).first(meshlet.primitiveCount * cornerCount), cornerCount);
+    });
   }
   if (stream == draw.raster.stream) clip(cornerCount);
 }

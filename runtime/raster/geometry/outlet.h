@@ -6,13 +6,14 @@
 #include "runtime/raster/draw_list.h"
 #include "runtime/raster/geometry/feedback.h"
 #include "runtime/raster/geometry/meshlet.h"
+#include "runtime/raster/geometry/overflow.h"
 
 namespace lanewise::raster {
 
 /// Slots that one worker runs.
 ///
 /// Stages can make more of one slot than the arena holds. The chunk then bins what fits, and is run again in the next
-/// segment for the rest. So are the chunks after it.
+/// segment for the rest. So are the chunks after it. A chunk that has an Overflow makes room with that instead.
 struct Chunk {
   std::span<const Command> commands;  ///< Of its portion.
   uint64_t firstSlot = 0;
@@ -20,6 +21,7 @@ struct Chunk {
   uint64_t meshletsDrawn = 0;   ///< In earlier segments.
   bool isRepeated = false;      ///< If so, it has been counted and captured.
   ChunkOrder* order = nullptr;  ///< Set if its portion captures, and it is not repeated.
+  Overflow* overflow = nullptr;
 };
 
 struct ChunkOutcome {
@@ -99,6 +101,11 @@ class Outlet {
  private:
   /// Numbers the chunk's next meshlet, and says whether this segment bins it.
   bool admitMeshlet();
+  /// With an Overflow, comes before each use of the arena. The records are those of the meshlet's vertices.
+  void makeRoom(bool keepsRecords);
+  /// For what may wait for an earlier chunk.
+  template <typename Work>
+  void whilePaused(const Work& work);
   bool isRasterized() const { return !state().raster.discard && state().shader->writes(ir::BuiltIn::Position); }
   void clip(uint32_t cornerCount);
   void setUp(uint32_t cornerCount);

@@ -23,6 +23,17 @@ void GeometryPhase::begin(const Framebuffer& framebuffer, Progress& progress) {
   nextSlot_ = progress.slot;
   firstCut_.reset();
   stipples_.clear();
+  overflow_.reset();
+}
+
+void GeometryPhase::neverCut(DrawTiles drawTiles) {
+  overflow_.emplace(arena_, [this, draw = std::move(drawTiles)](uint64_t chunk, Stipple stipple, exec::Worker& worker) {
+    note(chunk, {std::nullopt, std::move(stipple)});
+    followStipples(chunk);
+    std::vector<uint32_t> later = bins_.takeAfter(chunk);
+    draw(bins_, worker);
+    bins_.replace(std::move(later));
+  });
 }
 
 void GeometryPhase::extendTo(std::span<const Portion> portions, exec::Ticket after) {
@@ -38,12 +49,15 @@ void GeometryPhase::finish() {
   progress_->countedSlots = std::max<uint64_t>(progress_->countedSlots, nextSlot_);
   progress_->slot = firstCut_ ? firstCut_->slot : nextSlot_.load();
   progress_->meshletsDrawn = firstCut_ ? firstCut_->meshletsBinned : 0;
-  if (firstCut_) bins_.dropAfter(firstCut_->slot);
-  if (stipples_.empty()) return;
+  if (firstCut_) bins_.takeAfter(firstCut_->slot);
+  if (!stipples_.empty()) followStipples(progress_->slot);
+}
+
+void GeometryPhase::followStipples(uint64_t chunk) {
   const abi::FloatMode mode;
-  for (const auto& [slot, stipple] : stipples_) {
-    if (!firstCut_ || slot <= firstCut_->slot) progress_->strip = stipple.follow(progress_->strip, arena_);
-  }
+  const std::lock_guard lock(mutex_);
+  for (auto next = stipples_.begin(); next != stipples_.end() && next->first <= chunk; next = stipples_.erase(next))
+    progress_->strip = next->second.follow(progress_->strip, arena_);
 }
 
 /// All of a segment's tasks take from one sequence, so that what has been taken is always the start of the list.
@@ -58,30 +72,36 @@ std::optional<Chunk> GeometryPhase::takeChunk(std::span<const Portion> portions)
                  .endSlot = end,
                  .meshletsDrawn = first == progress_->slot ? progress_->meshletsDrawn : 0,
                  .isRepeated = isRepeated,
-                 .order = portion.captures && !isRepeated ? &progress_->order : nullptr};
+                 .order = portion.captures && !isRepeated ? &progress_->order : nullptr,
+                 .overflow = overflow_ ? &*overflow_ : nullptr};
   }
   return std::nullopt;
 }
 
 void GeometryPhase::runChunks(std::span<const Portion> portions, exec::Worker& worker) try {
   std::unique_ptr<GeometryWorker>& own = own_[worker.index()];
-  while (const std::optional<Chunk> chunk = arena_.isFull() ? std::nullopt : takeChunk(portions)) {
+  const auto take = [&] { return arena_.isFull() ? std::nullopt : takeChunk(portions); };
+  TaskTimer timer;
+  while (const std::optional<Chunk> chunk = overflow_ ? overflow_->beginChunk(take) : take()) {
     const compiler::Span span("geometry");
     if (!own) own = std::make_unique<GeometryWorker>(bins_, routines_);
-    note(*chunk, own->runChunk(*chunk, worker));
+    note(chunk->firstSlot, own->runChunk(*chunk, worker, timer));
+    if (overflow_) overflow_->endChunk(chunk->firstSlot);
   }
 } catch (...) {
-  progress_->order.abandon();  // Later chunks may be waiting for this one.
+  // Later chunks may be waiting for this one.
+  if (overflow_) overflow_->fail(std::current_exception());
+  progress_->order.abandon();
   throw;
 }
 
-void GeometryPhase::note(const Chunk& chunk, ChunkOutcome outcome) {
+void GeometryPhase::note(uint64_t chunk, ChunkOutcome outcome) {
   if (!outcome.meshletsBinned && outcome.stipple.isEmpty()) return;
   const std::lock_guard lock(mutex_);
-  if (outcome.meshletsBinned && (!firstCut_ || chunk.firstSlot < firstCut_->slot)) {
-    firstCut_ = Cut{chunk.firstSlot, *outcome.meshletsBinned};
+  if (outcome.meshletsBinned && (!firstCut_ || chunk < firstCut_->slot)) {
+    firstCut_ = Cut{chunk, *outcome.meshletsBinned};
   }
-  if (!outcome.stipple.isEmpty()) stipples_.emplace(chunk.firstSlot, std::move(outcome.stipple));
+  if (!outcome.stipple.isEmpty()) stipples_.emplace(chunk, std::move(outcome.stipple));
 }
 
 }  // namespace lanewise::raster

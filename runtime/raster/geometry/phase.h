@@ -23,6 +23,8 @@ struct Progress {
 /// Serves one segment at a time, and has its arena and its bins.
 class GeometryPhase {
  public:
+  using DrawTiles = std::function<void(const Bins& bins, exec::Worker& worker)>;
+
   GeometryPhase(exec::Workers& workers, const Routines& routines);
   ~GeometryPhase();
 
@@ -30,6 +32,8 @@ class GeometryPhase {
 
   /// Empties the arena, for the part of a draw list that the progress has come to.
   void begin(const Framebuffer& framebuffer, Progress& progress);
+  /// Has this segment finish every chunk that it begins. To make room, a worker may then call `drawTiles`.
+  void neverCut(DrawTiles drawTiles);
   /// Lets the workers go on to the end of these portions, once they have finished up to `after`.
   void extendTo(std::span<const Portion> portions, exec::Ticket after);
   /// Waits until that is binned or the arena is full, and moves the progress on.
@@ -43,7 +47,9 @@ class GeometryPhase {
 
   std::optional<Chunk> takeChunk(std::span<const Portion> portions);
   void runChunks(std::span<const Portion> portions, exec::Worker& worker);
-  void note(const Chunk& chunk, ChunkOutcome outcome);
+  void note(uint64_t chunk, ChunkOutcome outcome);
+  /// Gives the lines of the chunks up to this one their places in the pattern.
+  void followStipples(uint64_t chunk);
 
   exec::Workers& workers_;
   const Routines& routines_;
@@ -52,6 +58,7 @@ class GeometryPhase {
   std::vector<std::unique_ptr<GeometryWorker>> own_;  ///< By worker.
   Progress* progress_ = nullptr;
   std::vector<exec::Ticket> tasks_;
+  std::optional<Overflow> overflow_;
   alignas(exec::kCacheLineBytes) std::atomic<uint64_t> nextSlot_ = 0;
   std::mutex mutex_;  ///< For the next two.
   std::optional<Cut> firstCut_;

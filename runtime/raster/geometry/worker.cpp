@@ -2,12 +2,14 @@
 
 namespace lanewise::raster {
 
-ChunkOutcome GeometryWorker::runChunk(const Chunk& chunk, exec::Worker& worker) {
+ChunkOutcome GeometryWorker::runChunk(const Chunk& chunk, exec::Worker& worker, TaskTimer& timer) {
   outlet_.beginChunk(chunk, worker);
   auto command = std::ranges::upper_bound(chunk.commands, chunk.firstSlot, {}, &Command::endSlot);
   for (uint64_t slot = chunk.firstSlot; slot < chunk.endSlot; slot = command++->endSlot) {
     if (command->geometry) {
-      runDraw(*command, slot - command->firstSlot, std::min(chunk.endSlot, command->endSlot) - command->firstSlot);
+      timer.follow(*command);
+      runDraw(*command, slot - command->firstSlot, std::min(chunk.endSlot, command->endSlot) - command->firstSlot,
+              timer);
     } else {
       outlet_.sendClear(*command);
     }
@@ -15,11 +17,11 @@ ChunkOutcome GeometryWorker::runChunk(const Chunk& chunk, exec::Worker& worker) 
   return outlet_.endChunk();
 }
 
-void GeometryWorker::runDraw(const Command& command, uint64_t firstSlot, uint64_t endSlot) {
+void GeometryWorker::runDraw(const Command& command, uint64_t firstSlot, uint64_t endSlot, const TaskTimer& timer) {
   outlet_.beginDraw(command);
   if (command.kernels.mesh) {
     if (!meshes_) meshes_ = std::make_unique<MeshStage>(outlet_, routines_);
-    return meshes_->run(firstSlot, endSlot);
+    return meshes_->run(firstSlot, endSlot, timer);
   }
   // A slot of the assembly belongs to the chunk that has the first of its slots in the draw list.
   const uint32_t shift = slotShiftOf(*command.geometry->linkage);

@@ -14,7 +14,7 @@ class GeometryWorker {
   }
 
   void beginSegment() { outlet_.beginSegment(); }
-  ChunkOutcome runChunk(const Chunk& chunk, exec::Worker& worker);
+  ChunkOutcome runChunk(const Chunk& chunk, exec::Worker& worker, TaskTimer& timer);
 
  private:
   static constexpr int kHashBits = 12;
@@ -28,7 +28,7 @@ class GeometryWorker {
   };
 
   /// The slots count from the command's first.
-  void runDraw(const Command& command, uint64_t firstSlot, uint64_t endSlot);
+  void runDraw(const Command& command, uint64_t firstSlot, uint64_t endSlot, const TaskTimer& timer);
   void runRange(const Command& command, const Range& range);
   void assemble(const Command& command, const Range& range);
   uint32_t listVertices(uint32_t indexCount, bool allowsUnused);

@@ -57,10 +57,20 @@ exec::Ticket TilePhase::start(const Segment& segment) {
   if (height < abi::kTileSide && !segment.drawList.traits.needsWholeTiles) jobs = cutIntoBands(segment, jobs, height);
   const exec::TaskPlan plan{static_cast<uint32_t>(jobs.size()), workers_.lastTask(), /*keepsNearby=*/true};
   return workers_.start(plan, [this, segment, jobs = std::move(jobs)](uint32_t index, exec::Worker& worker) {
-    std::unique_ptr<TileWorker>& own = own_[worker.index()];
-    if (!own) own = std::make_unique<TileWorker>(routines_);
-    own->render(segment, jobs[index], worker);
+    draw(segment, jobs[index], worker);
   });
+}
+
+void TilePhase::drawHere(const Segment& segment, exec::Worker& worker) {
+  std::vector<TileRows> tiles;
+  listTiles(segment, tiles);
+  for (const TileRows& tile : tiles) draw(segment, tile, worker);
+}
+
+void TilePhase::draw(const Segment& segment, const TileRows& rows, exec::Worker& worker) {
+  std::unique_ptr<TileWorker>& own = own_[worker.index()];
+  if (!own) own = std::make_unique<TileWorker>(routines_);
+  own->render(segment, rows, worker);
 }
 
 }  // namespace lanewise::raster

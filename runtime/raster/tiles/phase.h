@@ -15,8 +15,11 @@ class TilePhase {
   void beginPass(const Framebuffer& framebuffer) { owedClears_.assign(framebuffer.grid.size(), framebuffer.cleared); }
   /// The task follows all earlier ones.
   exec::Ticket start(const Segment& segment);
+  /// Draws within a job, on its worker alone. No other tiles may be under way.
+  void drawHere(const Segment& segment, exec::Worker& worker);
 
  private:
+  void draw(const Segment& segment, const TileRows& rows, exec::Worker& worker);
   /// Lists the tiles, and gives the number that have primitives.
   uint32_t listTiles(const Segment& segment, std::vector<TileRows>& tiles);
 
