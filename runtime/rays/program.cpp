@@ -34,13 +34,17 @@ void Program::addGroup(Group group) {
   append(group);
 }
 
-void Program::link(const Program& library) {
+uint32_t Program::addShadersOf(const Program& library) {
   const size_t first = shaders_.size();
   shaders_.insert(shaders_.end(), library.shaders_.begin(), library.shaders_.end());
   attributeRows_ = std::max(attributeRows_, library.attributeRows_);
+  return first;
+}
+
+void Program::addGroupsOf(const Program& library, uint32_t firstShader) {
   for (Group group : library.groups_) {
     for (uint32_t* index : {&group.general, &group.closestHit, &group.anyHit, &group.intersection}) {
-      if (*index != kNoShader) *index += first;
+      if (*index != kNoShader) *index += firstShader;
     }
     append(group);
   }

@@ -37,8 +37,9 @@ class Program {
   void addShader(std::shared_ptr<compiler::CompiledStage> compiled);
   /// Gives the group its name. Throws ir::InputError if one of its shaders is missing, or is of another stage.
   void addGroup(Group group);
-  /// Appends the shaders and the groups of a library.
-  void link(const Program& library);
+  /// Gives the index that the library's first shader has here.
+  uint32_t addShadersOf(const Program& library);
+  void addGroupsOf(const Program& library, uint32_t firstShader);
 
   const std::vector<Shader>& shaders() const { return shaders_; }
   const std::vector<Group>& groups() const { return groups_; }

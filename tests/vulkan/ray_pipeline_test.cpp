@@ -270,6 +270,28 @@ TEST_CASE_FIXTURE(Tracing, "rays that alternate between top levels each see the 
   CHECK(launch(100) == wordsOf(100, [](uint32_t id) { return 40 + id % 3; }));
 }
 
+TEST_CASE("a pipeline's groups may name the shaders of its libraries, whose own groups follow") {
+  Tracing gpu({}, false);
+  gpu.create({{Stage::RayGeneration, "void main() { results[0] = 1; }"},
+              {Stage::RayGeneration, "void main() { results[0] = 2; }"}});
+  VkPipeline library = gpu.pipeline;
+  const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, 1, &library};
+  const VkRayTracingShaderGroupCreateInfoKHR group{.sType = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR,
+                                                   .generalShader = 1};
+  const VkRayTracingPipelineCreateInfoKHR info{.sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+                                               .groupCount = 1,
+                                               .pGroups = &group,
+                                               .pLibraryInfo = &linked,
+                                               .layout = gpu.bindings.handle};
+  REQUIRE_VK(EXTENSION_FUNCTION(gpu, vkCreateRayTracingPipelinesKHR)(gpu.device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1,
+                                                                     &info, nullptr, &gpu.pipeline));
+  gpu.own(vkDestroyPipeline, gpu.pipeline);
+  for (const uint32_t index : {0, 1, 2}) {
+    gpu.generation = gpu.table({{index, 0}});
+    CHECK(gpu.launch(1) == Words{index == 1 ? 1U : 2U});
+  }
+}
+
 TEST_CASE("a wrong record runs no shader, and checking mode says what is wrong with it") {
   Tracing gpu({{"LANEWISE_CHECK", "1"}}, false);
   gpu.create({{Stage::RayGeneration, kPayload + "void main() { payload = 1; TRACE(ID, 0); results[ID] = payload; }"},

@@ -45,7 +45,7 @@ struct Rays {
       origin[axis].set(first, from[axis]);
       inverse[axis].set(first, inverses[axis]);
       entrySide[axis].set(first, asInt(direction[axis]) >> 31 & Int(kUpperPlanes));
-      notFinite = notFinite | (from[axis] - from[axis]) | (direction[axis] - direction[axis]);
+      notFinite = notFinite | from[axis] * 0.0F | direction[axis] * 0.0F;
     }
     const auto isX = (size[0] >= size[1]) & (size[0] >= size[2]);
     const auto isY = (size[1] >= size[2]) & ~isX;

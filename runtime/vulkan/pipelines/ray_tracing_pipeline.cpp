@@ -34,14 +34,18 @@ RayTracingPipeline::RayTracingPipeline(Device& device, const VkRayTracingPipelin
                                        ShaderReader& reader) {
   for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount))
     program_.addShader(reader.read({device, stage, info.pNext}, from(info.layout)));
-  for (const auto& group : items(info.pGroups, info.groupCount)) program_.addGroup(groupOf(group));
+  // A library's shaders and groups are numbered after the pipeline's own, whose groups may name those shaders.
+  std::vector<std::pair<const rays::Program*, uint32_t>> libraries;
   if (const VkPipelineLibraryCreateInfoKHR* linked = info.pLibraryInfo) {
     for (VkPipeline library : items(linked->pLibraries, linked->libraryCount)) {
       if (library == VK_NULL_HANDLE || !from(library)->rayTracing)
         throw Error(VK_ERROR_UNKNOWN, "a ray-tracing pipeline links something that is no ray-tracing library");
-      program_.link(from(library)->rayTracing->program());
+      const rays::Program& program = from(library)->rayTracing->program();
+      libraries.emplace_back(&program, program_.addShadersOf(program));
     }
   }
+  for (const auto& group : items(info.pGroups, info.groupCount)) program_.addGroup(groupOf(group));
+  for (const auto& [library, firstShader] : libraries) program_.addGroupsOf(*library, firstShader);
   const VkPipelineCreateFlags2 flags = flagsOf(info);
   if ((flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR) != 0)
     program_.addedRayFlags |= abi::kSkipTriangles;
