@@ -47,11 +47,12 @@ void transfer(Archive& archive, T& value) {
   } else if constexpr (std::is_same_v<Plain, Shader>) {
     auto& [function, stage, name, description, subgroupSize, workgroupSize, sharedBytes, payloadBytes, tessellation,
            outputVertices, outputPrimitives, invocations, outputCorners, usesFeedback, captures, clipDistances,
-           cullDistances, earlyFragmentTests, runsPerSample, depthLayout, interlocks, derivativeGroup, frame] = value;
+           cullDistances, earlyFragmentTests, postDepthCoverage, runsPerSample, depthLayout, interlocks,
+           derivativeGroup, frame] = value;
     fields(static_cast<std::conditional_t<std::is_const_v<T>, const Attributes, Attributes>&>(function), stage, name,
            description, subgroupSize, workgroupSize, sharedBytes, payloadBytes, tessellation, outputVertices,
            outputPrimitives, invocations, outputCorners, usesFeedback, captures, clipDistances, cullDistances,
-           earlyFragmentTests, runsPerSample, depthLayout, interlocks, derivativeGroup, frame);
+           earlyFragmentTests, postDepthCoverage, runsPerSample, depthLayout, interlocks, derivativeGroup, frame);
   } else {
     auto length = static_cast<uint32_t>(value.size());
     fields(length);

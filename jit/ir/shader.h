@@ -147,7 +147,8 @@ struct Shader {
   uint32_t clipDistances = 0;
   uint32_t cullDistances = 0;
   bool earlyFragmentTests = false;
-  bool runsPerSample = false;  ///< It uses SampleId, SamplePosition or an input decorated Sample.
+  bool postDepthCoverage = false;  ///< It sees only the samples that have passed those tests.
+  bool runsPerSample = false;      ///< It uses SampleId, SamplePosition or an input decorated Sample.
   DepthLayout depthLayout = DepthLayout::Any;
   bool interlocks = false;  ///< Its fragments of one pixel must run in turn.
   DerivativeGroup derivativeGroup = DerivativeGroup::None;

@@ -154,11 +154,14 @@ TEST_CASE("sample shading runs at each standard sample position") {
 }
 
 TEST_CASE("the centroid and the input mask are those of the primitive, whatever hides part of it") {
+  std::string modes;
+  SUBCASE("with late tests") {}
+  SUBCASE("with early tests") { modes = "layout(early_fragment_tests) in;"; }
   Scene scene({.width = 2, .height = 1, .samples = 4});
   const Picture& picture = scene.attach(0, kFloats);
   scene.attach(raster::kDepthAttachment, VK_FORMAT_D32_SFLOAT, clearTo({1}));
   scene.state.depthStencil = {true, true, abi::Comparison::Less};
-  scene.useShaders(kPlainVertex, R"(
+  scene.useShaders(kPlainVertex, modes + R"(
     layout(location = 0) centroid in vec4 color;
     layout(location = 0) out vec4 result;
     void main() { result = vec4(color.x, gl_SampleMaskIn[0], 0, 0); })");
@@ -169,6 +172,24 @@ TEST_CASE("the centroid and the input mask are those of the primitive, whatever 
   scene.finish();
   CHECK(isNear(picture.at<Vec4>(0, 0, 0, 1), {0.875, 2}));
   CHECK(isNear(picture.at<Vec4>(1, 0, 0, 1), {1.5, 15}));
+}
+
+TEST_CASE("with post-depth coverage, the input mask lacks the samples that are hidden") {
+  Scene scene({.width = 2, .height = 1, .samples = 4});
+  const Picture& picture = scene.attach(0, VK_FORMAT_R32_UINT);
+  scene.attach(raster::kDepthAttachment, VK_FORMAT_D32_SFLOAT, clearTo({1}));
+  scene.state.depthStencil = {true, true, abi::Comparison::Less};
+  scene.useShaders(kPlainVertex, R"(
+    #extension GL_ARB_post_depth_coverage : require
+    layout(post_depth_coverage) in;
+    layout(location = 0) out uint result;
+    void main() { result = gl_SampleMaskIn[0]; })");
+  scene.state.multisample.sampleMask = 1;
+  scene.drawAll({}, 0);
+  scene.state.multisample.sampleMask = ~0U;
+  scene.drawAll({}, 0.5);
+  scene.finish();
+  CHECK(picture.at<uint32_t>(1, 0, 0, 1) == 14);
 }
 
 TEST_CASE("the vertex shader picks the layer and the viewport") {

@@ -82,6 +82,7 @@ void applyMode(Context& context, const Instruction& mode) {
       context.fastMath[context.types[mode.word(2)].component] = context.constant(mode.word(3));
       break;
     case EarlyFragmentTests: shader.earlyFragmentTests = true; break;
+    case PostDepthCoverage: shader.postDepthCoverage = true; break;
     case DepthGreater: shader.depthLayout = ir::DepthLayout::Greater; break;
     case DepthLess: shader.depthLayout = ir::DepthLayout::Less; break;
     case DepthUnchanged: shader.depthLayout = ir::DepthLayout::Unchanged; break;

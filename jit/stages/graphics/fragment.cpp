@@ -103,12 +103,12 @@ class FragmentKernel {
   }
 
   void invoke(const Pixel& pixel, std::vector<Sample> samples) {
-    // The shader sees the coverage from before the tests, unless it asks for them to come first.
+    // The shader sees the coverage from before the tests, even if they come first, unless it asks otherwise.
     std::vector<Sample> rasterized = samples;
     const bool testsEarly = mayTestEarly(usage_, key_.alphaToCoverage);
     if (testsEarly) test(pixel, samples, nullptr, nullptr);
     b.ifThen(isWorthShading(anyCovered(samples)), [&] {
-      FragmentShader shader(source_, pixel, usage_.earlyFragmentTests ? samples : rasterized,
+      FragmentShader shader(source_, pixel, usage_.postDepthCoverage ? samples : rasterized,
                             neighbours_ ? &*neighbours_ : nullptr);
       if (shadesBlocks_) shader.allowShortcuts();
       shader.shade();

@@ -27,6 +27,7 @@ std::optional<uint32_t> varyingOf(BuiltInSlot slot) {
 
 ShaderUsage::ShaderUsage(const Shader& shader)
     : earlyFragmentTests(shader.earlyFragmentTests),
+      postDepthCoverage(shader.earlyFragmentTests && shader.postDepthCoverage),
       runsPerSample(shader.runsPerSample),
       interlocks(shader.interlocks) {
   usesSubgroups = shader.subgroupSize != 0;

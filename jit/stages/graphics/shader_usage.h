@@ -53,6 +53,7 @@ struct ShaderUsage {
   bool hasLoops = false;
   bool discards = false;
   bool earlyFragmentTests = false;
+  bool postDepthCoverage = false;
   bool runsPerSample = false;
   bool interlocks = false;
 

@@ -64,7 +64,7 @@ FragmentPlan::FragmentPlan(const DrawState& draw, const Framebuffer& framebuffer
 
   // A shader that can see which of its pixel's samples are covered must not see those that were merely hidden go.
   const bool seesCoverage = shader.readsCoverage && state.samples > 1 && !state.perSample;
-  planTests(draw, framebuffer, (seesCoverage && !shader.earlyFragmentTests) || state.writesThrough);
+  planTests(draw, framebuffer, (seesCoverage && !shader.postDepthCoverage) || state.writesThrough);
   planColors(draw, framebuffer);
   if (state.writesThrough) used = framebuffer.attachments;  // So that their clears reach memory first.
 
