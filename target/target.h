@@ -18,6 +18,12 @@ struct Target {
   bool hasMaskRegisters = false;
   bool hasFma = false;
   bool hasGather = false;  ///< Of 32-bit elements, under a mask.
+  /// One instruction does `dotbytes`. Some CPUs of a level have it and others do not, so only `host()` says so.
+  bool hasByteDot = false;
+  /// One instruction picks the bytes of each 16 of a vector from those same 16.
+  bool hasByteShuffle = false;
+  /// The smallest element that `permutedRegisters` holds for, in bytes.
+  unsigned permutedBytes = 4;
   /// How many registers one cheap instruction picks 32-bit elements from, by indices in another. With any, there are
   /// at least 8 lanes.
   unsigned permutedRegisters = 0;

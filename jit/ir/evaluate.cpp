@@ -36,6 +36,16 @@ uint64_t dotHalves(const Operands& x) {
   return product(0) + product(16);
 }
 
+uint64_t dotBytes(const Operands& x) {
+  const auto byte = [&](int operand, unsigned k) {
+    const uint64_t bits = x.u[operand] >> 8 * k & 0xFF;
+    return (x.imm >> operand & 1) != 0 ? static_cast<uint64_t>(signExtend(bits, Type::I8)) : bits;
+  };
+  uint64_t sum = x.u[2];
+  for (unsigned k = 0; k < 4; ++k) sum += byte(0, k) * byte(1, k);
+  return sum;
+}
+
 uint64_t pickBytes(const Operands& x) {
   uint64_t result = 0;
   for (unsigned k = 0; k < 4; ++k) {
@@ -109,6 +119,7 @@ constexpr auto kRules = [] {
   RULE(MulHalves, halves(x, std::multiplies()));
   RULE(MulHighHalves, halves(x, [](uint64_t a, uint64_t b) { return a * b >> 16; }));
   RULE(DotHalves, dotHalves(x));
+  RULE(DotBytes, dotBytes(x));
   RULE(PickBytes, pickBytes(x));
   RULE(FAdd, x.real(x.f(0) + x.f(1)));
   RULE(FSub, x.real(x.f(0) - x.f(1)));

@@ -53,6 +53,7 @@ namespace lanewise::ir {
   X(MulHalves,    "mulhalves",    "w:ww",    kCommutes,   1)  /* the low 16 bits of each product */                    \
   X(MulHighHalves,"mulhighhalves","w:ww",    kCommutes,   1)  /* the high 16 bits of each unsigned product */          \
   X(DotHalves,    "dothalves",    "w:ww",    kCommutes,   1)  /* the sum of the two signed products */                 \
+  X(DotBytes,     "dotbytes",     "w:www",   kArithmetic, 2)  /* the four products, plus c; imm is a ByteSigns */      \
   X(PickBytes,    "pickbytes",    "w:w",     kArithmetic, 1)  /* byte k is byte (imm >> 4k) & 15, or 0 if that > 3 */  \
   /* Floats, rounded to nearest even, with denormals. */                                                               \
   X(FAdd,         "fadd",         "F:FF",    kCommutes,   1)                                                           \
@@ -152,6 +153,9 @@ enum class Op : uint8_t {
   LANEWISE_OPS(LANEWISE_OP)
 #undef LANEWISE_OP
 };
+
+/// Which operands of `dotbytes` hold signed bytes.
+enum ByteSigns : uint8_t { kUnsignedBytes = 0, kFirstSigned = 1, kSecondSigned = 2, kBothSigned = 3 };
 
 /// Code compares these: every kind up to kPure is pure.
 enum OpKind : uint8_t {

@@ -92,6 +92,18 @@ Code dotHalves(const Site& s) {
   return s.b.CreateAdd(lows, s.b.CreateMul(s.b.CreateAShr(s.x, 16), s.b.CreateAShr(s.y, 16)));
 }
 
+Code dotBytes(const Site& s) {
+  const auto byte = [&](Code word, ir::ByteSigns sign, unsigned k) {
+    Code top = s.b.CreateShl(word, 24 - 8 * k);
+    return (s.inst.imm & sign) != 0 ? s.b.CreateAShr(top, 24) : s.b.CreateLShr(top, 24);
+  };
+  Code sum = s.z;
+  for (unsigned k = 0; k < 4; ++k) {
+    sum = s.b.CreateAdd(sum, s.b.CreateMul(byte(s.x, ir::kFirstSigned, k), byte(s.y, ir::kSecondSigned, k)));
+  }
+  return sum;
+}
+
 Code pickBytes(const Site& s) {
   Code bytes = asElements(s.b, s.batch.opaque(s.x), 8);
   const unsigned count = lanesOf(bytes);
@@ -195,6 +207,7 @@ constexpr auto kRules = [] {
   RULE(MulHalves, onHalves(s));
   RULE(MulHighHalves, onHalves(s));
   RULE(DotHalves, dotHalves(s));
+  RULE(DotBytes, dotBytes(s));
   RULE(PickBytes, pickBytes(s));
   RULE(FAdd, s.b.CreateFAdd(s.x, s.y));
   RULE(FSub, s.b.CreateFSub(s.x, s.y));
