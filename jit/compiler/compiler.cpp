@@ -6,11 +6,13 @@
 
 #include "jit/abi/float_mode.h"
 #include "jit/abi/race_detection.h"
+#include "jit/compiler/binary.h"
 #include "jit/compiler/executable_memory.h"
 #include "jit/compiler/kernel_cache.h"
 #include "jit/compiler/monitor.h"
 #include "jit/compiler/perf_map.h"
 #include "jit/compiler/report.h"
+#include "jit/compiler/speculation.h"
 #include "jit/compiler/stack_room.h"
 #include "jit/compiler/tiers.h"
 #include "jit/compiler/timeline.h"
@@ -50,6 +52,8 @@ struct Step : std::string_view {
 bool isTraced(const Options& options, std::string_view step) {
   return options.trace && (options.traced == step || options.traced == "all");
 }
+
+bool showsMachineCode(const Options& options) { return isTraced(options, "llvm") || isTraced(options, "asm"); }
 
 template <typename Text>
 void trace(const Options& options, Step step, Text text) {
@@ -126,21 +130,9 @@ ir::Shader translate(frontend::Source source, Monitor* monitor) {
   return frontend::translate(source);
 }
 
-Kernel link(const Binary& binary, unsigned width, std::string_view name, const Options& options) {
-  const backend::LoadedKernel loaded = backend::load(binary.object, name);
-  if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
-  return {.entry = loaded.entry,
-          .scratchBytes = binary.scratchBytes,
-          .frameBytes = binary.frameBytes,
-          .width = width,
-          .cost = binary.cost,
-          .code = loaded.memory};
-}
-
-/// Runs LLVM, and gives the caches its result.
-Kernel generate(const ir::Function& wide, const Digest& key, std::string_view name, const Options& options) {
+Binary runLlvm(const ir::Function& wide, std::string_view name, const Options& options) {
   const Span span("LLVM", name);
-  Binary binary{.key = key, .scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
+  Binary binary{.scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
   onLargeStack(wide.size(), [&] {
     const auto generated = [&](backend::Output output) {
       return backend::generate(wide, {options.target, options.regionInstructions, options.verify}, output);
@@ -151,6 +143,13 @@ Kernel generate(const ir::Function& wide, const Digest& key, std::string_view na
     binary.object = std::move(object.bytes);
     binary.frameBytes = object.frameBytes;
   });
+  return binary;
+}
+
+/// Runs LLVM, and gives the caches its result.
+Kernel generate(const ir::Function& wide, const Digest& key, std::string_view name, const Options& options) {
+  Binary binary = runLlvm(wide, name, options);
+  binary.key = key;
   addToCaches(binary, name, options);
   return link(binary, wide.width, name, options);
 }
@@ -176,7 +175,50 @@ Kernel startInFirstTier(ir::Function function, const Digest& key, const std::str
                                                    options.hotThreshold, options.background)};
 }
 
+bool hasTimeout(const Options& options) { return options.monitor && options.monitor->settings.timeout != 0; }
+
+Options optionsFor(const ir::Shader& shader, Options options) {
+  if (std::isinf(options.hotThreshold) || (options.hotThreshold == 0 && options.speculates == Speculates::WhenHot))
+    options.speculates = Speculates::Never;
+  // Machine code is shown as soon as there can be any, and not only for kernels that get hot.
+  if (options.speculates == Speculates::WhenHot && showsMachineCode(options)) options.speculates = Speculates::Eagerly;
+  // A call ends in the tier in which it began, and the interpreter is too slow for one that may loop for long.
+  if (!quick::supports(*options.target) && std::isfinite(options.hotThreshold) && hasLoop(shader.function))
+    options.hotThreshold = 0;
+  return options;
+}
+
+Kernel speculateOrCompile(ir::Function function, const stages::ParameterLoads& loads, const ir::Shader& shader,
+                          const Options& options) {
+  const Options chosen = optionsFor(shader, options);
+  if (loads.empty() || chosen.speculates == Speculates::Never || !mayRunMachineCode())
+    return compile(std::move(function), shader, "", options);
+  function.stoppable = hasTimeout(options);
+  GeneralKernel general(std::move(function), loads);
+  if (general.words().empty()) return compile(general.assuming({}), shader, "", options);
+  const unsigned width = general.function().width;
+  return {.width = width,
+          .speculation = std::make_shared<Speculation>(std::move(general), shader, chosen),
+          .shader = shader.description};
+}
+
 }  // namespace
+
+Kernel link(const Binary& binary, unsigned width, std::string_view name, const Options& options) {
+  const backend::LoadedKernel loaded = backend::load(binary.object, name);
+  if (options.perfMap) addToPerfMap(reinterpret_cast<uintptr_t>(loaded.entry), loaded.codeBytes, name);
+  return {.entry = loaded.entry,
+          .scratchBytes = binary.scratchBytes,
+          .frameBytes = binary.frameBytes,
+          .width = width,
+          .cost = binary.cost,
+          .code = loaded.memory};
+}
+
+Binary compileToBinary(ir::Function function, std::string_view name, const Options& options) {
+  onLargeStack(0, [&] { widen(function, options); });
+  return runLlvm(function, name, options);
+}
 
 ir::Shader readShader(const frontend::Source& source, const Options& options) {
   const Span span("read shader", source.name);
@@ -196,11 +238,10 @@ Kernel compile(ir::Function function, std::string_view name, const Options& opti
   const Span span("build kernel", name);
   const Digest key = keyOf(function, options);
   if (const auto kernel = linkFromCaches(key, function.width, name, options)) return *kernel;
-  const bool showsMachineCode = isTraced(options, "llvm") || isTraced(options, "asm");
   Kernel kernel;
   onLargeStack(0, [&] {
     widen(function, options);
-    kernel = (options.hotThreshold == 0 || showsMachineCode) && mayRunMachineCode()
+    kernel = (options.hotThreshold == 0 || showsMachineCode(options)) && mayRunMachineCode()
                  ? generate(function, key, name, options)
                  : startInFirstTier(std::move(function), key, std::string(name), options);
   });
@@ -208,12 +249,8 @@ Kernel compile(ir::Function function, std::string_view name, const Options& opti
 }
 
 Kernel compile(ir::Function function, const ir::Shader& shader, std::string_view role, const Options& options) {
-  function.stoppable = options.monitor && options.monitor->settings.timeout != 0;
-  // A call ends in the tier in which it began, and the interpreter is too slow for one that may loop for long.
-  Options chosen = options;
-  if (!quick::supports(*options.target) && std::isfinite(options.hotThreshold) && hasLoop(shader.function))
-    chosen.hotThreshold = 0;
-  Kernel kernel = compile(std::move(function), std::string(role) + shader.name, chosen);
+  function.stoppable = hasTimeout(options);
+  Kernel kernel = compile(std::move(function), std::string(role) + shader.name, optionsFor(shader, options));
   kernel.monitor = options.monitor;
   kernel.shader = shader.description;
   return kernel;
@@ -228,7 +265,9 @@ Kernel compileCompute(const ir::Shader& shader, const abi::Layout& layout, const
   Kernel kernel;
   onLargeStack(0, [&] {
     const unsigned width = chooseWidth(shader, options);
-    kernel = compile(stages::buildCompute(shader, layout, width, bound), shader, "", options);
+    stages::ParameterLoads loads;
+    ir::Function function = stages::buildCompute(shader, layout, width, bound, &loads);
+    kernel = speculateOrCompile(std::move(function), loads, shader, options);
     kernel.invocations = stages::invocationsOf(shader);
     kernel.groupsPerBatch = stages::groupsPerBatchOf(shader, width);
     kernel.cost = passes::estimate(shader.function).work;

@@ -23,11 +23,19 @@ class Background;
 class KernelCache;
 
 /// All that can be traced: the points on the way to machine code, the passes, and then the rest.
-inline constexpr std::string_view kSteps[] = {
-    "frontend", "shader", "stage", "scalar",   "wide",       "promote", "dead-code", "simplify", "unroll", "fma",
-    "arrays",   "hoist",  "masks", "barriers", "stop-tests", "report",  "quick",     "llvm",     "asm",    "cache"};
+inline constexpr std::string_view kSteps[] = {"frontend",  "shader",   "stage",      "scalar", "wide",   "promote",
+                                              "dead-code", "simplify", "unroll",     "fma",    "arrays", "hoist",
+                                              "masks",     "barriers", "stop-tests", "report", "quick",  "llvm",
+                                              "asm",       "cache",    "facts"};
 
 constexpr bool isStep(std::string_view name) { return std::ranges::find(kSteps, name) != std::end(kSteps); }
+
+/// Whether compute kernels are compiled for the values that their parameter words have had (speculation.h).
+enum class Speculates : uint8_t {
+  Never,
+  WhenHot,  ///< Not with a hotThreshold of 0, where which code runs is not to depend on timing.
+  Eagerly,  ///< A dispatch that no version fits waits for LLVM to make one.
+};
 
 struct Options {
   const target::Target* target = &target::host();
@@ -40,6 +48,7 @@ struct Options {
   /// infinity LLVM never runs. No result depends on it.
   double hotThreshold = 0;
   bool interprets = false;  ///< The first tier is the interpreter, even where the quick compiler could serve.
+  Speculates speculates = Speculates::Never;  ///< No result depends on it.
   /// Where hot kernels are compiled. It must outlive their runs. Without it, the thread that finds one hot compiles it.
   Background* background = nullptr;
   /// Receives the text of each step that `traced` names: one of kSteps, or "all".

@@ -22,11 +22,6 @@ constexpr double kLlvmNanosecondsPerVector = 25e3;
 constexpr double kSavedOfQuick = 0.5;
 constexpr double kSavedOfInterpreted = 0.95;
 
-double llvmNanosecondsFor(const ir::Function& function, const target::Target& target) {
-  const unsigned vectors = passes::runsInStrips(function, target) ? 1 : std::max(function.width / target.lanes, 1U);
-  return kLlvmNanoseconds + (kLlvmNanosecondsPerInstruction + kLlvmNanosecondsPerVector * vectors) * function.size();
-}
-
 std::string describe(const quick::Code& code, std::string_view name, size_t instructions) {
   std::map<std::string, unsigned> counts;
   for (const ir::Inst* inst : code.interpreted) {
@@ -57,6 +52,11 @@ class Interpreted : public FirstTier {
 };
 
 }  // namespace
+
+double llvmNanosecondsFor(const ir::Function& function, const target::Target& target) {
+  const unsigned vectors = passes::runsInStrips(function, target) ? 1 : std::max(function.width / target.lanes, 1U);
+  return kLlvmNanoseconds + (kLlvmNanosecondsPerInstruction + kLlvmNanosecondsPerVector * vectors) * function.size();
+}
 
 std::unique_ptr<FirstTier> FirstTier::create(std::shared_ptr<const ir::Function> function, std::string_view name,
                                              const Options& options) {

@@ -8,6 +8,9 @@
 
 namespace lanewise::compiler {
 
+/// How long LLVM is likely to take.
+double llvmNanosecondsFor(const ir::Function& function, const target::Target& target);
+
 /// Several threads may run one at once.
 class FirstTier {
  public:

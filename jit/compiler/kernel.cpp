@@ -4,6 +4,7 @@
 
 #include "jit/compiler/monitor.h"
 #include "jit/compiler/running_shader.h"
+#include "jit/compiler/speculation.h"
 #include "jit/compiler/tiers.h"
 
 namespace lanewise::compiler {
@@ -44,6 +45,11 @@ void Kernel::run(std::byte* scratch, const void* arguments, uint64_t first, uint
   monitor ? monitor->supervise(shader, std::cref(call)) : call();
 }
 
-bool Kernel::isOptimized() const { return entry || tiered->optimized(); }
+bool Kernel::isOptimized() const { return entry || (tiered && tiered->optimized()); }
+
+void Kernel::withVersion(const abi::Bindings& bindings, bool startsDispatch,
+                         const std::function<void(const Kernel&)>& work) const {
+  speculation ? speculation->run(bindings, startsDispatch, work) : work(*this);
+}
 
 }  // namespace lanewise::compiler

@@ -1,6 +1,7 @@
 // What the compiler gives: code that is called in one way, whichever tier it is in.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -9,6 +10,7 @@
 namespace lanewise::compiler {
 
 class Monitor;
+class Speculation;
 class TieredKernel;
 
 /// Calls machine code, with a frame of its own.
@@ -21,6 +23,10 @@ struct Kernel {
            uint64_t fourth = 0) const;
   /// Whether it runs LLVM's code by now.
   bool isOptimized() const;
+  /// A compute kernel is run only through this, which gives `work` the code that suits the bindings, and times it. The
+  /// work before the dispatch must have finished. One call of each dispatch says that it starts it.
+  void withVersion(const abi::Bindings& bindings, bool startsDispatch,
+                   const std::function<void(const Kernel&)>& work) const;
 
   abi::KernelEntry entry = nullptr;  ///< Null if the kernel starts in a first tier.
   uint32_t scratchBytes = 0;
@@ -32,6 +38,7 @@ struct Kernel {
   uint32_t groupsPerBatch = 1;  ///< Neighbours in x share a batch only if one call runs them.
   std::shared_ptr<const void> code;
   std::shared_ptr<TieredKernel> tiered;
+  std::shared_ptr<Speculation> speculation;  ///< If so, it holds all the code.
   std::shared_ptr<Monitor> monitor;
   std::string shader;  ///< Its description, if the kernel holds one.
 };

@@ -1,22 +1,19 @@
 #include "jit/compiler/tiers.h"
 
-#include <chrono>
-
 #include "jit/abi/fork.h"
 #include "jit/compiler/background.h"
 #include "jit/compiler/executable_memory.h"
 
 namespace lanewise::compiler {
 
+void compileSoon(Background* background, std::function<void()> job) {
+  background ? background->submit(std::move(job)) : job();
+}
+
 void TieredKernel::runFirstTier(const abi::KernelArguments& arguments) {
-  if (hotAtDepth_.load(std::memory_order_relaxed) == abi::forkDepth()) return first_->run(arguments);
-  const auto start = std::chrono::steady_clock::now();
-  first_->run(arguments);
-  const int64_t spent = nanosecondsSpent_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
-  if (static_cast<double>(spent) < hotThreshold_ * first_->hotNanoseconds()) return;
-  if (hotAtDepth_.exchange(abi::forkDepth()) == abi::forkDepth()) return;  // Another thread was first.
-  if (!background_) return optimize();
-  background_->submit([weak = weak_from_this()] {
+  if (hotThreshold_ >= kNeverHot) return first_->run(arguments);
+  if (!heat_.becomesHot(hotThreshold_ * hotNanoseconds(), [&] { first_->run(arguments); })) return;
+  compileSoon(background_, [weak = weak_from_this()] {
     if (const std::shared_ptr<TieredKernel> kernel = weak.lock()) kernel->optimize();
   });
 }

@@ -14,11 +14,19 @@ enum Parameter : uint8_t { kFirstX, kEndX, kY, kZ };
 /// A call runs part of one row of the grid, so a workgroup's number is its x.
 class ComputeStage : public WorkgroupStage {
  public:
-  ComputeStage(const Shader& shader, Builder& builder, const abi::Layout& layout)
+  ComputeStage(const Shader& shader, Builder& builder, const abi::Layout& layout, ParameterLoads* loads)
       : WorkgroupStage(shader, builder, layout,
-                       argumentField(builder, Type::I64, offsetof(abi::DispatchArguments, bindings))) {}
+                       argumentField(builder, Type::I64, offsetof(abi::DispatchArguments, bindings))),
+        layout_(layout),
+        loads_(loads) {}
 
  private:
+  void visit(Inst* inst) override {
+    WorkgroupStage::visit(inst);
+    const std::optional<ParameterWord> word = loads_ ? ParameterWord::readBy(inst, layout_) : std::nullopt;
+    if (word && mapped(inst)->op == Op::Load) loads_->push_back({*word, mapped(inst)});
+  }
+
   std::array<UInt, 3> enterWorkgroup(UInt first, UInt position) override {
     return {bounded(0, first) + position, bounded(1, parameter(b, kY)), bounded(2, parameter(b, kZ))};
   }
@@ -27,6 +35,9 @@ class ComputeStage : public WorkgroupStage {
     if (slot.builtIn != BuiltIn::NumWorkgroups) return WorkgroupStage::builtIn(slot);
     return argumentField(b, Type::I32, offsetof(abi::DispatchArguments, groupCount) + 4 * std::min(slot.component, 2U));
   }
+
+  const abi::Layout& layout_;
+  ParameterLoads* loads_;
 };
 
 }  // namespace
@@ -44,10 +55,11 @@ bool canShareBatch(const Shader& shader) {
   return shader.sharedBytes == 0 && shader.subgroupSize == 0 && !waits;
 }
 
-Function buildCompute(const Shader& shader, const abi::Layout& layout, unsigned width, const BoundImages* bound) {
+Function buildCompute(const Shader& shader, const abi::Layout& layout, unsigned width, const BoundImages* bound,
+                      ParameterLoads* loads) {
   Function kernel = WorkgroupStage::kernelFor(shader, width);
   Builder builder(kernel);
-  ComputeStage stage(shader, builder, layout);
+  ComputeStage stage(shader, builder, layout, loads);
   stage.specializeOn(bound);
   stage.allowShortcuts();
   const UInt first = parameter(builder, kFirstX);

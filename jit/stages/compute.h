@@ -5,6 +5,7 @@
 
 #include "jit/abi/bindings.h"
 #include "jit/ir/shader.h"
+#include "jit/stages/parameter_words.h"
 
 namespace lanewise::stages {
 
@@ -24,8 +25,8 @@ inline uint32_t groupsPerBatchOf(const ir::Shader& shader, unsigned width) {
   return canShareBatch(shader) ? std::max(width / invocationsOf(shader), 1U) : 1;
 }
 
-/// See abi::DispatchArguments for how the kernel is called.
+/// See abi::DispatchArguments for how the kernel is called. `loads` receives those of its parameter words.
 ir::Function buildCompute(const ir::Shader& shader, const abi::Layout& layout, unsigned width,
-                          const BoundImages* bound = nullptr);
+                          const BoundImages* bound = nullptr, ParameterLoads* loads = nullptr);
 
 }  // namespace lanewise::stages

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "jit/abi/align.h"
 #include "jit/compiler/timeline.h"
@@ -21,6 +22,8 @@ constexpr std::chrono::microseconds kLongTime{50};
 constexpr double kInstructionsPerRun = 20'000;
 constexpr double kFewestRunsPerWorker = 8;
 constexpr double kMostRunsPerWorker = 64;
+/// Enough to hide the cost of timing a call in the first tier.
+constexpr double kInstructionsPerColdCall = 4000;
 
 /// Workgroups are numbered in the order that they start in.
 class Dispatch {
@@ -57,17 +60,29 @@ class Dispatch {
 
   void runGroups(const abi::Bindings& bindings, uint64_t first, uint64_t end, Worker& worker) const {
     const compiler::Span span("dispatch", kernel_.shader);
+    const auto runSome = [&](const compiler::Kernel& version) {
+      // A kernel that has become hot can change to its better code only between two calls.
+      const uint64_t stop = version.isOptimized() ? end : std::min(end, first + groupsPerColdCall());
+      runRows(version, bindings, std::exchange(first, stop), stop, worker);
+    };
+    while (first < end) kernel_.withVersion(bindings, first == 0, std::cref(runSome));
+  }
+
+  uint64_t groupsPerColdCall() const {
+    const double share = kInstructionsPerColdCall / std::max(instructions(), kInstructionsPerColdCall);
+    return std::max<uint64_t>(static_cast<uint64_t>(share * static_cast<double>(groups_)) / batch_, 1) * batch_;
+  }
+
+  void runRows(const compiler::Kernel& version, const abi::Bindings& bindings, uint64_t first, uint64_t end,
+               Worker& worker) const {
     const abi::DispatchArguments arguments{&bindings, grid_.count};
-    std::byte* scratch = worker.scratch(kernel_.scratchBytes);
+    std::byte* scratch = worker.scratch(version.scratchBytes);
     const auto [width, height, depth] = grid_.count;
     const auto [baseX, baseY, baseZ] = grid_.base;
-    for (uint64_t row = first / width, x = first % width; first < end;) {
-      // A kernel that has become hot can change to its better code only between two calls.
-      const uint64_t length = std::min({width - x, end - first, kernel_.isOptimized() ? end : batch_});
-      kernel_.run(scratch, &arguments, baseX + x, baseX + x + length, baseY + row % height, baseZ + row / height);
+    for (uint64_t row = first / width, x = first % width; first < end; ++row, x = 0) {
+      const uint64_t length = std::min(width - x, end - first);
+      version.run(scratch, &arguments, baseX + x, baseX + x + length, baseY + row % height, baseZ + row / height);
       first += length;
-      x += length;
-      if (x == width) ++row, x = 0;
     }
   }
 

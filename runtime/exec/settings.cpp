@@ -30,6 +30,7 @@ using Text = std::string_view;
 
 constexpr std::array<Text, 5> kDeviceTypeNames{"other", "integrated", "discrete", "virtual", "cpu"};
 constexpr std::array<Text, 4> kTierNames{"auto", "interpreter", "quick", "compiler"};
+constexpr std::array<Text, 3> kSpeculationNames{"never", "hot", "always"};
 
 std::optional<unsigned> number(Text text, unsigned least, unsigned most) {
   unsigned value = 0;
@@ -96,6 +97,11 @@ constexpr Variable kVariables[] = {
        settings.compiler.interprets = value == "interpreter";
        return tier.has_value();
      }},
+    {"LANEWISE_SPECULATE", "never, hot or always",
+     "When compute kernels are compiled for the sizes that their push constants and uniforms give. By default, hot.",
+     [](Text value, Settings& settings) {
+       return assign(settings.compiler.speculates, choice(value, kSpeculationNames));
+     }},
     {"LANEWISE_CHECK", "0 or 1",
      "Reports bugs in shaders: accesses out of bounds, races, uninitialized reads, divergent barriers, invalid SPIR-V.",
      [](Text value, Settings& settings) { return assign(settings.checks, number(value, 0, 1)); }},
@@ -113,7 +119,7 @@ constexpr Variable kVariables[] = {
     {"LANEWISE_CACHE_SIZE", "a number of MiB from 0 to 65536",
      "The most that this folder may hold, of which one kernel may take 1/256. By default, 512. 0 turns it off.",
      [](Text value, Settings& settings) { return assign(settings.cacheMiB, number(value, 0, 65536)); }},
-    {"LANEWISE_TRACE", "the name of a pass, report, quick, llvm, asm, cache or all",
+    {"LANEWISE_TRACE", "the name of a pass, report, facts, quick, llvm, asm, cache or all",
      "Prints that step of every compilation on standard error. cache counts the kernels compiled and those found.",
      [](Text value, Settings& settings) {
        settings.compiler.traced = value;

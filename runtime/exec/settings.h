@@ -15,7 +15,7 @@ namespace lanewise::exec {
 enum class DeviceType : uint8_t { Other, Integrated, Discrete, Virtual, Cpu };
 
 struct Settings {
-  compiler::Options compiler{.hotThreshold = 1};
+  compiler::Options compiler{.hotThreshold = 1, .speculates = compiler::Speculates::WhenHot};
   unsigned threads = 1;
   std::string cacheFolder;
   unsigned cacheMiB = 512;

@@ -31,9 +31,11 @@ void dispatch(const compiler::Kernel& kernel, std::initializer_list<std::span<ui
   struct alignas(64) Line {
     std::array<uint64_t, 8> words{~0ULL, 1, ~0ULL, 2, ~0ULL, 3, ~0ULL, 4};
   };
-  std::vector<Line> scratch(kernel.scratchBytes / sizeof(Line));
   const abi::FloatMode mode;
-  kernel.run(reinterpret_cast<std::byte*>(scratch.data()), &arguments, 0, groups, 0, 0);
+  kernel.withVersion(bindings, true, [&](const compiler::Kernel& version) {
+    std::vector<Line> scratch(version.scratchBytes / sizeof(Line));
+    version.run(reinterpret_cast<std::byte*>(scratch.data()), &arguments, 0, groups, 0, 0);
+  });
 }
 
 std::string traceOf(std::string_view glsl, std::string_view step, compiler::Options options) {
