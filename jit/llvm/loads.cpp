@@ -88,7 +88,7 @@ void emitLoads(Batch& batch, const passes::AccessGroup& group) {
     regular = batch.both(regular, batch.allOf(s.addresses.predicate()));
   }
   const Parts loaded =
-      batch.either(regular, Batch::Odds::Even, [&] { return loadWindows(s); }, [&] { return loadScattered(s); });
+      batch.either(regular, Batch::Odds::Even, [&] { return Windows(s).load(); }, [&] { return loadScattered(s); });
   for (size_t member = 0; member < group.members.size(); ++member) {
     const auto [inst, position] = group.members[member];
     Parts chunks;
@@ -102,7 +102,7 @@ void emitLoads(Batch& batch, const passes::AccessGroup& group) {
 
 Code emitUniformWindow(Batch& batch, const passes::AccessGroup& group) {
   LoadSite s(batch, group);
-  return windowPointers(s)[0];
+  return Windows(s).pointersOrCopies()[0];
 }
 
 }  // namespace lanewise::backend

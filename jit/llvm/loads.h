@@ -26,10 +26,24 @@ struct LoadSite {
   const unsigned lanes;  ///< In a chunk.
 };
 
-/// A pointer to each run's window. One that is out of bounds is replaced by a copy, so the loads stand only once.
-Parts windowPointers(LoadSite& s);
-/// The offsets must have their shape.
-Parts loadWindows(LoadSite& s);
+/// The window of each run. The offsets must have their shape.
+class Windows {
+ public:
+  explicit Windows(LoadSite& site);
+
+  /// One that is out of bounds is replaced by a copy, so that the loads stand only once.
+  Parts pointersOrCopies();
+  Parts load();
+
+ private:
+  Parts loadFrom(const Parts& pointers);
+
+  LoadSite& s;
+  Parts offsets_;
+  Parts pointers_;
+  Code inBounds_;
+};
+
 /// Takes any offsets.
 Parts loadScattered(LoadSite& s);
 

@@ -14,7 +14,7 @@ using Odds = Batch::Odds;
 bool readsSmallTable(const LoadSite& s) {
   const ir::Inst* size = s.group.leader->args[ir::kSize];
   return s.group.leader->access().bounds == ir::Bounds::Checked && !s.group.checked && !s.addresses.isVolatile() &&
-         (size->imm == 32 || size->imm == 64) && s.group.bytes == 4 &&
+         (size->imm == 32 || size->imm == 64) && s.group.bytes == 4 && s.group.leaderPosition == 0 &&
          s.group.leader->args[ir::kOffset]->alignment >= 2;
 }
 

@@ -49,6 +49,23 @@ class Stores {
     if (group_.pattern == Pattern::Scalar) withOrder(stored, group_.leader->access(), group_.elementBytes);
   }
   const ir::Inst* valueOf(size_t member) const { return group_.members[member].inst->args[ir::kStored]; }
+  /// What the lanes store is one column, or a column for each word.
+  unsigned columns() const { return group_.members.size() == 1 ? 1 : group_.bytes / 4; }
+  Parts column(unsigned index) {
+    const size_t count = group_.members.size() / columns();
+    Parts words = batch_.chunks(valueOf(index * count));
+    if (count == 1) return words;
+    std::vector<Parts> members;
+    for (size_t i = 0; i < count; ++i) members.push_back(batch_.chunks(valueOf(index * count + i)));
+    for (unsigned chunk = 0; chunk < batch_.chunkCount; ++chunk) {
+      Parts narrow;
+      for (const Parts& member : members) narrow.push_back(member[chunk]);
+      Code interleaved = batch_.shuffle(batch_.concatenate(narrow), nullptr, count * lanes_,
+                                        [&](unsigned i) { return i % count * lanes_ + i / count; });
+      words[chunk] = b.CreateBitCast(interleaved, batch_.chunkType(ir::Type::I32));
+    }
+    return words;
+  }
   Code pointerOf(unsigned lane) { return batch_.at(windows_[lane / group_.run], addresses_.positionInWindow(lane)); }
   /// Whether the bytes of inactive lanes may be read and written back.
   bool canBlend() const { return group_.leader->access().space == ir::Space::Local && !addresses_.isRaw(); }
@@ -78,13 +95,13 @@ class Stores {
 
   bool canMask() const {
     const unsigned smallest = batch_.target.maskedStoreBytes;
-    const bool hasInstruction = smallest != 0 && group_.elementBytes >= smallest && !addresses_.isVolatile();
-    return !predicate_->isConst() && slice_ != 0 && group_.members.size() == 1 && (canBlend() || hasInstruction);
+    const bool hasInstruction = smallest != 0 && group_.bytes >= smallest && !addresses_.isVolatile();
+    return !predicate_->isConst() && slice_ != 0 && columns() == 1 && (canBlend() || hasInstruction);
   }
 
   void masked() {
     const auto withMasks = [&] {
-      const Parts values = batch_.chunks(valueOf(0));
+      const Parts values = column(0);
       const Parts masks = batch_.chunks(predicate_);
       for (unsigned lane = 0; lane < batch_.width; lane += slice_) {
         Code value = batch_.slice(values[lane / lanes_], lane % lanes_, slice_);
@@ -105,9 +122,9 @@ class Stores {
   }
 
   void whole() {
-    const unsigned count = group_.members.size();
+    const unsigned count = columns();
     std::vector<Parts> values;
-    for (size_t member = 0; member < count; ++member) values.push_back(batch_.chunks(valueOf(member)));
+    for (size_t member = 0; member < count; ++member) values.push_back(column(member));
     for (unsigned chunk = 0; chunk < batch_.chunkCount; ++chunk) {
       std::array<Code, 4> members{};
       for (size_t i = 0; i < members.size(); ++i) {
@@ -120,7 +137,7 @@ class Stores {
   }
 
   void interleaved(unsigned first, const std::array<Code, 4>& members) {
-    const unsigned count = group_.members.size();
+    const unsigned count = columns();
     Code all = batch_.concatenate(llvm::ArrayRef(members).take_front(std::bit_ceil(count)));
     for (unsigned lane = 0; lane < lanes_; lane += slice_) {
       store(batch_.shuffle(all, nullptr, slice_ * count,
@@ -130,7 +147,7 @@ class Stores {
   }
 
   void laneByLane(unsigned first, const std::array<Code, 4>& members) {
-    const unsigned count = group_.members.size();
+    const unsigned count = columns();
     const std::array<Code, 4> rows = count > 1 ? batch_.transpose(members) : members;
     for (unsigned lane = 0; lane < lanes_; ++lane) {
       store(count > 1 ? batch_.slice(rows[lane % 4], lane / 4 * 4, count) : b.CreateExtractElement(members[0], lane),

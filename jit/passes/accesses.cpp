@@ -69,10 +69,9 @@ Accesses::Accesses(const Function& function, const Shapes& shapes)
 
 bool Accesses::mayJoinOthers(const Inst* access) const {
   if (access->op == Op::Atomic || access->access().isVolatile || elementBytesOf(access) > 4) return false;
-  // Narrow elements are read as whole words, which only a bounds test makes safe.
-  const bool mayReadMore = access->op == Op::Load && needsCheck(access) && !shapes_[access].isExact() &&
-                           shapes_.isUniform(access->args[kBase]) && shapes_.isUniform(access->args[kSize]);
-  if (elementBytesOf(access) < 4 && !mayReadMore) return false;
+  const bool mayReadWords = access->access().bounds != Bounds::Raw && !shapes_[access].isExact() &&
+                            shapes_.isUniform(access->args[kBase]) && shapes_.isUniform(access->args[kSize]);
+  if (access->op == Op::Load && elementBytesOf(access) < 4 && !mayReadWords) return false;
   if (access->op == Op::Load && shapes_.isUniform(access)) return needsCheck(access);
   if (access->op == Op::Load ? shapes_[access].isExact() : shapes_.isUniform(access->args[kOffset])) return false;
   // Neighbouring lanes that are an element apart already fill a vector.
@@ -109,8 +108,7 @@ void Accesses::groupRegion(const Region& region) {
     const bool onlyLoads = inst->op == Op::Load && !inst->access().isVolatile && !candidates.empty() &&
                            candidates.begin()->first.op == Op::Load;
     const auto found = candidates.find(key);
-    const bool follows =
-        found != candidates.end() && displacement_[found->second.back()] + int64_t{4} == displacement_[inst];
+    const bool follows = found != candidates.end() && distance(found->second.back(), inst) == key.elementBytes;
     if (!onlyLoads && !(follows && mayJoinOthers(inst))) close(candidates);
     mayJoinOthers(inst) ? candidates[key].push_back(inst) : addGroup({&inst, 1});
   }
@@ -123,11 +121,15 @@ void Accesses::addGroups(std::vector<Inst*> candidates) {
   for (std::span<Inst* const> rest = candidates; !rest.empty();) {
     size_t count = 1;
     for (; count < rest.size(); ++count) {
-      const int64_t position = int64_t{displacement_[rest[count]]} - displacement_[rest[0]];
+      const int64_t position = distance(rest[0], rest[count]);
       if (position >= (uniform ? kMaxUniformGroupBytes : kMaxGroupBytes) || position % elementBytesOf(rest[0]) != 0)
         break;
     }
     if (uniform && count < kMinUniformGroup) count = 1;
+    // Only a load with a bounds test may go on to the end of its last word.
+    const bool mayReadMore = rest[0]->op == Op::Load && needsCheck(rest[0]);
+    const auto endOf = [&](const Inst* last) { return distance(rest[0], last) + elementBytesOf(last); };
+    while (count > 1 && !mayReadMore && endOf(rest[count - 1]) % 4 != 0) --count;
     addGroup(rest.first(count));
     rest = rest.subspan(count);
   }
@@ -149,6 +151,9 @@ void Accesses::addGroup(std::span<Inst* const> members) {
   for (Value operand : group.leader->args.first(kOffset)) {
     group.run = std::min(group.run, shapes_[operand].guessed ? 1 : shapes_[operand].flatRun());
   }
+  for (unsigned lane = 0; group.run >= kMinRun && lane < width_; lane += group.run) {
+    group.windowBytes += windowOf(group, shapes_[group.leader->args[kOffset]], lane, group.run).bytes;
+  }
   group.pattern = classify(group);
 }
 
@@ -159,16 +164,12 @@ Pattern Accesses::classify(const AccessGroup& group) const {
                              : std::ranges::all_of(leader->args.first(kOffset + 1), isUniform)) {
     return Pattern::Scalar;
   }
-  if (leader->op == Op::Atomic || group.run < kMinRun) return Pattern::Scattered;
+  if (leader->op == Op::Atomic || group.run < kMinRun || group.windowBytes > kMaxWindowBytes) return Pattern::Scattered;
 
   const Shape& offset = shapes_[leader->args[kOffset]];
-  uint64_t total = 0;
   for (unsigned lane = 0; lane < width_; ++lane) {
     if (offset.offset(lane) % group.elementBytes != 0) return Pattern::Scattered;
-    if (lane % group.run == 0) total += windowOf(group, offset, lane, group.run).bytes;
   }
-  if (total > (group.checked && leader->op == Op::Load ? kMaxWindowCopyBytes : kMaxWindowBytes))
-    return Pattern::Scattered;
   return offset.guessed ? Pattern::Guessed : Pattern::Window;
 }
 

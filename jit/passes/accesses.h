@@ -15,7 +15,8 @@ enum class Pattern : uint8_t {
 };
 
 /// Accesses whose offsets differ by constants, and that together cover at most 16 bytes of each lane. Uniform
-/// loads may cover more: they share only their bounds test, and each stays where it is.
+/// loads may cover more: they share only their bounds test, and each stays where it is. Narrow members are loaded and
+/// stored as the words that hold them.
 struct AccessGroup {
   struct Member {
     ir::Inst* inst;
@@ -26,6 +27,7 @@ struct AccessGroup {
   uint32_t leaderPosition = 0;
   uint32_t elementBytes = 0;
   uint32_t bytes = 0;
+  uint64_t windowBytes = 0;  ///< Of all runs together.
   Pattern pattern = Pattern::Scattered;
   unsigned run = 1;     ///< Lanes that share a base, a size and a window.
   bool checked = true;  ///< False if the bounds are raw, trusted or proved.
@@ -39,9 +41,6 @@ struct Window {
   uint64_t bytes;
 };
 Window windowOf(const AccessGroup& group, const Shape& offset, unsigned firstLane, unsigned lanes);
-
-/// A checked window that is out of bounds is read from a copy, so a batch's windows may be no larger than this.
-inline constexpr uint32_t kMaxWindowCopyBytes = 8192;
 
 class Accesses {
  public:
@@ -57,6 +56,9 @@ class Accesses {
   void addGroup(std::span<ir::Inst* const> members);
   Pattern classify(const AccessGroup& group) const;
   bool mayJoinOthers(const ir::Inst* access) const;
+  int64_t distance(const ir::Inst* from, const ir::Inst* to) const {
+    return int64_t{displacement_[to]} - displacement_[from];
+  }
 
   const ir::Function& function_;
   const Shapes& shapes_;

@@ -20,21 +20,22 @@ struct Scenario {
   Type type;
   Access access;
   uint32_t run, stride, pitch, members;
-  bool isStore, masked, clamped, opaque, basePerLane;
+  bool isStore, masked, clamped, opaque, basePerLane, pitchIsKnown;
   uint32_t shift;
 
   explicit Scenario(std::mt19937& random)
-      : type(std::array{Type::I8, Type::I16, Type::I64, Type::F32, Type::I32, Type::I32, Type::I32}[random() % 7]),
+      : type(std::array{Type::I8, Type::I16, Type::F16, Type::I64, Type::F32, Type::I32, Type::I32}[random() % 7]),
         access{random() % 2 == 0 ? Space::Local : Space::Global, random() % 5 == 0 ? Bounds::Raw : Bounds::Checked},
         run(random() % 2 == 0 ? 64 : 4U << random() % 3),
-        stride(std::array{0U, 1U, 1U, 1U, 2U, 3U, 4U, 4U, 7U, ~0U}[random() % 10]),
-        pitch(random() % 70),
-        members(1 + random() % std::clamp(stride, 1U, 5U)),
+        stride(std::array{0U, 1U, 1U, 1U, 2U, 3U, 4U, 4U, 7U, 8U, ~0U}[random() % 11]),
+        pitch(random() % 20 == 0 ? 3000 : random() % 70),
+        members(1 + random() % std::clamp(stride, 1U, 8U)),
         isStore(random() % 2 == 0),
         masked(random() % 2 == 0 || access.bounds == Bounds::Raw),
         clamped(random() % 5 == 0),
         opaque(random() % 5 == 0),
         basePerLane(random() % 10 == 0),
+        pitchIsKnown(random() % 2 == 0),
         shift(random() % 4 == 0 ? 1 + random() % 2 : 0) {
     // Which member of which lane wins is not defined, so stores of several keep apart.
     if (isStore && members > 1) pitch += run * stride, clamped = false, shift = 0;
@@ -54,7 +55,8 @@ void emitScenario(Builder& b, const Scenario& s) {
   const UInt lane = laneIndex(b);
   const auto control = [&](UInt index) { return UInt(b, b.load(Type::I32, trusted(b, 3), index * 4)); };
   const UInt zero = control(lane + 1);
-  Int index(UInt(b, b.argument(4)).resize(Type::I32) + lane % s.run * s.stride + lane / s.run * control({b, b.i32(0)}));
+  const UInt pitch = s.pitchIsKnown ? UInt(b, b.i32(s.pitch)) : control({b, b.i32(0)});
+  Int index(UInt(b, b.argument(4)).resize(Type::I32) + lane % s.run * s.stride + lane / s.run * pitch);
   if (s.clamped) index = max(index, 0);
   index = Int(UInt(index) >> s.shift);
   if (s.opaque) index += Int(zero);
