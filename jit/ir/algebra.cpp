@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <optional>
 
 #include "jit/ir/evaluate.h"
 #include "jit/ir/known_bits.h"
@@ -16,6 +17,7 @@ struct Site {
   Op op;
   Type type;
   Value x, y, z;
+  uint64_t imm;
 
   Value constant(uint64_t bits) const { return b.constant(type, bits); }
   Value emit(Op other, Value first, Value second) const { return b.emit(other, {first, second}); }
@@ -29,6 +31,7 @@ bool areOpposite(Value a, Value b) { return (isNot(a) && a->args[0] == b) || (is
 bool hasOperand(Value value, Value operand) { return value->args[0] == operand || value->args[1] == operand; }
 /// Whether the value is `op` of something and a constant.
 bool withConst(Value value, Op op) { return value->op == op && value->args[1]->isConst(); }
+bool withLanes(Value value) { return value->op == Op::Add && value->args[1]->op == Op::Lanes; }
 /// Whether `low` lies wholly in the bits that are zero in `high`.
 bool fitsUnder(Value low, Value high) { return std::bit_width(low->limit) <= high->alignment; }
 
@@ -48,7 +51,49 @@ Value fold(Builder& b, Op op, Type type, std::span<const Value> args, uint64_t i
   return count == 1 ? b.constant(type, results[0]) : b.lanes(type, results);
 }
 
-// Constants move outward through sums and products, so that neighbouring addresses differ only in a last `add`.
+/// A sum in two parts. `low` is a constant for each lane, below 2^bits, and `high` is a multiple of that. Adding them
+/// carries nothing, so a mask, a shift or a comparison can treat each part alone. With n a multiple of 32:
+///
+///   (n + lane + 64) / 8  =  (n + 64) / 8 + lane / 8          (n + lane) % 8  =  lane % 8
+struct CarryFree {
+  Value high, low;
+  unsigned bits;
+};
+
+/// `mostBits` is the greatest `bits` that is of use.
+std::optional<CarryFree> asCarryFree(Builder& b, Value value, unsigned mostBits = 64) {
+  const uint64_t constant = withConst(value, Op::Add) ? value->args[1]->imm : 0;
+  if (constant != 0) value = value->args[0];
+  if (!withLanes(value)) return std::nullopt;
+  Value root = value->args[0];
+  const Type type = value->type;
+  const auto inLane = [&](size_t lane) { return (bitsInLane(b, value->args[1], lane) + constant) & onesOf(type); };
+  uint64_t differing = 0;
+  for (size_t lane = 1; lane < kMaxWidth; ++lane) differing |= inLane(lane) ^ inLane(0);
+  const unsigned bits = std::min<unsigned>({root->alignment, mostBits, bitsOf(type) - 1});
+  if (differing >> bits != 0) return std::nullopt;
+  const uint64_t shared = inLane(0) >> bits << bits;
+  return CarryFree{b.emit(Op::Add, {root, b.constant(type, shared)}),
+                   b.emit(Op::Add, {value->args[1], b.constant(type, constant - shared)}), bits};
+}
+
+/// The operation, whose second operand is a constant, on each part of the first.
+Value onEachPart(const Site& s) {
+  const std::optional<CarryFree> parts = asCarryFree(s.b, s.x);
+  return parts ? s.emit(Op::Add, s.emit(s.op, parts->high, s.y), s.emit(s.op, parts->low, s.y)) : nullptr;
+}
+
+/// A sum less its terms that are multiples of 2^bits.
+Value withoutMultiples(Builder& b, Value value, unsigned bits, int depth = 3) {
+  if (value->alignment >= bits) return b.constant(value->type, 0);
+  if (value->op != Op::Add || depth == 0) return value;
+  Value first = withoutMultiples(b, value->args[0], bits, depth - 1);
+  Value second = withoutMultiples(b, value->args[1], bits, depth - 1);
+  return first == value->args[0] && second == value->args[1] ? value : b.emit(Op::Add, {first, second});
+}
+
+// Constants move outward through sums and products, those of each lane first: a sum is `(root + lanes) + constant`.
+// So neighbouring addresses differ only in a last `add`, and the root is uniform if its terms are.
 Value add(const Site& s) {
   if (s.y->isConst(0)) return s.x;
   if (withConst(s.x, Op::Add)) {
@@ -56,8 +101,15 @@ Value add(const Site& s) {
     return s.emit(Op::Add, s.emit(Op::Add, s.x->args[0], s.y), s.x->args[1]);
   }
   if (withConst(s.y, Op::Add)) return s.emit(Op::Add, s.emit(Op::Add, s.x, s.y->args[0]), s.y->args[1]);
-  if (s.y->op == Op::Lanes && s.x->op == Op::Add && s.x->args[1]->op == Op::Lanes) {
-    return s.emit(Op::Add, s.x->args[0], s.emit(Op::Add, s.x->args[1], s.y));
+  if (s.y->isConst()) return nullptr;
+  for (const auto& [one, other] : {std::pair(s.x, s.y), std::pair(s.y, s.x)}) {
+    if (withLanes(one) && other->op == Op::Lanes) {
+      return s.emit(Op::Add, one->args[0], s.emit(Op::Add, one->args[1], other));
+    }
+    if (withLanes(one)) return s.emit(Op::Add, s.emit(Op::Add, one->args[0], other), one->args[1]);
+    if (one->op == Op::DotBytes && one->args[2]->isConst(0)) {
+      return s.b.emit(Op::DotBytes, s.type, {one->args[0], one->args[1], other}, one->imm);
+    }
   }
   return nullptr;
 }
@@ -110,7 +162,8 @@ Value bitAnd(const Site& s) {
   if (std::countr_one(s.y->imm) >= static_cast<int>(std::bit_width(s.x->limit))) return s.x;
   if (fitsUnder(s.x, s.y) || fitsUnder(s.y, s.x)) return s.constant(0);
   if (withConst(s.x, Op::And)) return s.emit(Op::And, s.x->args[0], s.constant(s.x->args[1]->imm & s.y->imm));
-  if (s.x->op == Op::Add && fitsUnder(s.y, s.x->args[0])) return s.emit(Op::And, s.x->args[1], s.y);
+  if (Value rest = withoutMultiples(s.b, s.x, std::bit_width(s.y->imm)); rest != s.x) return s.emit(Op::And, rest, s.y);
+  if (Value sum = onEachPart(s)) return sum;
   if (!roundsDown(s.y)) return nullptr;
   if (s.x->alignment >= s.y->alignment) return s.x;
   const bool addsMultiple = s.x->op == Op::Add && isKnown(s.x->args[1]) && s.x->args[1]->alignment >= s.y->alignment;
@@ -145,7 +198,7 @@ Value shift(const Site& s) {
   const unsigned count = s.y->imm & (bitsOf(s.type) - 1);
   if (count == 0) return s.x;
   if (s.op == Op::Shl) return s.emit(Op::Mul, s.x, s.constant(uint64_t{1} << count));
-  return s.op == Op::LShr && s.x->limit >> count == 0 ? s.constant(0) : nullptr;
+  return s.op == Op::LShr && s.x->limit >> count == 0 ? s.constant(0) : onEachPart(s);
 }
 
 Value minimum(const Site& s) { return s.x == s.y || (s.y->isConst() && s.x->limit <= s.y->imm) ? s.x : nullptr; }
@@ -162,6 +215,22 @@ Value equality(const Site& s) {
   return nullptr;
 }
 
+/// Whether a sum is below a bound does not depend on its bits below the bound's lowest. So `index < count` is uniform
+/// if the count is a multiple of the width.
+Value orderOfHighParts(const Site& s) {
+  const bool strict = s.op == Op::ULt || s.op == Op::SLt;
+  const auto [sum, bound] = strict ? std::pair(s.x, s.y) : std::pair(s.y, s.x);
+  const std::optional<CarryFree> parts = asCarryFree(s.b, sum, bound->alignment);
+  if (!parts) return nullptr;
+  return strict ? s.emit(s.op, parts->high, bound) : s.emit(s.op, bound, parts->high);
+}
+
+template <Op kUnsigned>
+Value orderSigned(const Site& s) {
+  Value simpler = asUnsigned<kUnsigned>(s);
+  return simpler ? simpler : orderOfHighParts(s);
+}
+
 Value orderUnsigned(const Site& s) {
   const bool strict = s.op == Op::ULt;
   if (s.x == s.y) return s.b.boolean(!strict);
@@ -169,7 +238,7 @@ Value orderUnsigned(const Site& s) {
   const auto [low, high] = strict ? std::pair(s.x, s.y) : std::pair(s.y, s.x);
   if (high->isConst() && low->limit < high->imm) return s.b.boolean(strict);
   if (high->isConst(0) || (low->isConst() && low->imm >= high->limit)) return s.b.boolean(!strict);
-  return nullptr;
+  return orderOfHighParts(s);
 }
 
 Value select(const Site& s) {
@@ -190,11 +259,32 @@ Value convert(const Site& s) {
   if (s.op == Op::SExt && isNonNegative(s.x)) return s.b.resize(s.type, s.x);
   if (s.op == Op::Bitcast && s.x->op == Op::Bitcast) return s.b.bitcast(s.type, s.x->args[0]);
   if (s.op == Op::ZExt && s.x->op == Op::ZExt) return s.b.resize(s.type, s.x->args[0]);
+  if (s.op == Op::ZExt && s.x->op == Op::Truncate && s.x->args[0]->type == s.type) {
+    return s.emit(Op::And, s.x->args[0], s.constant(onesOf(s.x->type)));
+  }
   if (s.op == Op::Truncate && (s.x->op == Op::ZExt || s.x->op == Op::SExt)) {
     return s.b.resize(s.type, s.x->args[0], s.x->op == Op::SExt);
   }
   const bool wasWidened = s.op == Op::FConvert && s.x->op == Op::FConvert && s.x->args[0]->type < s.x->type;
   return wasWidened && s.x->args[0]->type == s.type ? s.x->args[0] : nullptr;
+}
+
+/// Vector units convert only signed words.
+Value fromUnsigned(const Site& s) {
+  Value value = s.x->type < Type::I32 ? s.b.resize(Type::I32, s.x) : s.x;
+  return isNonNegative(value) ? s.b.emit(Op::SToF, s.type, {value}) : nullptr;
+}
+
+/// CPUs multiply unsigned bytes by signed ones. Bytes below 128, such as unpacked nibbles, can pass for either.
+Value dotBytes(const Site& s) {
+  if (s.imm == kSecondSigned) return nullptr;
+  const bool xIsSigned = (s.imm & kFirstSigned) != 0;
+  const bool yIsSigned = (s.imm & kSecondSigned) != 0;
+  if ((!xIsSigned || hasSmallBytes(s.x)) && (yIsSigned || hasSmallBytes(s.y))) {
+    return s.b.emit(s.op, s.type, {s.x, s.y, s.z}, kSecondSigned);
+  }
+  const bool swaps = (!yIsSigned || hasSmallBytes(s.y)) && (xIsSigned || hasSmallBytes(s.x));
+  return swaps ? s.b.emit(s.op, s.type, {s.y, s.x, s.z}, kSecondSigned) : nullptr;
 }
 
 /// Only a power of two has an exact reciprocal. The bound on its exponent keeps that a normal f32.
@@ -244,8 +334,8 @@ constexpr auto kRules = [] {
   on({Op::SRem}, asUnsigned<Op::URem>);
   on({Op::SMin}, asUnsigned<Op::UMin>);
   on({Op::SMax}, asUnsigned<Op::UMax>);
-  on({Op::SLt}, asUnsigned<Op::ULt>);
-  on({Op::SLe}, asUnsigned<Op::ULe>);
+  on({Op::SLt}, orderSigned<Op::ULt>);
+  on({Op::SLe}, orderSigned<Op::ULe>);
   on({Op::And}, bitAnd);
   on({Op::Or}, bitOr);
   on({Op::Xor}, bitXor);
@@ -256,7 +346,8 @@ constexpr auto kRules = [] {
   on({Op::ULt, Op::ULe}, orderUnsigned);
   on({Op::Select}, select);
   on({Op::ZExt, Op::SExt, Op::Truncate, Op::Bitcast, Op::FConvert}, convert);
-  on({Op::UToF}, [](const Site& s) { return isNonNegative(s.x) ? s.b.emit(Op::SToF, s.type, {s.x}) : nullptr; });
+  on({Op::UToF}, fromUnsigned);
+  on({Op::DotBytes}, dotBytes);
   on({Op::FAdd}, [](const Site& s) { return isReal(s.y, -0.0) ? s.x : nullptr; });
   on({Op::FSub}, [](const Site& s) { return isReal(s.y, 0.0) ? s.x : nullptr; });
   on({Op::FMul}, [](const Site& s) { return isReal(s.y, 1) ? s.x : nullptr; });
@@ -279,7 +370,7 @@ Value simplify(Builder& b, Op op, Type type, std::span<const Value> args, uint64
   if (isArithmetic(op) && std::ranges::all_of(args, isKnown)) return fold(b, op, type, args, imm);
   const Rule rule = kRules[static_cast<size_t>(op)];
   if (!rule) return nullptr;
-  return rule({b, op, type, args[0], args.size() > 1 ? args[1] : nullptr, args.size() > 2 ? args[2] : nullptr});
+  return rule({b, op, type, args[0], args.size() > 1 ? args[1] : nullptr, args.size() > 2 ? args[2] : nullptr, imm});
 }
 
 }  // namespace lanewise::ir

@@ -62,7 +62,22 @@ unsigned alignmentOf(const Inst& inst) {
   }
 }
 
+/// The bits that may be set.
+uint64_t possibleBits(const Inst& inst, int depth) {
+  if (inst.isConst()) return inst.imm;
+  const auto of = [&](size_t operand) { return possibleBits(*inst.args[operand], depth - 1); };
+  if (depth != 0 && inst.op == Op::And) return of(0) & of(1);
+  if (depth != 0 && (inst.op == Op::Or || inst.op == Op::Xor)) return of(0) | of(1);
+  if (depth != 0 && inst.args.size() == 2 && inst.args[1]->isConst()) {
+    if (inst.op == Op::LShr) return of(0) >> shiftOf(inst);
+    if (inst.op == Op::Mul && std::has_single_bit(inst.args[1]->imm)) return of(0) * inst.args[1]->imm;
+  }
+  return fillBelow(inst.limit);
+}
+
 }  // namespace
+
+bool hasSmallBytes(const Inst* value) { return (possibleBits(*value, 4) & 0x80808080) == 0; }
 
 void inferKnownBits(const Function& function, Inst* inst) {
   if (!isInteger(inst->type)) return;

@@ -9,6 +9,9 @@ namespace lanewise::ir {
 /// Sets `limit` and `alignment`. They hold in every lane, active or not.
 void inferKnownBits(const Function& function, Inst* inst);
 
+/// Whether each byte of an i32 is known to be below 128.
+bool hasSmallBytes(const Inst* value);
+
 inline bool isNonNegative(Value value) { return value->limit < signBitOf(value->type); }
 
 /// Whether it is a constant mask that clears some low bits and keeps all the others.

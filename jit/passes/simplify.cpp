@@ -14,10 +14,16 @@ using namespace ir;
 /// Both arms and the selects together; about what a branch that is mispredicted now and then costs.
 constexpr uint32_t kMaxFlattenedCost = 10;
 
+/// The table that a value is, or that is its last term.
+Value laneOffsetsOf(Value value) {
+  Value last = value->op == Op::Add ? value->args[1] : value;
+  return last->op == Op::Lanes ? last : nullptr;
+}
+
 class Simplify : public Rewriter {
  public:
   Simplify(const Function& source, Builder& builder)
-      : Rewriter(source, builder), tree_(source), same_(source), dissolved_(source) {
+      : Rewriter(source, builder), tree_(source), same_(source), dissolved_(source), laneOffsets_(source) {
     findRedundantValues(source.root());
   }
 
@@ -49,6 +55,7 @@ class Simplify : public Rewriter {
 
   void visit(Inst* inst) override {
     if (inst->op == Op::Exit && dissolved_[inst->target]) return map(inst->target->nest->results, mapped(inst->args));
+    if (inst->op == Op::Repeat) return b.repeat(withoutLaneOffsets(inst->target, mapped(inst->args)));
     if (inst->kind() != kConstruct) return copy(inst);
     const Nest& nest = *inst->nest;
     if (inst->op == Op::If) {
@@ -89,6 +96,41 @@ class Simplify : public Rewriter {
     for (size_t i = 0; i < results.size(); ++i) map(results[i], b.select(condition, taken[i], mapped(results[i])));
   }
 
+  /// What each trip adds to a parameter, or null if it does not only add.
+  Value stepOf(const Inst* parameter) const {
+    const Inst* repeat = repeatOf(parameter->target);
+    Value next = repeat ? resolve(repeat->args[parameter->imm]) : nullptr;
+    if (!next || next->op != Op::Add) return nullptr;
+    return next->args[0] == parameter ? next->args[1] : next->args[1] == parameter ? next->args[0] : nullptr;
+  }
+
+  Values withoutLaneOffsets(const Inst* loop, Values values) {
+    for (Value parameter : loop->nest->parameters) {
+      if (Value offsets = laneOffsets_[parameter])
+        values[parameter->imm] = b.emit(Op::Sub, {values[parameter->imm], offsets});
+    }
+    return values;
+  }
+
+  /// The builder knows nothing of a parameter. A counter is therefore carried without its constant for each lane, and
+  /// given the alignment that its start and its step share: `i = lane; i += 32` becomes `j = 0; j += 32; i = j + lane`.
+  void beginLoop(Inst* loop) {
+    const Values& parameters = loop->nest->parameters;
+    Values initial = mapped(loop->args);
+    for (Value parameter : parameters) {
+      Value step = stepOf(parameter);
+      laneOffsets_[parameter] = step && step->isConst() ? laneOffsetsOf(initial[parameter->imm]) : nullptr;
+    }
+    initial = withoutLaneOffsets(loop, std::move(initial));
+    map(loop, b.beginLoop(initial, typesOf(loop->nest->results)));
+    for (Value parameter : parameters) {
+      Value carried = mapped(loop)->nest->parameters[parameter->imm];
+      if (Value step = stepOf(parameter))
+        carried->alignment = std::min(initial[parameter->imm]->alignment, step->alignment);
+      map(parameter, laneOffsets_[parameter] ? b.emit(Op::Add, {carried, laneOffsets_[parameter]}) : carried);
+    }
+  }
+
   /// Copies a construct. What stands for a redundant value is used in its place, which leaves that value dead.
   void keep(Inst* inst) {
     const Nest& nest = *inst->nest;
@@ -97,7 +139,7 @@ class Simplify : public Rewriter {
         if (same_[value]) map(value, mapped(resolve(value)));
       }
     };
-    begin(inst);
+    inst->op == Op::Loop ? beginLoop(inst) : begin(inst);
     replaceRedundant(nest.parameters);
     visitRegions(inst);
     map(nest.results, b.end());
@@ -107,6 +149,7 @@ class Simplify : public Rewriter {
   Tree tree_;
   InstMap<Value> same_;
   InstMap<bool> dissolved_;
+  InstMap<Value> laneOffsets_;  ///< What a parameter is carried without.
 };
 
 }  // namespace

@@ -73,7 +73,7 @@ bool isInvariant(const Inst* loop, Value value) { return value->id < loop->id ||
 
 /// What each trip adds to a parameter of the loop, or to such a parameter plus a constant. It is 0 for other values.
 uint64_t stepOf(const Inst* loop, Value value) {
-  if (value->op == Op::Add && value->args[1]->isConst()) value = value->args[0];
+  while (value->op == Op::Add && value->args[1]->kind() == kLeaf) value = value->args[0];
   if (value->op != Op::Parameter || value->target != loop) return 0;
   Value next = repeatOf(loop)->args[value->imm];
   return next->op == Op::Add && next->args[0] == value && next->args[1]->isConst() ? next->args[1]->imm : 0;

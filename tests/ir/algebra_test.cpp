@@ -6,6 +6,7 @@
 #include "jit/ir/builder.h"
 #include "jit/ir/evaluate.h"
 #include "jit/ir/text.h"
+#include "jit/ir/typed.h"
 
 namespace lanewise::ir {
 namespace {
@@ -39,10 +40,11 @@ TEST_CASE("equal loads are merged only while nothing may have written between th
 }
 
 /// The value of what the builder made, which also has to keep within what it claims to know about it.
-uint64_t valueOf(Value value, std::span<const uint64_t> arguments) {
+uint64_t valueOf(Value value, std::span<const uint64_t> arguments, const Function& function, unsigned lane) {
+  if (value->op == Op::Lanes) return function.lanes[value->imm][lane];
   if (value->kind() == kLeaf) return value->isConst() ? value->imm : arguments[value->imm];
   std::array<uint64_t, 3> args{};
-  for (size_t i = 0; i < value->args.size(); ++i) args[i] = valueOf(value->args[i], arguments);
+  for (size_t i = 0; i < value->args.size(); ++i) args[i] = valueOf(value->args[i], arguments, function, lane);
   const uint64_t result = evaluate(value->op, value->type, value->args[0]->type, args);
   REQUIRE(result <= value->limit);
   REQUIRE(std::countr_zero(result) >= value->alignment);
@@ -83,7 +85,50 @@ TEST_CASE("the builder's rewrites never change a value") {
       pool.emplace_back(b.select(b.emit(Op::Xor, {b.emit(op, {x, y}), b.boolean(inverts)}), z, y),
                         holds ? zBits : yBits);
     }
-    REQUIRE(valueOf(pool.back().first, arguments) == pool.back().second);
+    REQUIRE(valueOf(pool.back().first, arguments, function, 0) == pool.back().second);
+  }
+}
+
+TEST_CASE("a sum of an aligned value and a constant for each lane is masked, shifted and compared in parts") {
+  Function function({.width = 8});
+  Builder b(function);
+  const UInt count = UInt(b, b.argument(1)).resize(Type::I32) & ~31U;
+  const UInt start = UInt(b, b.argument(2)).resize(Type::I32) * 8;
+  const UInt index = laneIndex(b) + start + count;
+  CHECK((index % 4).value() == (laneIndex(b) % 4).value());
+  CHECK(((index + 16) / 4).value() == ((start + count + 16) / 4 + laneIndex(b) / 4).value());
+  CHECK((index < count).value() == (start + count < count).value());
+  CHECK((count + laneIndex(b) < count).value() == b.boolean(false));
+  CHECK(((index + 1) / 4).value()->op == Op::LShr);
+}
+
+TEST_CASE("taking such sums apart never changes a value, even where they wrap") {
+  constexpr Op kOps[] = {Op::And, Op::LShr, Op::AShr, Op::UDiv, Op::URem, Op::ULt, Op::ULe, Op::SLt, Op::SLe};
+  std::mt19937 random(2);
+  for (int round = 0; round < 4000; ++round) {
+    Function function({.width = 8});
+    Builder b(function);
+    const std::array<uint64_t, 3> arguments{random() & 255, random() & 255, random() & 255};
+    const auto term = [&](unsigned index) {
+      const uint64_t factor = 1U << random() % 7;
+      Value product = b.emit(Op::Mul, {b.resize(Type::I8, b.argument(index)), b.constant(Type::I8, factor)});
+      return std::pair(product, arguments[index] * factor & 255);
+    };
+    const std::array terms{term(0), term(1), term(2)};
+    const uint64_t stride = random() % 4, constant = random() << random() % 6 & 255,
+                   operand = (1U << random() % 8) - random() % 2;
+    const UInt sum =
+        UInt(b, terms[0].first) + (laneIndex(b) * stride).resize(Type::I8) + constant + UInt(b, terms[1].first);
+    const Op op = kOps[random() % std::size(kOps)];
+    std::array args{sum.value(), op >= Op::ULt && random() % 2 == 0 ? terms[2].first : b.constant(Type::I8, operand)};
+    const uint64_t other = args[1] == terms[2].first ? terms[2].second : operand;
+    const bool swaps = op >= Op::ULt && random() % 2 == 0;
+    Value result = b.emit(op, {args[swaps ? 1 : 0], args[swaps ? 0 : 1]});
+    for (unsigned lane = 0; lane < 8; ++lane) {
+      const uint64_t bits = (terms[0].second + lane * stride + constant + terms[1].second) & 255;
+      REQUIRE(valueOf(result, arguments, function, lane) ==
+              evaluate(op, result->type, Type::I8, {swaps ? other : bits, swaps ? bits : other}));
+    }
   }
 }
 

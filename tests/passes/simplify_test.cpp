@@ -52,5 +52,30 @@ TEST_CASE("a parameter that never changes is replaced by its first value") {
     })");
 }
 
+TEST_CASE("a counter is carried without its lane, and is known to be a multiple of its step") {
+  checkRewrite({simplify, removeDeadCode}, R"(
+    loop ^1 (%i = lane) {
+      %done:bool = ule 4096, %i
+      if ^2 %done {
+        exit ^1
+      }
+      %low:i32 = and %i, 63
+      store arg1, 4, %low, %i, true
+      %next:i32 = add %i, 64
+      repeat %next
+    })",
+               R"(
+    loop ^1 (%j = 0) {
+      %i:i32 = add %j, lane
+      %done:bool = ule 4096, %j
+      if ^2 %done {
+        exit ^1
+      }
+      store arg1, 4, lane, %i, true
+      %next:i32 = add %j, 64
+      repeat %next
+    })");
+}
+
 }  // namespace
 }  // namespace lanewise::passes
