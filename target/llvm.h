@@ -4,7 +4,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-#include "jit/ir/ops.h"
+#include "jit/ir/function.h"
 #include "jit/llvm/support.h"
 #include "target/target.h"
 
@@ -14,16 +14,17 @@ namespace lanewise::target {
 std::span<const char* const> initializeLlvm();
 const char* llvmTriple();
 const char* llvmCpu(const Target& target);
-void addAttributes(llvm::Function& kernel);
+void addAttributes(const Target& target, llvm::Function& kernel);
 /// What LLVM calls where some level has no instruction.
 std::span<const backend::Symbol> librarySymbols();
 
 /// An arithmetic operation on scalars, or on vectors of at most Target::lanes.
 struct Operation {
-  ir::Op op;
+  const ir::Inst& inst;
   llvm::Type* type;  ///< Of the result. For a comparison it is unspecified.
   llvm::Value* x;
   llvm::Value* y;
+  llvm::Value* z;
 };
 
 /// Code with the bits of ir::evaluate that is faster than the portable form, or null if there is none.

@@ -15,8 +15,8 @@ namespace {
 class Description {
  public:
   Description(const ir::Function& function, const target::Target& target) : bytes_(compilerVersion()) {
-    append(target.level, target.hasPatterns, target.strips, function.width, function.scratchBytes, function.laneOrder,
-           function.stoppable, function.masked);
+    append(target.level, target.hasByteDot, target.hasPatterns, target.strips, function.width, function.scratchBytes,
+           function.laneOrder, function.stoppable, function.masked);
     appendTables(function.lanes);
     appendTables(function.data);
     appendList(function.imageOps);

@@ -258,7 +258,7 @@ void emitArithmetic(Batch& batch, const ir::Inst* inst) {
   Parts results;
   for (size_t part = 0; part < operands[0].size(); ++part) {
     const Site site{batch, batch.b, *inst, operands[0][part], operands[1][part], operands[2][part]};
-    const target::Operation operation{inst->op, site.resultType(), site.x, site.y};
+    const target::Operation operation{*inst, site.resultType(), site.x, site.y, site.z};
     Code matched = batch.target.hasPatterns ? target::matchPattern(batch.target, batch.b, operation) : nullptr;
     results.push_back(matched ? matched : kRules[static_cast<size_t>(inst->op)](site));
   }

@@ -70,7 +70,7 @@ class MachinePool {
   std::vector<llvm::SmallVector<llvm::TargetMachine*>> idle_;  ///< By level.
 };
 
-llvm::Function& declareKernel(llvm::Module& module) {
+llvm::Function& declareKernel(llvm::Module& module, const target::Target& level) {
   llvm::LLVMContext& context = module.getContext();
   std::vector<llvm::Type*> parameters(6, llvm::Type::getInt64Ty(context));
   parameters.push_back(llvm::PointerType::getUnqual(context));
@@ -78,7 +78,7 @@ llvm::Function& declareKernel(llvm::Module& module) {
       *llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
                               llvm::GlobalValue::ExternalLinkage, kEntryName, module);
   kernel.addFnAttr(llvm::Attribute::NoUnwind);
-  target::addAttributes(kernel);
+  target::addAttributes(level, kernel);
   kernel.addFnAttr("probe-stack", "inline-asm");
   return kernel;
 }
@@ -94,7 +94,7 @@ Generated generate(const ir::Function& function, const Settings& settings, Outpu
   llvm::Module module("lanewise", context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  llvm::Function& kernel = declareKernel(module);
+  llvm::Function& kernel = declareKernel(module, *settings.target);
   emitFunction(function, *settings.target, kernel);
   const uint64_t frameBytes = outlineRegions(kernel, settings.regionInstructions);
 

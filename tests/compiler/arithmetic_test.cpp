@@ -33,6 +33,8 @@ struct Case {
   Op op;
   Type type;
   size_t arity;
+
+  uint64_t imm() const { return op == Op::PickBytes ? kPick : 0; }
 };
 
 /// The arithmetic operations that take operands of this type.
@@ -70,8 +72,7 @@ compiler::Kernel compileCases(const compiler::Options& options, Type from, std::
       operands.push_back(b.load(from, trusted(b, 1), laneIndex(b) * stride * bytesOf(from) + row * kRowBytes));
     }
     for (size_t i = 0; i < cases.size(); ++i) {
-      Value result = b.emit(cases[i].op, cases[i].type, std::span(operands).first(cases[i].arity),
-                            cases[i].op == Op::PickBytes ? kPick : 0);
+      Value result = b.emit(cases[i].op, cases[i].type, std::span(operands).first(cases[i].arity), cases[i].imm());
       if (result->type == Type::Bool) result = b.select(result, b.constant(Type::I8, 1), b.constant(Type::I8, 0));
       b.store(trusted(b, 2), laneIndex(b) * stride * bytesOf(result->type) + i * kRowBytes, result);
     }
@@ -98,7 +99,7 @@ void checkCases(const compiler::Options& options, Type from, unsigned stride) {
       const auto operands = operandsOf(first + i % lanes);
       uint64_t actual = 0;
       std::memcpy(&actual, &output[i / lanes * kRowBytes + i % lanes * bytesOf(storedType(c))], bytesOf(storedType(c)));
-      const uint64_t expected = evaluate(c.op, c.type, from, operands, kPick);
+      const uint64_t expected = evaluate(c.op, c.type, from, operands, c.imm());
       if (isFloat(c.type) && std::isnan(decodeFloat(c.type, expected)) && std::isnan(decodeFloat(c.type, actual)))
         continue;
       REQUIRE_MESSAGE(actual == expected, infoOf(c.op).name, " to ", nameOf(c.type), " of ", operands[0], ", ",
@@ -113,6 +114,55 @@ TEST_CASE("every operation gives the bits that the folder gives, as vector and a
       INFO(describe(options), ", from ", nameOf(from));
       checkCases(options, from, 1);
       checkCases(options, from, 0);
+    }
+  }
+}
+
+/// Each row of the output is a product of the first two rows of the input, plus the third.
+struct ByteProduct {
+  uint64_t signs;
+  std::array<uint32_t, 2> masks;  ///< Of the operands. Bytes that are known to be below 128 get other instructions.
+};
+
+uint32_t byArithmetic(const ByteProduct& product, std::array<uint32_t, 3> words) {
+  const auto byte = [&](unsigned operand, unsigned k) {
+    const auto bits = static_cast<uint8_t>((words[operand] & product.masks[operand]) >> 8 * k);
+    return (product.signs >> operand & 1) != 0 ? int{static_cast<int8_t>(bits)} : int{bits};
+  };
+  for (unsigned k = 0; k < 4; ++k) words[2] += byte(0, k) * byte(1, k);
+  return words[2];
+}
+
+TEST_CASE("a dot product of bytes is exact for all signs, with an instruction for it and without") {
+  std::vector<ByteProduct> products;
+  for (const uint64_t signs : {kUnsignedBytes, kFirstSigned, kSecondSigned, kBothSigned}) {
+    for (const uint32_t first : {~0U, 0x7F7F7F7FU}) {
+      for (const uint32_t second : {~0U, 0x7F7F7F7FU}) products.push_back({signs, {first, second}});
+    }
+  }
+  constexpr std::array<uint32_t, 4> kWords{0x80808080, 0xFFFFFFFF, 0x7F7F7F7F, 0x01FE8137};
+  std::array<std::array<uint32_t, 16>, 3> input{};
+  for (uint32_t lane = 0; lane < 16; ++lane) {
+    input[0][lane] = kWords[lane % 4], input[1][lane] = kWords[lane / 4], input[2][lane] = lane << 28;
+  }
+  std::vector<compiler::Options> ways = targets({16});
+  ways.push_back({.target = &target::levels()[target::host().level], .width = 16});
+  for (const compiler::Options& options : ways) {
+    INFO(describe(options));
+    const compiler::Kernel kernel = buildKernel(options, [&](Builder& b) {
+      const auto row = [&](uint32_t i) {
+        return UInt(b, b.load(Type::I32, trusted(b, 1), (laneIndex(b) + 16 * i) * 4));
+      };
+      for (uint32_t i = 0; i < products.size(); ++i) {
+        const auto& [signs, masks] = products[i];
+        Value sum = b.emit(Op::DotBytes, Type::I32, {row(0) & masks[0], row(1) & masks[1], row(2)}, signs);
+        b.store(trusted(b, 2), (laneIndex(b) + 16 * i) * 4, sum);
+      }
+    });
+    std::vector<uint32_t> output(16 * products.size());
+    runKernel(kernel, input.data(), output.data(), nullptr);
+    for (size_t i = 0; i < output.size(); ++i) {
+      REQUIRE(output[i] == byArithmetic(products[i / 16], {input[0][i % 16], input[1][i % 16], input[2][i % 16]}));
     }
   }
 }

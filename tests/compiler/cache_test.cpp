@@ -73,8 +73,7 @@ TEST_CASE("a kernel is compiled once, and again for another constant, width or i
   CHECK(!compiles(open(), 1));
   CHECK(compiles(open(), 2));
   CHECK(compiles(open(), 1, {.width = 16}));
-  CHECK(compiles(open(), 1, {.target = target::find("baseline"), .width = 8}) ==
-        (&target::host() != target::find("baseline")));
+  CHECK(compiles(open(), 1, {.target = target::find("baseline"), .width = 8}) == (target::host().level != 0));
 }
 
 TEST_CASE("a file that is cut short, altered, misplaced or open to others is replaced") {

@@ -8,13 +8,16 @@ namespace lanewise::test {
 
 std::vector<compiler::Options> targets(const std::vector<unsigned>& widths) {
   std::vector<compiler::Options> all;
-  for (const target::Target& level : target::levels().first(target::host().level + 1)) {
-    for (const unsigned width : widths) all.push_back({.target = &level, .width = width, .verify = true});
+  std::vector<const target::Target*> levels;
+  for (const target::Target& level : target::levels().first(target::host().level)) levels.push_back(&level);
+  levels.push_back(&target::host());
+  for (const target::Target* level : levels) {
+    for (const unsigned width : widths) all.push_back({.target = level, .width = width, .verify = true});
   }
-  for (const target::Target& level : target::levels().first(target::host().level + 1)) {
-    if (!quick::supports(level)) continue;
+  for (const target::Target* level : levels) {
+    if (!quick::supports(*level)) continue;
     for (const unsigned width : widths)
-      all.push_back({.target = &level, .width = width, .verify = true, .hotThreshold = HUGE_VAL});
+      all.push_back({.target = level, .width = width, .verify = true, .hotThreshold = HUGE_VAL});
   }
   for (const unsigned width : widths)
     all.push_back({.width = width, .verify = true, .hotThreshold = HUGE_VAL, .interprets = true});

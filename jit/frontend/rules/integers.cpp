@@ -72,21 +72,23 @@ Rule foldComponents(Op op) {
   };
 }
 
-/// Two of a word's four bytes, each extended to 16 bits. `first` is 0 or 1.
-Value bytesAsHalves(ir::Builder& b, Value word, unsigned first, bool isSigned) {
-  const UInt halves(b, b.emit(Op::PickBytes, ir::Type::I32, {word}, first == 0 ? 0xF2F0 : 0xF3F1));
-  constexpr uint32_t kSignBits = 0x00800080;
-  return isSigned ? b.emit(Op::SubHalves, {halves ^ kSignBits, b.i32(kSignBits)}) : halves.value();
+/// An operand of a dot product as one word, if it is four bytes.
+Value asPackedBytes(ir::Builder& b, const ir::Values& operand) {
+  if (operand.size() == 1) return operand[0];
+  if (operand.size() != 4 || operand[0]->type != ir::Type::I8) return nullptr;
+  UInt word(b, b.i32(0));
+  for (unsigned i = 0; i < 4; ++i) word |= UInt(b, operand[i]).resize(ir::Type::I32) << 8 * i;
+  return word;
 }
 
 Int integerDot(Site& s, bool leftSigned, bool rightSigned) {
   ir::Builder& b = s.b;
   const ir::Type type = s.type().component;
-  const auto packedPair = [&](unsigned first) {
-    return Int(b, b.emit(Op::DotHalves, {bytesAsHalves(b, s.scalar(0), first, leftSigned),
-                                         bytesAsHalves(b, s.scalar(1), first, rightSigned)}));
-  };
-  if (s.values(0).size() == 1) return (packedPair(0) + packedPair(1)).resize(type);
+  Value left = asPackedBytes(b, s.values(0));
+  if (Value right = asPackedBytes(b, s.values(1)); left && right) {
+    const ir::ByteSigns signs = rightSigned ? ir::kBothSigned : leftSigned ? ir::kFirstSigned : ir::kUnsignedBytes;
+    return Int(b, b.emit(Op::DotBytes, ir::Type::I32, {left, right, b.i32(0)}, signs)).resize(type);
+  }
   Int sum(b, b.constant(type, 0));
   for (size_t i = 0; i < s.values(0).size(); ++i) {
     sum +=

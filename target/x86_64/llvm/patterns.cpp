@@ -2,6 +2,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "jit/ir/known_bits.h"
 #include "jit/llvm/batch.h"
 #include "target/llvm.h"
 #include "target/x86_64/levels.h"
@@ -27,12 +28,48 @@ Code onVector(Builder& b, Code x, Code y, Body body) {
   return b.CreateExtractElement(body(b.CreateVectorSplat(4, x), y ? b.CreateVectorSplat(4, y) : y), uint64_t{0});
 }
 
-Code dotHalves(Builder& b, const Operation& o) {
-  return onVector(b, o.x, o.y, [&](Code x, Code y) -> Code {
-    constexpr Intrinsic::ID kBySize[] = {Intrinsic::x86_sse2_pmadd_wd, Intrinsic::x86_avx2_pmadd_wd,
-                                         Intrinsic::x86_avx512_pmaddw_d_512};
-    return b.CreateIntrinsic(kBySize[lanesOf(x) / 8], {asElements(b, x, 16), asElements(b, y, 16)});
-  });
+Code dotHalves(Builder& b, Code x, Code y) {
+  constexpr Intrinsic::ID kBySize[] = {Intrinsic::x86_sse2_pmadd_wd, Intrinsic::x86_avx2_pmadd_wd,
+                                       Intrinsic::x86_avx512_pmaddw_d_512};
+  Code halves = asElements(b, x, 16);
+  return b.CreateIntrinsic(kBySize[lanesOf(halves) / 16], {halves, asElements(b, y, 16)});
+}
+
+/// VNNI takes the first bytes as unsigned and the second as signed. Flipping the top bits of an operand of the other
+/// kind moves its bytes by 128, and a second product takes that out again.
+Code dotBytesByVnni(Builder& b, const Operation& o) {
+  constexpr Intrinsic::ID kBySize[] = {Intrinsic::x86_avx512_vpdpbusd_128, Intrinsic::x86_avx512_vpdpbusd_256,
+                                       Intrinsic::x86_avx512_vpdpbusd_512};
+  const auto dot = [&](Code x, Code y, Code z) {
+    return b.CreateIntrinsic(kBySize[lanesOf(z) / 8], {z, asElements(b, x, 8), asElements(b, y, 8)});
+  };
+  if (o.inst.imm == ir::kSecondSigned) return dot(o.x, o.y, o.z);
+  Code tops = llvm::ConstantInt::get(o.type, 0x80808080);
+  Code zero = llvm::Constant::getNullValue(o.type);
+  return o.inst.imm == ir::kBothSigned ? b.CreateSub(dot(b.CreateXor(o.x, tops), o.y, o.z), dot(tops, o.y, zero))
+                                       : b.CreateSub(dot(o.x, b.CreateXor(o.y, tops), o.z), dot(o.x, tops, zero));
+}
+
+/// The builder has swapped the operands if only the first was signed.
+Code dotBytes(const Target& target, Builder& b, const Operation& o) {
+  if (target.hasByteDot) return dotBytesByVnni(b, o);
+  // This instruction saturates the sum of each two products, which bytes below 128 keep from happening.
+  if (target.level >= kAvx2 && o.inst.imm == ir::kSecondSigned && ir::hasSmallBytes(o.inst.args[0])) {
+    const Intrinsic::ID id =
+        lanesOf(o.x) == 16 ? Intrinsic::x86_avx512_pmaddubs_w_512 : Intrinsic::x86_avx2_pmadd_ub_sw;
+    Code pairs = b.CreateIntrinsic(id, {asElements(b, o.x, 8), asElements(b, o.y, 8)});
+    return b.CreateAdd(o.z, dotHalves(b, pairs, llvm::ConstantInt::get(pairs->getType(), 1)));
+  }
+  Code sum = o.z;
+  for (const unsigned shift : {0, 8}) {
+    const auto widened = [&](Code word, ir::ByteSigns sign) {
+      Code top = b.CreateShl(asElements(b, word, 16), shift);
+      return (o.inst.imm & sign) != 0 ? b.CreateAShr(top, 8) : b.CreateLShr(top, 8);
+    };
+    Code first = widened(o.x, ir::kFirstSigned);
+    sum = b.CreateAdd(sum, dotHalves(b, first, widened(o.y, ir::kSecondSigned)));
+  }
+  return sum;
 }
 
 /// The two halves of a word are mostly wanted together, and on AVX2 one shuffle sorts out both.
@@ -68,7 +105,7 @@ Code saturate(Builder& b, const Operation& o) {
   const auto ones = [&](Code condition) { return b.CreateSExt(condition, o.type); };
   const auto real = [&](double value) { return llvm::ConstantFP::get(o.x->getType(), value); };
   Code low = toInt(b, o.x, false);
-  if (o.op == Op::FToS) {
+  if (o.inst.op == Op::FToS) {
     return b.CreateAnd(b.CreateXor(low, ones(b.CreateFCmpOGE(o.x, real(0x1p31)))), ones(b.CreateFCmpORD(o.x, o.x)));
   }
   Code high = b.CreateAnd(toInt(b, b.CreateFSub(o.x, real(0x1p31)), false), b.CreateAShr(low, 31));
@@ -83,7 +120,7 @@ Code extreme(Builder& b, const Operation& o) {
                                           {Intrinsic::x86_avx512_min_ps_512, Intrinsic::x86_avx512_max_ps_512}};
   Parts args{o.x, o.y};
   if (lanesOf(o.x) == 16) args.push_back(b.getInt32(kCurrentRounding));
-  return b.CreateIntrinsic(kBySize[lanesOf(o.x) / 8][o.op == Op::FMax ? 1 : 0], args);
+  return b.CreateIntrinsic(kBySize[lanesOf(o.x) / 8][o.inst.op == Op::FMax ? 1 : 0], args);
 }
 
 }  // namespace
@@ -91,12 +128,14 @@ Code extreme(Builder& b, const Operation& o) {
 Code matchPattern(const Target& target, Builder& b, const Operation& operation) {
   const llvm::Type* from = operation.x->getType();
   const bool fromF32 = from->getScalarType()->isFloatTy();
-  switch (operation.op) {
-    case Op::DotHalves: return dotHalves(b, operation);
+  switch (operation.inst.op) {
+    case Op::DotHalves:
+      return onVector(b, operation.x, operation.y, [&](Code x, Code y) { return dotHalves(b, x, y); });
+    case Op::DotBytes: return from->isVectorTy() ? dotBytes(target, b, operation) : nullptr;
     case Op::FMin:
     case Op::FMax: return fromF32 && from->isVectorTy() ? extreme(b, operation) : nullptr;
     case Op::TruncToInt:
-    case Op::RoundToInt: return toInt(b, operation.x, operation.op == Op::RoundToInt);
+    case Op::RoundToInt: return toInt(b, operation.x, operation.inst.op == Op::RoundToInt);
     case Op::FToS:
     case Op::FToU: return fromF32 && operation.type->isIntOrIntVectorTy(32) ? saturate(b, operation) : nullptr;
     case Op::Truncate: {

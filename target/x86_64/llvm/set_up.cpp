@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "target/llvm.h"
+#include "target/x86_64/levels.h"
 
 namespace lanewise::target {
 namespace {
@@ -32,8 +33,9 @@ const char* llvmCpu(const Target& target) {
   return kByLevel[target.level];
 }
 
-/// Without these, LLVM splits each vector of 512 bits in two.
-void addAttributes(llvm::Function& kernel) {
+void addAttributes(const Target& target, llvm::Function& kernel) {
+  if (target.hasByteDot) kernel.addFnAttr("target-features", target.level == kAvx512 ? "+avx512vnni" : "+avxvnni");
+  // Without these, LLVM splits each vector of 512 bits in two.
   kernel.addFnAttr("prefer-vector-width", "512");
   kernel.addFnAttr("min-legal-vector-width", "512");
 }

@@ -182,6 +182,21 @@ void divide(const Site& s) {
   a.vpsubd(s.d, s.x, s.t2);
 }
 
+/// As two dot products of halves: one of the even bytes, and one of the odd.
+void dotBytes(const Site& s) {
+  Assembler& a = s.a;
+  const auto widen = [&](const Vector& to, const Vector& word, ir::ByteSigns sign, bool isEven) {
+    if (isEven) a.vpsllw(to, word, 8);
+    (s.inst.imm & sign) != 0 ? a.vpsraw(to, isEven ? to : word, 8) : a.vpsrlw(to, isEven ? to : word, 8);
+  };
+  for (const bool isEven : {true, false}) {
+    widen(s.t0, s.x, ir::kFirstSigned, isEven);
+    widen(s.t1, s.y, ir::kSecondSigned, isEven);
+    a.vpmaddwd(s.t0, s.t0, s.t1);
+    isEven ? a.vpaddd(s.t2, s.t0, s.z) : a.vpaddd(s.d, s.t0, s.t2);
+  }
+}
+
 void pickBytes(const Site& s) {
   std::array<uint32_t, 4> words{};
   for (unsigned byte = 0; byte < 16; ++byte) {
@@ -300,6 +315,7 @@ constexpr auto kRules = [] {
   BINARY(MulHalves, kWordsOnly, vpmullw);
   BINARY(MulHighHalves, kWordsOnly, vpmulhuw);
   BINARY(DotHalves, kWordsOnly, vpmaddwd);
+  RULE(DotBytes, kWordsOnly, dotBytes(s));
   RULE(PickBytes, kWordsOnly, pickBytes(s));
   BINARY(FAdd, kWordsOnly, vaddps);
   BINARY(FSub, kWordsOnly, vsubps);
