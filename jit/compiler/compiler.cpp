@@ -103,6 +103,10 @@ void widen(ir::Function& function, const Options& options) {
   Steps steps(function, options);
   steps.reached("stage");
   steps.optimize();
+  if (passes::hasMatrices(function)) {
+    function = passes::lowerMatrices(function, {options.target->lanes, options.target->registers});
+    steps.reached("matrices");
+  }
   steps.run("arrays", passes::placeArrays);
   steps.run("hoist", passes::hoist);
   steps.reached("scalar");

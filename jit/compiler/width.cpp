@@ -9,6 +9,7 @@
 #include "jit/ir/error.h"
 #include "jit/passes/estimate.h"
 #include "jit/passes/instructions.h"
+#include "jit/passes/passes.h"
 #include "jit/stages/compute.h"
 
 namespace lanewise::compiler {
@@ -25,7 +26,7 @@ constexpr uint64_t kLargePrivateBytes = uint64_t{16} << 20;
 constexpr uint64_t kMaxPrivateBytes = uint64_t{1} << 30;
 
 uint64_t privateBytesOf(const ir::Shader& shader, unsigned width) {
-  uint64_t bytes = 0;
+  uint64_t bytes = passes::matrixBytesOf(shader.function) / width;
   bool hasBarrier = false;
   ir::forEachInst(shader.function.root(), [&](const ir::Inst* inst) {
     if (inst->op == ir::Op::Variable) bytes += inst->imm * bytesOf(passes::storedType(inst->type));

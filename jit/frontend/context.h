@@ -84,6 +84,8 @@ class Context {
   const Instruction* current = nullptr;
   /// Where in the scratch memory ray queries put their rays, once one has.
   std::optional<uint32_t> rayRows;
+  /// Inlines a call of a function, for an instruction that has one as an operand.
+  std::function<Object(Id function, std::vector<Object> arguments)> call;
   /// In checking mode, if the shader has shared memory.
   std::unique_ptr<ShadowMemory> shadow;
 

@@ -165,7 +165,11 @@ class Call {
 
 void emitEntryFunction(Context& context, Id function) {
   Program program{context, context.usage.mayKill ? context.b.beginScope() : nullptr};
-  Call(program, function).emit(std::vector<Object>{});
+  context.call = [&](Id callee, std::vector<Object> arguments) {
+    return Call(program, callee).emit(std::move(arguments));
+  };
+  context.call(function, {});
+  context.call = nullptr;
   if (context.usage.mayKill) context.b.end();
 }
 

@@ -96,15 +96,18 @@ Value Builder::emit(Op op, Type type, std::span<const Value> args, uint64_t imm)
   if (needsF32(op, type, args)) return throughF32(op, type, args);
   if (infoOf(op).kind == kCommutes && goesSecond(args[0], args[1])) return emit(op, type, {args[1], args[0]}, imm);
   if (op == Op::Store && args.back()->isConst(0)) return nullptr;
-  if (Value simpler = simplify(*this, op, type, args, imm)) return simpler;
+  // A matrix has no constant for each lane, which such a choice would be folded to.
+  const bool mixesMatrices = op == Op::Select && type == Type::Matrix && args[0]->op == Op::Lanes;
+  if (Value simpler = mixesMatrices ? nullptr : simplify(*this, op, type, args, imm)) return simpler;
 
   // A pure operation reuses an equal one. So does a load, while nothing has written to its space.
-  const Access access = op == Op::Load ? Access::decode(imm) : Access{};
-  if (infoOf(op).kind > kPure && (op != Op::Load || access.isVolatile)) {
+  const bool loads = op == Op::Load || op == Op::MatrixLoad;
+  const Access access = loads ? Access::decode(imm) : Access{};
+  if (infoOf(op).kind > kPure && (!loads || access.isVolatile)) {
     noteWrite(op, imm);
     return append(op, type, args, imm);
   }
-  const uint32_t epoch = op == Op::Load ? epochs_[static_cast<size_t>(access.space)] : 0;
+  const uint32_t epoch = loads ? epochs_[static_cast<size_t>(access.space)] : 0;
   Value known = visible_.find({op, type, epoch, imm, args});
   return known ? known : visible_.add(append(op, type, args, imm), epoch);
 }
@@ -129,7 +132,7 @@ Value Builder::throughF32(Op op, Type type, std::span<const Value> args) {
 void Builder::noteWrite(Op op, uint64_t imm) {
   // What other invocations wrote becomes visible at an acquire, in any space.
   const bool seesOthers = isAccess(op) && acquires(Access::decode(imm).order);
-  if (!seesOthers && (op == Op::Store || op == Op::Atomic)) {
+  if (!seesOthers && (op == Op::Store || op == Op::Atomic || op == Op::MatrixStore)) {
     ++epochs_[static_cast<size_t>(Access::decode(imm).space)];
   } else if (seesOthers || (op != Op::Set && infoOf(op).kind >= kEffect)) {
     ++epochs_[static_cast<size_t>(Space::Global)];
@@ -163,6 +166,7 @@ Value Builder::atomic(AtomicOp op, const Memory& memory, Value offset, Value val
 
 Values Builder::image(const ImageOp& op, std::span<const Value> args, std::span<const Type> results) {
   ensure(args.size() == op.firstOf(ImageOperand::Count), "an image instruction has the wrong number of operands");
+  checkSignature(Op::Image, Type::Void, args);
   if (op.writes()) noteWrite(Op::Image, 0);
   Inst* inst = append(Op::Image, Type::Void, args, intern(function_.imageOps, op));
   return function_.createNest(inst)->results = project(Op::Result, inst, results);

@@ -13,6 +13,7 @@ namespace lanewise::ir {
 //   I, F, L, T  an integer, a float, an integer or bool, any type: the same one wherever the letter stands
 //   i, f, t     an integer, a float, any type: unrelated to the others
 //   b, w, p, s  bool, i32, i64, f32
+//   m           a matrix, which otherwise only `select`, variables and control flow take
 //   -  no result       *  any further operands
 // The cost is roughly in vector instructions.
 // clang-format off
@@ -112,6 +113,12 @@ namespace lanewise::ir {
   X(Variable,     "variable",     "t:",      kReads,      0)                                                           \
   X(Get,          "get",          "T:Tw",    kReads,      1)                                                           \
   X(Set,          "set",          "-:TwT",   kEffect,     1)                                                           \
+  /* Cooperative matrices: see matrix.h. They are gone before a function is masked. */                                 \
+  X(MatrixLoad,   "matrixload",   "m:pwwwwwwb", kReads,   40) /* imm is an Access */                                   \
+  X(MatrixStore,  "matrixstore",  "-:pwwwwwwbm", kEffect, 40)                                                          \
+  X(MatrixProduct,"matrixproduct","m:mmmwww",kPure,       100)/* a * b + c, then M, N and K; imm is a ProductMode */   \
+  X(MatrixGet,    "matrixget",    "t:mw",    kPure,       2)  /* any of its imm elements, counted along the rows */    \
+  X(MatrixSet,    "matrixset",    "m:mwt",   kPure,       12) /* replaces element index * width + lane, of imm */      \
   /* Control flow: see Inst. */                                                                                        \
   X(Scope,        "scope",        "-:",      kConstruct,  0)                                                           \
   X(If,           "if",           "-:b",     kConstruct,  2)                                                           \
@@ -187,5 +194,7 @@ inline constexpr size_t kOpCount = std::size(kOps);
 constexpr const OpInfo& infoOf(Op op) { return kOps[static_cast<size_t>(op)]; }
 constexpr bool isArithmetic(Op op) { return infoOf(op).kind == kCommutes || infoOf(op).kind == kArithmetic; }
 constexpr bool isAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+constexpr bool isMatrixAccess(Op op) { return op == Op::MatrixLoad || op == Op::MatrixStore; }
+constexpr bool isMatrixOp(Op op) { return op >= Op::MatrixLoad && op <= Op::MatrixSet; }
 
 }  // namespace lanewise::ir

@@ -30,7 +30,8 @@ std::string laneTable(Type type, std::span<const uint64_t> table) {
 
 std::string attributes(const Inst* inst) {
   const bool isFence = inst->op == Op::Fence && inst->imm != 0;
-  if (!isAccess(inst->op) && !isFence) return inst->imm != 0 ? fmt::format(" #{}", inst->imm) : "";
+  const bool hasAccess = isAccess(inst->op) || isMatrixAccess(inst->op) || isFence;
+  if (!hasAccess) return inst->imm != 0 ? fmt::format(" #{}", inst->imm) : "";
   const Access access = inst->access();
   std::vector<std::string_view> words;
   if (!isFence) words.push_back(kSpaceNames[static_cast<size_t>(access.space)]);
@@ -61,7 +62,7 @@ class Printer {
     const std::string text = value->isConst()
                                  ? literal(value->type, value->imm)
                                  : laneTable(value->type, std::span(function_.lanes[value->imm]).first(width));
-    const bool plain = value->type == Type::Bool || bitsOf(value->type) == 32;
+    const bool plain = value->type == Type::Bool || value->type == Type::I32 || value->type == Type::F32;
     return plain ? text : fmt::format("{}:{}", text, nameOf(value->type));
   }
 

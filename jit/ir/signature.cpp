@@ -1,5 +1,6 @@
 #include "jit/ir/signature.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -15,6 +16,7 @@ std::optional<Type> fixedType(char letter) {
     case 'w': return Type::I32;
     case 'p': return Type::I64;
     case 's': return Type::F32;
+    case 'm': return Type::Matrix;
     default: return std::nullopt;
   }
 }
@@ -27,7 +29,14 @@ bool admits(char letter, Type type) {
   return type != Type::Void;
 }
 
+bool mayTakeMatrix(Op op) {
+  constexpr Op kMovers[] = {Op::Select, Op::Variable, Op::Get, Op::Set, Op::Loop, Op::Exit, Op::Repeat};
+  return isMatrixOp(op) || std::ranges::count(kMovers, op) != 0;
+}
+
 bool fits(Op op, Type type, std::span<const Value> args) {
+  const auto isMatrix = [](Value arg) { return arg && arg->type == Type::Matrix; };
+  if ((type == Type::Matrix || std::ranges::any_of(args, isMatrix)) && !mayTakeMatrix(op)) return false;
   const std::string_view signature = infoOf(op).signature;
   std::string_view operands = signature.substr(2);
   const bool open = operands.ends_with('*');
@@ -42,6 +51,10 @@ bool fits(Op op, Type type, std::span<const Value> args) {
   };
   for (size_t i = 0; i < operands.size(); ++i) {
     if (!args[i] || !matches(operands[i], args[i]->type)) return false;
+  }
+  if (op == Op::MatrixGet || op == Op::MatrixSet) {
+    const Type element = op == Op::MatrixGet ? type : args[2]->type;
+    if (element != Type::I32 && element != Type::F32) return false;
   }
   if (op == Op::Bitcast) return bitsOf(type) == bitsOf(args[0]->type);
   if (op == Op::Load || op == Op::Store) return (op == Op::Load ? type : args[kStored]->type) > Type::Bool;

@@ -1,4 +1,5 @@
-// The IR's types. All are scalars, integers have no sign, and an address is an I64.
+// The IR's types. Integers have no sign, and an address is an I64. All are scalars but Matrix, which matrix.h
+// describes.
 #pragma once
 
 #include <array>
@@ -7,17 +8,17 @@
 
 namespace lanewise::ir {
 
-enum class Type : uint8_t { Void, Bool, I8, I16, I32, I64, F16, F32, F64 };
+enum class Type : uint8_t { Void, Bool, I8, I16, I32, I64, F16, F32, F64, Matrix };
 
-inline constexpr std::array<std::string_view, 9> kTypeNames{"void", "bool", "i8",  "i16", "i32",
-                                                            "i64",  "f16",  "f32", "f64"};
+inline constexpr std::array<std::string_view, 10> kTypeNames{"void", "bool", "i8",  "i16", "i32",
+                                                             "i64",  "f16",  "f32", "f64", "matrix"};
 
 constexpr std::string_view nameOf(Type type) { return kTypeNames[static_cast<size_t>(type)]; }
 constexpr unsigned bitsOf(Type type) {
-  return std::array{0U, 1U, 8U, 16U, 32U, 64U, 16U, 32U, 64U}[static_cast<size_t>(type)];
+  return std::array{0U, 1U, 8U, 16U, 32U, 64U, 16U, 32U, 64U, 32U}[static_cast<size_t>(type)];
 }
 constexpr unsigned bytesOf(Type type) { return bitsOf(type) / 8; }
-constexpr bool isFloat(Type type) { return type >= Type::F16; }
+constexpr bool isFloat(Type type) { return type >= Type::F16 && type <= Type::F64; }
 constexpr bool isInteger(Type type) { return type >= Type::I8 && type <= Type::I64; }
 constexpr Type integerType(unsigned bits) {
   return bits == 8 ? Type::I8 : bits == 16 ? Type::I16 : bits == 32 ? Type::I32 : Type::I64;

@@ -16,7 +16,7 @@ using namespace ir;
 
 bool hasEffect(const Function& function, const Inst* inst) {
   if (inst->op == Op::Image) return function.imageOps[inst->imm].writes() || function.imageOps[inst->imm].isVolatile;
-  if (inst->op == Op::Load) return inst->access().isVolatile;
+  if (inst->op == Op::Load || inst->op == Op::MatrixLoad) return inst->access().isVolatile;
   return inst->kind() == kEffect && inst->op != Op::Set;
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "jit/ir/matrix.h"
 #include "jit/passes/instructions.h"
 #include "jit/passes/tree.h"
 
@@ -14,6 +15,14 @@ using namespace ir;
 
 constexpr double kAssumedTrips = 16;
 constexpr unsigned kMaxCountedDepth = 4;
+
+/// A product of matrices is many instructions, here of a batch of the usual width.
+unsigned costOf(const Inst* inst) {
+  constexpr unsigned kUsualWidth = 32;
+  if (inst->op != Op::MatrixProduct) return infoOf(inst->op).cost;
+  return inst->args[kProductRows]->imm * inst->args[kProductColumns]->imm * inst->args[kProductDepth]->imm /
+         kUsualWidth;
+}
 
 /// In cycles, roughly, on any recent CPU.
 unsigned latencyOf(const Inst* inst) {
@@ -96,11 +105,11 @@ class Liveness {
   void walk(const Region& region) {
     for (const Inst* inst : region) {
       const auto varies = [&](const Inst* arg) { return values_[arg].varies || arg->op == Op::Lanes; };
-      const bool isSource =
-          inst->op == Op::BuiltIn || inst->op == Op::Input || inst->op == Op::Get || inst->op == Op::Image;
+      const bool isSource = inst->op == Op::BuiltIn || inst->op == Op::Input || inst->op == Op::Get ||
+                            inst->op == Op::Image || isMatrixOp(inst->op);
       const bool isWide = isSource || std::ranges::any_of(inst->args, varies);
       for (const Inst* arg : inst->args) use(arg);
-      steps_.push_back({isWide ? infoOf(inst->op).cost : 0U, countedDepth()});
+      steps_.push_back({isWide ? costOf(inst) : 0U, countedDepth()});
       if (isWide && inst->type != Type::Void) define(inst);
       if (isWide && !loops_.empty()) addToIteration(inst);
       if (!inst->nest) continue;

@@ -61,6 +61,10 @@ class Promote : public Rewriter {
 
   bool isPromoted(const Inst* variable) const {
     const Uses& uses = uses_[variable];
+    // To choose a matrix is to copy it. That is bearable for a read, but a write would copy every element.
+    if (variable->type == Type::Matrix && variable->imm > 1) {
+      return !uses.indexedSet && (!uses.indexedGet || variable->imm <= kMaxChosenElements);
+    }
     const bool isTable = uses.isTable && variable->imm <= kMaxTableElements;
     return variable->imm <= kMaxChosenElements || (!uses.indexedSet && (!uses.indexedGet || isTable));
   }

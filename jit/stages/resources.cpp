@@ -24,6 +24,7 @@ void ResourceLowering::visit(Inst* inst) {
     case Op::Descriptor: return map(inst, lowerDescriptor(inst));
     case Op::DescriptorCount: return map(inst, b.i32(layoutOf(inst).count));
     case Op::Image: return map(inst->nest->results, lowerImage(inst));
+    case Op::MatrixLoad:
     case Op::Load: return mayBeStale(inst->args[kBase]) ? map(inst, lowerLoad(inst)) : copy(inst);
     default: return copy(inst);
   }
@@ -38,7 +39,7 @@ bool ResourceLowering::mayBeStale(const Inst* origin) const {
 Value ResourceLowering::lowerLoad(Inst* inst) {
   Values args = mapped(inst->args);
   args[kSize] = b.select(any(active(b)), args[kSize], b.constant(args[kSize]->type, 0));
-  return b.emit(Op::Load, inst->type, args, inst->imm);
+  return b.emit(inst->op, inst->type, args, inst->imm);
 }
 
 std::pair<Memory, Value> ResourceLowering::locate(Inst* inst) {

@@ -1,5 +1,7 @@
 #include "jit/frontend/memory/globals.h"
 
+#include <algorithm>
+
 #include "jit/frontend/interface/mesh.h"
 #include "jit/frontend/memory/heaps.h"
 #include "jit/frontend/memory/pointers.h"
@@ -25,6 +27,11 @@ bool isConstantBuffer(const Module& module, const Instruction& declaration, cons
     if (module.has(member, Decoration::Aliased)) return false;
   }
   return true;
+}
+
+/// A table of constants cannot hold a cooperative matrix.
+bool holdsMatrix(const Object& value) {
+  return std::ranges::count(value.scalars, ir::Type::Matrix, &ir::Inst::type) != 0;
 }
 
 Object descriptorPointer(Context& context, const Instruction& declaration) {
@@ -81,7 +88,7 @@ Object declareVariable(Context& context, const Instruction& declaration) {
   Object pointer = nullPointer(context, declaration);
   const DataType& type = context.pointeeOf(pointer);
   const auto constant = context.usage.constantVariables.find(declaration.result);
-  if (constant == context.usage.constantVariables.end()) {
+  if (constant == context.usage.constantVariables.end() || holdsMatrix(context.object(constant->second))) {
     return initializedPointer(context, declaration, context.makeVariable<PrivateVariable>(context.b, type));
   }
   const Object& value = context.object(constant->second);

@@ -4,6 +4,7 @@
 
 #include "jit/frontend/checks/checks.h"
 #include "jit/frontend/memory/heaps.h"
+#include "jit/frontend/values/cooperative_matrix.h"
 #include "jit/frontend/values/handles.h"
 
 namespace lanewise::frontend {
@@ -155,6 +156,20 @@ const DataType& wholeValueAt(Context& context, const Object& pointer) {
   return type;
 }
 
+const DataType& stepIntoMatrix(Context& context, Object& pointer, const DataType& type, Value index) {
+  require(pointer.place.variable != nullptr, "only a variable can hold a cooperative matrix");
+  if (context.source.checks) noteIndex(context, pointer, {.length = CooperativeMatrix(context, type).length()}, index);
+  pointer.place.cooperative = &type;
+  pointer.scalars[kPointerSize] = context.b.resize(Type::I32, index);
+  return *type.entry;
+}
+
+/// The matrix to one of whose elements the pointer points.
+CooperativeMatrix matrixAround(Context& context, const Object& pointer) {
+  const Place& place = pointer.place;
+  return {context, *place.cooperative, place.variable->read(place.leaf, {context.b, pointer.scalars[kPointerOffset]})};
+}
+
 /// Copies the bytes from `first` to `end`, in units of `type`.
 void copyUnits(Context& context, Object target, Object source, Type type, UInt first, UInt end) {
   ir::Builder& b = context.b;
@@ -211,6 +226,7 @@ const DataType& stepInto(Context& context, Object& pointer, const DataType& type
     if (place.isMemory) offset = UInt(b, offset) + member.offset;
     return *member.type;
   }
+  if (type.kind == DataType::CooperativeMatrix) return stepIntoMatrix(context, pointer, type, position);
   require(type.element != nullptr, "it has more indices than its type has levels");
   if (position->type != Type::I64) position = b.resize(Type::I32, position, index.type->isSigned);
   if (context.source.checks) noteIndex(context, pointer, type, position);
@@ -257,6 +273,10 @@ Object load(Context& context, const Object& pointer) {
   const DataType& type = wholeValueAt(context, pointer);
   checkIndices(context, pointer, Use::Load);
   if (pointer.place.binding) return loadDescriptors(context.b, pointer, type);
+  if (pointer.place.cooperative) {
+    const CooperativeMatrix matrix = matrixAround(context, pointer);
+    return matrix.at(matrix.positionOf({context.b, pointer.scalars[kPointerSize]}));
+  }
   if (!pointer.place.variable) return plainObject(type, loadFromMemory(context, pointer, type));
   const spv::StorageClass storage = pointer.type->storage;
   require(!type.holdsHandles || storage == spv::StorageClass::Function || storage == spv::StorageClass::Private,
@@ -273,6 +293,11 @@ void store(Context& context, const Object& pointer, const Object& value) {
           "the value is not of the type that the pointer points to");
   requireSameHandles(*value.type, type);
   checkIndices(context, pointer, Use::Store);
+  if (pointer.place.cooperative) {
+    Value updated =
+        matrixAround(context, pointer).with({context.b, pointer.scalars[kPointerSize]}, value.scalars.at(0));
+    return pointer.place.variable->write(pointer.place.leaf, {context.b, pointer.scalars[kPointerOffset]}, updated);
+  }
   if (!pointer.place.variable) return storeToMemory(context, pointer, type, value.scalars);
   const bool isOutput = pointer.type->storage == spv::StorageClass::Output;
   const ir::Values scalars = isOutput ? withWholeAddresses(context.b, type, value.scalars) : value.scalars;

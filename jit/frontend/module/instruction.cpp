@@ -78,6 +78,7 @@ std::span<const Id> Instruction::possibleIds() const {
   switch (opcode) {
     case OpLoad:
     case OpArrayLength:
+    case OpCooperativeMatrixReduceNV:
     case OpCompositeExtract:
     case OpBranchConditional:
     case OpSwitch: return operands.first(atMost(1));

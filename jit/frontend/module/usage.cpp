@@ -43,6 +43,9 @@ class UsageFinder {
           noteSynchronization(*instruction);
           noteRayQuery(*instruction);
           if (instruction->opcode == OpFunctionCall) size += inlinedSize(instruction->word(0));
+          if (instruction->opcode == OpCooperativeMatrixPerElementOpNV) size += inlinedSize(instruction->word(1));
+          // A reduction of rows and columns calls its function in two places.
+          if (instruction->opcode == OpCooperativeMatrixReduceNV) size += 2 * inlinedSize(instruction->word(2));
           checkLimit(size, kMaxInlinedSize, "the number of instructions, with calls inlined,");
         });
       }

@@ -3,6 +3,7 @@
 
 #include "jit/frontend/checks/checks.h"
 #include "jit/frontend/rules/rule.h"
+#include "jit/frontend/values/cooperative_matrix.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -11,28 +12,43 @@ using enum spv::Op;
 using ir::Value;
 using ir::Values;
 
-/// The scalars of the part that a list of literal indices names.
+/// What a list of literal indices names: some scalars, or an element of the cooperative matrix that they are.
 template <typename Scalar>
-std::span<Scalar> partOf(const DataType* type, std::span<Scalar> scalars, std::span<const uint32_t> indices) {
-  for (const uint32_t index : indices) {
+struct Part {
+  std::span<Scalar> scalars;
+  const DataType* matrix = nullptr;
+};
+
+template <typename Scalar>
+Part<Scalar> partOf(const DataType* type, std::span<Scalar> scalars, std::span<const uint32_t> indices) {
+  for (const uint32_t& index : indices) {
+    if (type->kind == DataType::CooperativeMatrix && &index == &indices.back()) return {scalars, type};
     require(index < (type->element ? type->length : type->members.size()), "an index is out of range");
     const uint64_t first = type->element ? index * type->element->scalars : type->members[index].firstScalar;
     type = type->element ? type->element : type->members[index].type;
     scalars = scalars.subspan(first, type->scalars);
   }
-  return scalars;
+  return {scalars};
 }
 
+ir::UInt lastIndex(Site& s) { return {s.b, s.b.i32(s.instruction.operands.back())}; }
+
 void extract(Site& s) {
-  const auto part = partOf(s.operand(0).type, std::span(s.values(0)), s.instruction.from(1));
-  s.give({part.begin(), part.end()});
+  const auto [part, matrixType] = partOf(s.operand(0).type, std::span(s.values(0)), s.instruction.from(1));
+  if (!matrixType) return s.give({part.begin(), part.end()});
+  const CooperativeMatrix matrix(s.context, *matrixType, part[0]);
+  s.give(matrix.at(matrix.positionOf(lastIndex(s))).scalars);
 }
 
 void insert(Site& s) {
   Values scalars = s.values(1);
-  const auto part = partOf(s.operand(1).type, std::span(scalars), s.instruction.from(2));
+  const auto [part, matrixType] = partOf(s.operand(1).type, std::span(scalars), s.instruction.from(2));
   require(part.size() == s.values(0).size(), "the object is not of the type of the part that it replaces");
-  std::ranges::copy(s.values(0), part.begin());
+  if (matrixType) {
+    part[0] = CooperativeMatrix(s.context, *matrixType, part[0]).with(lastIndex(s), s.scalar(0));
+  } else {
+    std::ranges::copy(s.values(0), part.begin());
+  }
   s.give(std::move(scalars));
 }
 

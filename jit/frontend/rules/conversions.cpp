@@ -1,6 +1,7 @@
 // Conversions between numbers, bit casts, and packing into words.
 #include "jit/frontend/memory/pointers.h"
 #include "jit/frontend/rules/rule.h"
+#include "jit/ir/bfloat.h"
 #include "jit/ir/math.h"
 
 namespace lanewise::frontend {
@@ -14,8 +15,18 @@ using ir::UInt;
 using ir::Value;
 using ir::Values;
 
+/// A component of the operand, with a bfloat16 widened.
+Value numberAt(Site& s, size_t i) {
+  return s.operand(0).type->isBFloat ? ir::fromBFloat({s.b, s.component(0, i)}).value() : s.component(0, i);
+}
+
 Rule convert(Op op) {
-  return [=](Site& s) { s.giveEach([&](size_t i) { return s.b.emit(op, s.type().component, {s.component(0, i)}); }); };
+  return [=](Site& s) {
+    s.giveEach([&](size_t i) {
+      if (s.type().isBFloat) return ir::integerToBFloat({s.b, s.component(0, i)}, op == Op::SToF).value();
+      return s.b.emit(op, s.type().component, {numberAt(s, i)});
+    });
+  };
 }
 
 Rule resize(bool isSigned) {
@@ -28,8 +39,11 @@ void convertFloat(Site& s) {
   // spv::FPRoundingMode and ir::Rounding have the same order.
   const uint32_t mode = s.context.module.decoration(s.instruction.result, spv::Decoration::FPRoundingMode).value_or(0);
   require(mode <= static_cast<uint32_t>(ir::Rounding::Down), "its rounding mode is unknown");
-  s.giveEach(
-      [&](size_t i) { return narrow({s.b, s.component(0, i)}, s.type().component, static_cast<ir::Rounding>(mode)); });
+  const auto rounding = static_cast<ir::Rounding>(mode);
+  s.giveEach([&](size_t i) {
+    const Float x(s.b, numberAt(s, i));
+    return s.type().isBFloat ? toBFloat(x, rounding).value() : narrow(x, s.type().component, rounding).value();
+  });
 }
 
 /// A result that is denormal as a half becomes zero.

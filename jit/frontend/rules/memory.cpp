@@ -12,20 +12,6 @@ namespace {
 using enum spv::Op;
 using ir::UInt;
 
-/// The pointer operand at `index`, as the memory operands from `firstMask` on qualify it.
-Object qualifiedPointer(Site& s, size_t index, size_t firstMask) {
-  using enum spv::MemoryAccessMask;
-  const auto shared = static_cast<uint32_t>(Volatile | MakePointerAvailable | MakePointerVisible);
-  Object pointer = s.operand(index);
-  if (!s.has(firstMask)) return pointer;
-  if ((s.word(firstMask) & shared) != 0) makeVolatile(pointer.place);
-  // A barrier may bring another invocation's write to a non-private pointer, even if this shader only reads it.
-  const bool isNonPrivate = (s.word(firstMask) & static_cast<uint32_t>(NonPrivatePointer)) != 0;
-  ir::Space& space = pointer.place.access.space;
-  if (isNonPrivate && space == ir::Space::Constant) space = ir::Space::Global;
-  return pointer;
-}
-
 /// The target and the source of a copy. One mask serves both, unless a second follows the first one's own operands.
 std::pair<Object, Object> pointersOfCopy(Site& s, size_t firstMask) {
   using enum spv::MemoryAccessMask;
@@ -128,6 +114,19 @@ void pointerDifference(Site& s) {
 }
 
 }  // namespace
+
+Object qualifiedPointer(Site& s, size_t index, size_t firstMask) {
+  using enum spv::MemoryAccessMask;
+  const auto shared = static_cast<uint32_t>(Volatile | MakePointerAvailable | MakePointerVisible);
+  Object pointer = s.operand(index);
+  if (!s.has(firstMask)) return pointer;
+  if ((s.word(firstMask) & shared) != 0) makeVolatile(pointer.place);
+  // A barrier may bring another invocation's write to a non-private pointer, even if this shader only reads it.
+  const bool isNonPrivate = (s.word(firstMask) & static_cast<uint32_t>(NonPrivatePointer)) != 0;
+  ir::Space& space = pointer.place.access.space;
+  if (isNonPrivate && space == ir::Space::Constant) space = ir::Space::Global;
+  return pointer;
+}
 
 void addMemoryRules(Rules& rules) {
   rules[OpVariable] = [](Site& s) { s.result = declareVariable(s.context, s.instruction); };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "jit/frontend/values/handles.h"
+#include "jit/ir/bfloat.h"
 #include "jit/ir/signature.h"
 
 namespace lanewise::frontend {
@@ -12,9 +13,10 @@ const Rules& allRules() {
   // Never destroyed, since a thread may still be compiling when the process exits.
   static const Rules* const kRules = [] {
     auto* rules = new Rules;
-    for (const auto add : {addIntegerRules, addFloatRules, addConversionRules, addCompositeRules, addLinearAlgebraRules,
-                           addMemoryRules, addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules,
-                           addPrimitiveRules, addRayQueryRules, addRayPipelineRules, addHostRules}) {
+    for (const auto add :
+         {addIntegerRules, addFloatRules, addConversionRules, addCompositeRules, addLinearAlgebraRules, addMemoryRules,
+          addAtomicRules, addImageRules, addSubgroupRules, addFragmentRules, addPrimitiveRules, addRayQueryRules,
+          addRayPipelineRules, addHostRules, addCooperativeMatrixRules}) {
       add(*rules);
     }
     return rules;
@@ -55,17 +57,22 @@ bool Site::permits(FastMath rewrite) const {
 
 Floats Site::floats(size_t index) const {
   const DataType& operandType = *operand(index).type;
-  require(operandType.kind <= DataType::Matrix && isFloat(operandType.component), "an operand is not made of floats");
+  const bool isReal = isFloat(operandType.component) || operandType.isBFloat;
+  require(operandType.kind <= DataType::Matrix && isReal, "an operand is not made of floats");
   Floats scalars;
   for (ir::Value value : values(index)) {
-    scalars.push_back(ir::Float(b, value).resize(std::max(value->type, ir::Type::F32)));
+    scalars.push_back(operandType.isBFloat ? ir::fromBFloat({b, value})
+                                           : ir::Float(b, value).resize(std::max(value->type, ir::Type::F32)));
   }
   return scalars;
 }
 
 void Site::giveRounded(const Floats& scalars) {
   ir::Values rounded;
-  for (const ir::Float scalar : scalars) rounded.push_back(scalar.resize(type().component));
+  for (const ir::Float scalar : scalars) {
+    rounded.push_back(type().isBFloat ? toBFloat(scalar, ir::Rounding::NearestEven).value()
+                                      : scalar.resize(type().component).value());
+  }
   give(std::move(rounded));
 }
 

@@ -23,10 +23,14 @@ struct Site {
   ir::Builder& b;
   const Instruction& instruction;
   Object result;
+  /// If there are any, they stand for the operands: the rule is being applied to elements of cooperative matrices.
+  std::span<const Object> elements;
 
   bool has(size_t index) const { return index < instruction.operands.size(); }
   uint32_t word(size_t index) const { return instruction.word(index); }
-  const Object& operand(size_t index) const { return context.object(word(index)); }
+  const Object& operand(size_t index) const {
+    return index < elements.size() ? elements[index] : context.object(word(index));
+  }
   const ir::Values& values(size_t index) const { return operand(index).scalars; }
   ir::Value scalar(size_t index) const { return values(index).at(0); }
   uint64_t constant(size_t index) const { return context.constant(word(index)); }
@@ -73,6 +77,11 @@ void addPrimitiveRules(Rules& rules);
 void addRayQueryRules(Rules& rules);
 void addRayPipelineRules(Rules& rules);
 void addHostRules(Rules& rules);
+/// It also extends the arithmetic, the conversions and the composites to matrices, so it comes after their rules.
+void addCooperativeMatrixRules(Rules& rules);
+
+/// The pointer operand at `index`, as the memory operands from `firstMask` on qualify it.
+Object qualifiedPointer(Site& s, size_t index, size_t firstMask);
 
 /// Emits any instruction but a call, a phi, a branch or a return, and returns its result.
 Object applyRule(Context& context, const Instruction& instruction);

@@ -22,6 +22,8 @@ struct Place {
   Variable* variable = nullptr;
   uint64_t leaf = 0;
   bool isInVertex = false;  ///< Within an array by vertex. The pointer's size is then the number of the vertex.
+  /// Within a cooperative matrix of this type. The pointer's size is then the index of the invocation's element.
+  const DataType* cooperative = nullptr;
 
   /// At a descriptor or an array of them. Once a buffer's descriptor is chosen, the pointer is into memory.
   std::optional<ir::Binding> binding;

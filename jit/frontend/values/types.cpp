@@ -1,5 +1,7 @@
 #include "jit/frontend/values/types.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -8,6 +10,7 @@
 #include "jit/frontend/module/size_limits.h"
 #include "jit/frontend/rays/query_words.h"
 #include "jit/frontend/values/image_formats.h"
+#include "jit/ir/matrix.h"
 
 namespace lanewise::frontend {
 namespace {
@@ -41,6 +44,15 @@ unsigned width(const Instruction& instruction, unsigned least) {
   const uint32_t bits = instruction.word(0);
   if (!std::has_single_bit(bits) || bits < least || bits > 64) unsupported("this width");
   return bits;
+}
+
+DataType real(const Instruction& instruction) {
+  if (instruction.operands.size() == 1) return scalar(ir::floatType(width(instruction, 16)));
+  if (instruction.as<spv::FPEncoding>(1) != spv::FPEncoding::BFloat16KHR) unsupported("this float encoding");
+  require(instruction.word(0) == 16, "a bfloat16 has 16 bits");
+  DataType type = scalar(I16);
+  type.isBFloat = true;
+  return type;
 }
 
 /// The bytes that a struct member covers.
@@ -116,9 +128,7 @@ DataType Types::read(const Instruction& instruction) {
     case OpTypeVoid: return {};
     case OpTypeBool: return scalar(Bool);
     case OpTypeInt: return scalar(ir::integerType(width(instruction, 8)), instruction.word(1) != 0);
-    case OpTypeFloat:
-      if (instruction.operands.size() > 1) unsupported("a float encoding other than IEEE 754's");
-      return scalar(ir::floatType(width(instruction, 16)));
+    case OpTypeFloat: return real(instruction);
     case OpTypeVector:
     case OpTypeMatrix: {
       const bool isVector = instruction.opcode == OpTypeVector;
@@ -132,6 +142,7 @@ DataType Types::read(const Instruction& instruction) {
     case OpTypeStruct: return structure(instruction);
     case OpTypeUntypedPointerKHR:
     case OpTypePointer: return pointer(instruction);
+    case OpTypeCooperativeMatrixKHR: return cooperativeMatrix(instruction);
     case OpTypeImage: return image(instruction);
     case OpTypeSampler: return descriptor(DataType::Sampler, {I64}, abi::kHeapSamplerBytes);
     case OpTypeBufferEXT: return descriptor(DataType::Void, {}, abi::kHeapBufferBytes);  // It is never a value.
@@ -156,6 +167,7 @@ DataType Types::sequence(DataType::Kind kind, const DataType& element, uint64_t 
   return {.kind = kind,
           .component = element.component,
           .isSigned = element.isSigned,
+          .isBFloat = element.isBFloat,
           .element = &element,
           .length = static_cast<uint32_t>(length),
           .scalars = saturate(element.scalars * length),
@@ -224,6 +236,28 @@ DataType Types::pointer(const Instruction& instruction) {
   }
   type.bytes = type.alignment = bytesOf(I64);
   type.stride = module_.decoration(instruction.result, Decoration::ArrayStride).value_or(0);
+  return type;
+}
+
+DataType Types::cooperativeMatrix(const Instruction& instruction) {
+  DataType type = withParts(DataType::CooperativeMatrix, {ir::Type::Matrix});
+  type.entry = &(*this)[instruction.word(0)];
+  require(type.entry->kind == DataType::Scalar && type.entry->component != Bool, "its component is not a number");
+  if (bitsOf(type.entry->component) == 64) unsupported("a cooperative matrix of 64-bit numbers");
+  if (constant_(instruction.word(1)) != static_cast<uint64_t>(spv::Scope::Subgroup)) {
+    unsupported("a cooperative matrix whose scope is not the subgroup");
+  }
+  const auto dimension = [&](size_t operand) {
+    const uint64_t size = constant_(instruction.word(operand));
+    checkLimit(size, ir::kMaxMatrixDimension, "the number of rows or columns of a cooperative matrix");
+    if (size == 0 || size % ir::kMatrixGranularity != 0) {
+      unsupported(fmt::format("a cooperative matrix with {} rows or columns, and not a positive multiple of {},", size,
+                              ir::kMatrixGranularity));
+    }
+    return static_cast<uint32_t>(size);
+  };
+  type.rows = dimension(2);
+  type.columns = dimension(3);
   return type;
 }
 

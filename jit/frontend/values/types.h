@@ -42,6 +42,7 @@ struct DataType {
     Struct,
     RayQuery,
     AccelerationStructure,
+    CooperativeMatrix,
     Pointer,
     Image,
     Sampler,
@@ -55,11 +56,17 @@ struct DataType {
   /// Of a scalar, a vector or a matrix.
   ir::Type component = ir::Type::Void;
   bool isSigned = false;
+  bool isBFloat = false;  ///< The component is then an i16, which holds its bits.
 
   /// Of a vector, a matrix or an array. The length of a runtime array is 0.
   const DataType* element = nullptr;
   uint32_t length = 0;
   std::vector<Member> members;
+
+  /// Of a cooperative matrix, which is one scalar of the IR and so has no `element`.
+  const DataType* entry = nullptr;
+  uint32_t rows = 0;
+  uint32_t columns = 0;
 
   spv::StorageClass storage = {};
   Id pointee = 0;  ///< By id, since a struct may hold a pointer to itself. It is 0 for an untyped pointer.
@@ -114,6 +121,7 @@ class Types {
   DataType structure(const Instruction& instruction);
   DataType pointer(const Instruction& instruction);
   DataType image(const Instruction& instruction);
+  DataType cooperativeMatrix(const Instruction& instruction);
   /// The value of whichever of the two decorations the target has. The second names a constant.
   std::optional<uint32_t> layoutNumber(Decorated target, spv::Decoration literal, spv::Decoration byId) const;
   void findForm(DataType& type);
