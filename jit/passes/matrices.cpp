@@ -5,6 +5,7 @@
 // side, packs as it reads. Any other factor is packed for each product.
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "jit/ir/rewriter.h"
 #include "jit/ir/shader.h"
@@ -204,12 +205,17 @@ class LowerMatrices : public Rewriter {
   /// Runs `body` with the memory that a load or a store names. With no lane active, that could be anywhere.
   void inMemory(const Inst* access, const std::function<void(Grid)>& body) {
     const auto operand = [&](size_t index) { return shared(mapped(access->args[index])); };
+    // A volatile matrix stays in its place among other accesses, but its own elements have no order.
+    Access plain = access->access();
+    const bool isVolatile = std::exchange(plain.isVolatile, false);
+    if (isVolatile) b.emit(Op::Fence);
     b.ifThen(any(active(b)), [&] {
-      body({{operand(kBase), operand(kSize), access->access()},
+      body({{operand(kBase), operand(kSize), plain},
             operand(kOffset),
             operand(kStride),
             static_cast<Element>(access->args[kElement]->imm)});
     });
+    if (isVolatile) b.emit(Op::Fence);
   }
 
   static Extent extentOf(const Inst* access) {

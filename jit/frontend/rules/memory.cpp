@@ -117,8 +117,11 @@ void pointerDifference(Site& s) {
 
 Object qualifiedPointer(Site& s, size_t index, size_t firstMask) {
   using enum spv::MemoryAccessMask;
-  const auto shared = static_cast<uint32_t>(Volatile | MakePointerAvailable | MakePointerVisible);
   Object pointer = s.operand(index);
+  // One thread runs a workgroup, so what it writes to shared memory is available and visible as it is.
+  const bool isOfThread = pointer.type->storage == spv::StorageClass::Workgroup;
+  const auto shared =
+      static_cast<uint32_t>(isOfThread ? Volatile : Volatile | MakePointerAvailable | MakePointerVisible);
   if (!s.has(firstMask)) return pointer;
   if ((s.word(firstMask) & shared) != 0) makeVolatile(pointer.place);
   // A barrier may bring another invocation's write to a non-private pointer, even if this shader only reads it.
