@@ -297,16 +297,16 @@ TEST_CASE("a function of each element gets its row and column, and the result ca
   const auto transposed = [](uint32_t i) {
     const uint32_t row = i % 8;
     const uint32_t column = i / 8;
-    return std::bit_cast<uint32_t>(static_cast<float>(1000 * row + column + 3 * (row * 24 + column) + 5) / 2);
+    return std::bit_cast<uint32_t>(static_cast<float>(100 * row + column + 3 * (row * 24 + column) + 5) / 2);
   };
   checkEverywhere(
       R"(uint f(const in uint row, const in uint column, const in uint x, const in uint y, const in uint z) {
-      return 1000 * row + column + x + y + z;
+      return 100 * row + column + x + y + z;
     }
     void main() {
       C(uint, 8, 24) m; coopMatLoad(m, inputs, 0, 24, ROWS);
       coopMatPerElementNV(m, m, f, m * 2u, inputs[5]);
-      B(float, 24, 8) b; coopMatTransposeNV(b, C(float, 8, 24)(m) * 0.5);
+      B(float, 24, 8) b; coopMatTransposeNV(b, C(float16_t, 8, 24)(m) * 0.5hf);
       coopMatStore(b, results, 0, 8, ROWS);
     })",
       countFrom(0, 192), tabulate(transposed, 192));

@@ -140,14 +140,17 @@ Elements operandsFrom(Site& s, size_t first) {
   return operands;
 }
 
-void applyToElements(Site& s, const Rule& rule) {
+/// One element of the instruction's result, by the rule for a scalar.
+Value applyOnce(Site& s, const Rule& rule, const Elements& elements) {
   Instruction scalar = s.instruction;
   scalar.type = s.type().entry->id;
-  giveMapped(s, operandsFrom(s, 0), [&](const Elements& elements, UInt) {
-    Site site{s.context, s.b, scalar, {}, elements};
-    rule(site);
-    return site.result.scalars.at(0);
-  });
+  Site site{s.context, s.b, scalar, {}, elements};
+  rule(site);
+  return site.result.scalars.at(0);
+}
+
+void applyToElements(Site& s, const Rule& rule) {
+  giveMapped(s, operandsFrom(s, 0), [&](const Elements& elements, UInt) { return applyOnce(s, rule, elements); });
 }
 
 /// Makes a rule do `forMatrix` instead, where its result is a cooperative matrix.
@@ -175,10 +178,20 @@ void giveTabulated(Site& s, const std::function<Value(UInt, UInt)>& compute) {
   })});
 }
 
-void transpose(Site& s) {
+spv::Op conversionBetween(const DataType& from, const DataType& to) {
+  const auto isReal = [](const DataType& type) { return isFloat(type.component) || type.isBFloat; };
+  if (isReal(from)) return isReal(to) ? OpFConvert : to.isSigned ? OpConvertFToS : OpConvertFToU;
+  if (isReal(to)) return from.isSigned ? OpConvertSToF : OpConvertUToF;
+  return from.isSigned ? OpSConvert : OpUConvert;
+}
+
+/// It may change the component type too.
+void transpose(Site& s, const Rules& rules) {
   const Matrix from(s.context, s.operand(0));
   requireShape(s.type(), from.type.columns, from.type.rows);
-  giveTabulated(s, [&](UInt row, UInt column) { return from.at(column * from.type.columns + row).scalars[0]; });
+  const Rule& convert = rules.core.at(conversionBetween(*from.type.entry, *s.type().entry));
+  giveTabulated(
+      s, [&](UInt row, UInt column) { return applyOnce(s, convert, {from.at(column * from.type.columns + row)}); });
 }
 
 void changeUse(Site& s) {
@@ -240,7 +253,7 @@ void addCooperativeMatrixRules(Rules& rules) {
     s.give({s.b.i32(Matrix(s.context, s.context.types[s.word(0)]).length())});
   };
   rules[OpCooperativeMatrixConvertNV] = changeUse;
-  rules[OpCooperativeMatrixTransposeNV] = transpose;
+  rules[OpCooperativeMatrixTransposeNV] = [&rules](Site& s) { transpose(s, rules); };
   rules[OpCooperativeMatrixReduceNV] = reduce;
   rules[OpCooperativeMatrixPerElementOpNV] = perElement;
 
