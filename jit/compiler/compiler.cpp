@@ -104,7 +104,7 @@ void widen(ir::Function& function, const Options& options) {
   steps.reached("stage");
   steps.optimize();
   if (passes::hasMatrices(function)) {
-    function = passes::lowerMatrices(function, {options.target->lanes, options.target->registers});
+    function = passes::lowerMatrices(function, options.target->lanes);
     steps.reached("matrices");
   }
   steps.run("arrays", passes::placeArrays);

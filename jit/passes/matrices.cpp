@@ -13,6 +13,7 @@
 #include "jit/passes/instructions.h"
 #include "jit/passes/matrix_loops.h"
 #include "jit/passes/matrix_places.h"
+#include "jit/passes/passes.h"
 
 namespace lanewise::passes {
 namespace {
@@ -28,8 +29,8 @@ bool multipliesBytes(const Inst* inst) {
 
 class LowerMatrices : public Rewriter {
  public:
-  LowerMatrices(const Function& source, Builder& builder, VectorRegisters registers)
-      : Rewriter(source, builder), registers_(registers), places_(source), roles_(source) {
+  LowerMatrices(const Function& source, Builder& builder, unsigned vectorLanes)
+      : Rewriter(source, builder), vectorLanes_(vectorLanes), places_(source), roles_(source) {
     uint64_t packedBytes = 0;
     uint64_t batches = 1;
     bool hasBarrier = false;
@@ -274,10 +275,10 @@ class LowerMatrices : public Rewriter {
       product.right = scratchGrid(packed_ + rows * depth, columns);
       packAcrossLines(product.right, gridOf(right, columns), {words, columns});
     }
-    multiply(product, registers_);
+    multiply(product, vectorLanes_);
   }
 
-  VectorRegisters registers_;
+  unsigned vectorLanes_;
   MatrixPlaces places_;
   InstMap<unsigned> roles_;
   uint64_t batchBytes_ = 0;
@@ -300,8 +301,8 @@ uint64_t matrixBytesOf(const Function& function) {
   return places.bytes(false) + places.bytes(true);
 }
 
-Function lowerMatrices(const Function& function, VectorRegisters registers) {
-  return rewrite<LowerMatrices>(function, registers);
+Function lowerMatrices(const Function& function, unsigned vectorLanes) {
+  return rewrite<LowerMatrices>(function, vectorLanes);
 }
 
 }  // namespace lanewise::passes

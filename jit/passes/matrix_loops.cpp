@@ -71,15 +71,15 @@ void pack(const Grid& to, Extent extent, const std::function<Value(UInt, UInt, u
 
 class Multiplier {
  public:
-  Multiplier(const Product& product, VectorRegisters registers)
+  Multiplier(const Product& product, unsigned vectorLanes)
       : b(product.result.offset.builder()),
         p_(product),
         type_(wordTypeOf(product.mode.sum)),
-        tile_(b, std::gcd(product.extent.length, kMaxTileRegisters * registers.lanes)) {
-    // Half the registers hold sums. A block that is two registers wide loads the least for each `fma`.
-    const uint32_t tiles = std::max(registers.count / 2 / std::max(b.function().width / registers.lanes, 1U), 1U);
-    across_ = std::gcd(p_.extent.length / tile_.length,
-                       std::clamp(2 * registers.lanes / tile_.length, 1U, std::min(tiles, 2U)));
+        tile_(b, std::gcd(product.extent.length, kMaxTileRegisters * vectorLanes)) {
+    // A block that is two registers wide loads the least for each `fma`.
+    const uint32_t tiles = std::max(kSumRegisters / std::max(b.function().width / vectorLanes, 1U), 1U);
+    const bool isNarrow = tile_.length <= vectorLanes && tiles > 1;
+    across_ = std::gcd(p_.extent.length / tile_.length, isNarrow ? 2U : 1U);
     down_ = std::gcd(p_.extent.lines / tile_.lines, tiles / across_);
   }
 
@@ -90,7 +90,9 @@ class Multiplier {
   }
 
  private:
-  static constexpr uint32_t kMaxTileRegisters = 4;
+  /// Enough for two pipelines whose results take four cycles. More would only make the code longer.
+  static constexpr uint32_t kSumRegisters = 8;
+  static constexpr uint32_t kMaxTileRegisters = 2;
 
   /// With the start in the base, each access has a constant offset.
   Grid from(Grid grid, UInt line, UInt position) const {
@@ -213,6 +215,6 @@ void packAcrossLines(const Grid& to, const Grid& from, Extent extent) {
   });
 }
 
-void multiply(const Product& product, VectorRegisters registers) { Multiplier(product, registers).run(); }
+void multiply(const Product& product, unsigned vectorLanes) { Multiplier(product, vectorLanes).run(); }
 
 }  // namespace lanewise::passes

@@ -5,7 +5,6 @@
 
 #include "jit/ir/matrix.h"
 #include "jit/ir/typed.h"
-#include "jit/passes/passes.h"
 
 namespace lanewise::passes {
 
@@ -44,6 +43,6 @@ struct Product {
   uint32_t depth;  ///< In words.
   ir::ProductMode mode;
 };
-void multiply(const Product& product, VectorRegisters registers);
+void multiply(const Product& product, unsigned vectorLanes);
 
 }  // namespace lanewise::passes

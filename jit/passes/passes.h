@@ -26,14 +26,9 @@ ir::Function speculateFma(const ir::Function& function);
 /// Moves what does not change in a loop to before it.
 ir::Function hoist(const ir::Function& function);
 
-/// The vector registers of a CPU: how many 32-bit lanes each has, and how many there are.
-struct VectorRegisters {
-  unsigned lanes;
-  unsigned count;
-};
-
-/// Puts cooperative matrices into scratch memory, and turns their operations into loops of scalar ones.
-ir::Function lowerMatrices(const ir::Function& function, VectorRegisters registers);
+/// Puts cooperative matrices into scratch memory, and turns their operations into loops of scalar ones, which are
+/// shaped for registers of that many 32-bit lanes.
+ir::Function lowerMatrices(const ir::Function& function, unsigned vectorLanes);
 bool hasMatrices(const ir::Function& function);
 /// The memory that the matrices of one batch take.
 uint64_t matrixBytesOf(const ir::Function& function);
