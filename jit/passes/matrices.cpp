@@ -3,9 +3,13 @@
 //
 // A product of bytes takes its factors packed, four k to a word. A load that only such products use, all on the same
 // side, packs as it reads. Any other factor is packed for each product.
+//
+// A product reads its left factor one word at a time, so that need not be copied at all if memory holds it as words.
+// Its misses in the cache then overlap with the arithmetic. The right factor is read again for each block of rows, and
+// is always copied, since lines that lie far apart may evict each other.
 #include <algorithm>
 #include <map>
-#include <utility>
+#include <optional>
 
 #include "jit/ir/rewriter.h"
 #include "jit/ir/shader.h"
@@ -27,19 +31,71 @@ bool multipliesBytes(const Inst* inst) {
   return inst->op == Op::MatrixProduct && fromImm<ProductMode>(inst->imm).sum == Element::I32;
 }
 
+/// Finds the loads that are only ever one factor of products.
+class LoadUses {
+ public:
+  explicit LoadUses(const Function& function) : facts_(function) {
+    uint32_t epoch = 0;
+    forEachInst(function.root(), [&](const Inst* inst) {
+      epoch += inst->kind() >= kEffect && inst->op != Op::Set ? 1 : 0;
+      facts_[inst].epoch = epoch;
+      for (size_t i = 0; i < inst->args.size(); ++i) {
+        if (inst->args[i]->op != Op::MatrixLoad) continue;
+        Facts& facts = facts_[inst->args[i]];
+        facts.sides |= 1U << (isPlainFactor(inst, i) ? i : size_t{kAddend});
+        facts.outlivesMemory |= facts.epoch != epoch;
+      }
+    });
+  }
+
+  std::optional<ProductOperand> packedAs(const Inst* value) const {
+    if (isLeftByRows(value) && holds(value, Element::I8)) return kLeft;
+    if (facts_[value].sides == 1U << kRight && holds(value, Element::I8)) return kRight;
+    return std::nullopt;
+  }
+
+  bool mayStayInMemory(const Inst* access) const {
+    return isLeftByRows(access) && (holds(access, Element::F32) || holds(access, Element::I8)) &&
+           !facts_[access].outlivesMemory && !access->access().isVolatile && access->access().bounds == Bounds::Checked;
+  }
+
+ private:
+  struct Facts {
+    uint32_t epoch = 0;  ///< Counts what may have written to memory.
+    unsigned sides = 0;  ///< A bit for each ProductOperand. That of the addend stands for any other use too.
+    bool outlivesMemory = false;
+  };
+
+  static bool holds(const Inst* load, Element element) {
+    return load->args[kElement]->imm == static_cast<uint64_t>(element);
+  }
+
+  /// Whether the operand, a load, is a factor of the size and the kind that it was loaded as.
+  static bool isPlainFactor(const Inst* user, size_t operand) {
+    if (user->op != Op::MatrixProduct || operand >= kAddend) return false;
+    const Inst* load = user->args[operand];
+    return holds(load, Element::I8) == multipliesBytes(user) &&
+           load->args[kRows] == user->args[operand == kLeft ? kProductRows : kProductDepth] &&
+           load->args[kColumns] == user->args[operand == kLeft ? kProductDepth : kProductColumns];
+  }
+
+  bool isLeftByRows(const Inst* value) const {
+    return facts_[value].sides == 1U << kLeft && value->args[kIsColumnMajor]->imm == 0;
+  }
+
+  InstMap<Facts> facts_;
+};
+
 class LowerMatrices : public Rewriter {
  public:
   LowerMatrices(const Function& source, Builder& builder, unsigned vectorLanes)
-      : Rewriter(source, builder), vectorLanes_(vectorLanes), places_(source), roles_(source) {
+      : Rewriter(source, builder), vectorLanes_(vectorLanes), places_(source), uses_(source) {
     uint64_t packedBytes = 0;
     uint64_t batches = 1;
     bool hasBarrier = false;
     forEachInst(source.root(), [&](const Inst* inst) {
       hasBarrier |= inst->op == Op::Barrier || inst->op == Op::AnyInGroup;
       if (inst->op == Op::Workgroup) batches = std::max(batches, inst->imm);
-      for (size_t i = 0; i < inst->args.size(); ++i) {
-        roles_[inst->args[i]] |= multipliesBytes(inst) && i < kAddend ? 1U << i : kUnpacked;
-      }
       if (!multipliesBytes(inst)) return;
       const uint64_t lines = inst->args[kProductRows]->imm + inst->args[kProductColumns]->imm;
       packedBytes = std::max(packedBytes, lines * inst->args[kProductDepth]->imm);
@@ -52,8 +108,6 @@ class LowerMatrices : public Rewriter {
   }
 
  private:
-  /// How a value is used: a bit for each ProductOperand as which it is packed, and this for any other use.
-  static constexpr unsigned kUnpacked = 1U << kAddend;
   struct Move {
     const Inst* to;
     Value from;
@@ -63,8 +117,8 @@ class LowerMatrices : public Rewriter {
     if (inst->op == Op::Workgroup) return workgroup(inst);
     if (inst->kind() == kConstruct || inst->kind() == kTerminator) return controlFlow(inst);
     switch (inst->op) {
-      case Op::MatrixLoad: return load(inst);
-      case Op::MatrixStore: return store(inst);
+      case Op::MatrixLoad:
+      case Op::MatrixStore: return transfer(inst);
       case Op::MatrixProduct: return product(inst);
       case Op::MatrixGet: return map(inst, read(inst->args[0], inst->type, bounded(inst->args[1], inst->imm)));
       case Op::MatrixSet: return setElement(inst);
@@ -203,54 +257,62 @@ class LowerMatrices : public Rewriter {
     return grid;
   }
 
-  /// Runs `body` with the memory that a load or a store names. With no lane active, that could be anywhere.
-  void inMemory(const Inst* access, const std::function<void(Grid)>& body) {
+  Grid memoryGridOf(const Inst* access) {
     const auto operand = [&](size_t index) { return shared(mapped(access->args[index])); };
-    // A volatile matrix stays in its place among other accesses, but its own elements have no order.
     Access plain = access->access();
-    const bool isVolatile = std::exchange(plain.isVolatile, false);
-    if (isVolatile) b.emit(Op::Fence);
-    b.ifThen(any(active(b)), [&] {
-      body({{operand(kBase), operand(kSize), plain},
+    plain.isVolatile = false;
+    return {{operand(kBase), operand(kSize), plain},
             operand(kOffset),
             operand(kStride),
-            static_cast<Element>(access->args[kElement]->imm)});
-    });
-    if (isVolatile) b.emit(Op::Fence);
+            static_cast<Element>(access->args[kElement]->imm)};
+  }
+
+  /// A volatile matrix stays in its place among other accesses, but its own elements have no order. With no lane
+  /// active, its memory could be anywhere.
+  void transfer(const Inst* access) {
+    if (access->access().isVolatile) b.emit(Op::Fence);
+    const Grid memory = memoryGridOf(access);
+    Bool needed = any(active(b));
+    if (uses_.mayStayInMemory(access)) needed &= !tryToLeave(access, memory, needed);
+    b.ifThen(needed, [&] { access->op == Op::MatrixLoad ? load(access, memory) : store(access, memory); });
+    if (access->access().isVolatile) b.emit(Op::Fence);
   }
 
   static Extent extentOf(const Inst* access) {
     return {static_cast<uint32_t>(access->args[kRows]->imm), static_cast<uint32_t>(access->args[kColumns]->imm)};
   }
 
-  bool isLoadedPacked(const Inst* value) const {
-    return value->op == Op::MatrixLoad && value->args[kElement]->isConst(static_cast<uint64_t>(Element::I8)) &&
-           (roles_[value] == 1U << kLeft || roles_[value] == 1U << kRight) &&
-           // Bytes that follow each other across the lines of a left factor would need transposing too.
-           (roles_[value] == 1U << kRight || value->args[kIsColumnMajor]->imm == 0);
+  /// Points the products of a load at its memory if all of it is in bounds, and at its place if not. Returns which.
+  Bool tryToLeave(const Inst* load, const Grid& memory, Bool isReached) {
+    constexpr uint32_t kMaxStride = INT32_MAX / kMaxMatrixDimension;  // Trusted offsets stay below 2 GiB.
+    const Extent extent = extentOf(load);
+    const uint32_t lineBytes = extent.length * bytesOf(typeOf(memory.element));
+    const UInt start = memory.offset.resize(Type::I64);
+    const UInt end = start + memory.stride.resize(Type::I64) * (extent.lines - 1) + lineBytes;
+    const Bool fits =
+        isReached & (memory.stride <= kMaxStride) & (end <= UInt(b, memory.memory.size).resize(Type::I64));
+    Grid& grid = left_[load] = gridOf(load, lineBytes / kWordBytes);
+    grid.memory.base = select(fits, UInt(b, memory.memory.base) + start, UInt(b, grid.memory.base));
+    grid.stride = select(fits, memory.stride, grid.stride);
+    return fits;
   }
 
-  void load(const Inst* inst) {
-    inMemory(inst, [&](Grid from) {
-      Extent extent = extentOf(inst);
-      const bool isColumnMajor = inst->args[kIsColumnMajor]->imm != 0;
-      if (isLoadedPacked(inst)) {
-        const bool isLeft = roles_[inst] == 1U << kLeft;
-        (isLeft ? extent.length : extent.lines) /= kWordBytes;
-        if (!isLeft && !isColumnMajor) return packAcrossLines(gridOf(inst, extent.length), from, extent);
-        from.element = Element::I32;
-      }
-      (isColumnMajor ? transposeGrid : copyGrid)(gridOf(inst, extent.length), from, extent);
-    });
+  void load(const Inst* inst, Grid from) {
+    Extent extent = extentOf(inst);
+    const bool isColumnMajor = inst->args[kIsColumnMajor]->imm != 0;
+    if (const std::optional<ProductOperand> side = uses_.packedAs(inst)) {
+      (side == kLeft ? extent.length : extent.lines) /= kWordBytes;
+      if (side == kRight && !isColumnMajor) return packAcrossLines(gridOf(inst, extent.length), from, extent);
+      from.element = Element::I32;
+    }
+    (isColumnMajor ? transposeGrid : copyGrid)(gridOf(inst, extent.length), from, extent);
   }
 
-  void store(const Inst* inst) {
-    inMemory(inst, [&](const Grid& to) {
-      const Extent extent = extentOf(inst);
-      const Grid from = gridOf(inst->args[kStoredMatrix], extent.length);
-      if (inst->args[kIsColumnMajor]->imm == 0) return copyGrid(to, from, extent);
-      transposeGrid(to, from, {extent.length, extent.lines});
-    });
+  void store(const Inst* inst, const Grid& to) {
+    const Extent extent = extentOf(inst);
+    const Grid from = gridOf(inst->args[kStoredMatrix], extent.length);
+    if (inst->args[kIsColumnMajor]->imm == 0) return copyGrid(to, from, extent);
+    transposeGrid(to, from, {extent.length, extent.lines});
   }
 
   void product(const Inst* inst) {
@@ -267,11 +329,12 @@ class LowerMatrices : public Rewriter {
                     {rows, columns},
                     words,
                     fromImm<ProductMode>(inst->imm)};
-    if (multipliesBytes(inst) && !isLoadedPacked(left)) {
+    if (uses_.mayStayInMemory(left)) product.left = left_.at(left);
+    if (multipliesBytes(inst) && !uses_.packedAs(left)) {
       product.left = scratchGrid(packed_, words);
       packAlongLines(product.left, gridOf(left, depth), {rows, words});
     }
-    if (multipliesBytes(inst) && !isLoadedPacked(right)) {
+    if (multipliesBytes(inst) && !uses_.packedAs(right)) {
       product.right = scratchGrid(packed_ + rows * depth, columns);
       packAcrossLines(product.right, gridOf(right, columns), {words, columns});
     }
@@ -280,7 +343,8 @@ class LowerMatrices : public Rewriter {
 
   unsigned vectorLanes_;
   MatrixPlaces places_;
-  InstMap<unsigned> roles_;
+  LoadUses uses_;
+  std::map<const Inst*, Grid> left_;  ///< Where the products read each load that may stay in memory.
   uint64_t batchBytes_ = 0;
   UInt lasting_;  ///< Where the current batch's own places start.
   UInt brief_;

@@ -84,8 +84,8 @@ class Multiplier {
   }
 
   void run() {
-    forEachStep(b, p_.extent.length, across_ * tile_.length, [&](UInt column) {
-      forEachStep(b, p_.extent.lines, down_ * tile_.lines, [&](UInt row) { block(row, column); });
+    forEachStep(b, p_.extent.lines, down_ * tile_.lines, [&](UInt row) {
+      forEachStep(b, p_.extent.length, across_ * tile_.length, [&](UInt column) { block(row, column); });
     });
   }
 

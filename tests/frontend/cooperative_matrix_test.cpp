@@ -262,6 +262,20 @@ TEST_CASE("elements outside a buffer load as zero, and are not stored") {
                   countFrom(1, 20), expected);
 }
 
+TEST_CASE("a factor keeps what it was loaded with, where memory ends or is written before the product") {
+  // The memory holds 20 ones, so the rows of the factor add up to 8, 8 and 4, and then to 0.
+  const auto sum = [](uint32_t i) { return kF32.encode(i < 16 ? 8 : i < 24 ? 4 : 0); };
+  checkEverywhere(R"(void main() {
+      A(float, 8, 8) partial, overwritten;
+      coopMatLoad(partial, inputs, 0, 8, ROWS);
+      coopMatStore(coopMatMulAdd(partial, B(float, 8, 8)(1), C(float, 8, 8)(0)), results, 0, 8, ROWS);
+      coopMatLoad(overwritten, results, 0, 8, ROWS);
+      coopMatStore(C(float, 8, 8)(3), results, 0, 8, ROWS);
+      coopMatStore(coopMatMulAdd(overwritten, B(float, 8, 8)(0.125), C(float, 8, 8)(0)), results, 0, 8, ROWS);
+    })",
+                  Words(20, kF32.encode(1)), tabulate(sum, 64));
+}
+
 TEST_CASE("a reduction combines rows, columns, all or squares, from the first element to the last") {
   constexpr uint32_t kRows = 16;
   constexpr uint32_t kColumns = 48;
