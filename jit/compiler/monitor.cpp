@@ -31,14 +31,9 @@ class Call : public abi::Supervisor {
   }
 
   bool mustStop() noexcept override {
-    const Clock::time_point now = Clock::now();
-    if (!start_) start_ = now;
-    const double timeout = monitor_.settings.timeout;
-    if (std::chrono::duration<double>(now - *start_).count() < timeout) return false;
-    guard([&] {
-      throw ShaderTimeout(fmt::format("{} was stopped, since it had not ended after {} s", shader_, timeout));
-    });
-    return true;
+    if (!start_) start_ = Clock::now();
+    guard([&] { monitor_.checkTime(*start_, shader_); });
+    return failure_ != nullptr;
   }
 
   void rethrowFailure() const {
@@ -71,6 +66,12 @@ void Monitor::reportOnce(std::string_view identity, const std::function<std::str
   reported_.emplace(identity);
   lock.unlock();
   settings.report(describe());
+}
+
+void Monitor::checkTime(Clock::time_point start, std::string_view shader, std::string_view awaited) const {
+  if (settings.timeout == 0 || std::chrono::duration<double>(Clock::now() - start).count() < settings.timeout) return;
+  throw ShaderTimeout(
+      fmt::format("{} was stopped, since {} had not ended after {} s", shader, awaited, settings.timeout));
 }
 
 void Monitor::supervise(const std::string& shader, const std::function<void()>& call) {

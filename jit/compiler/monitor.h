@@ -1,6 +1,7 @@
 // The host's side of checking mode and of the timeout.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <mutex>
 #include <set>
@@ -32,6 +33,10 @@ class Monitor {
 
   /// Reports `describe()`, unless a fault of this identity has been reported before.
   void reportOnce(std::string_view identity, const std::function<std::string()>& describe);
+
+  /// Throws ShaderTimeout if there is a timeout and it has passed since `start`. `awaited` names what has not ended.
+  void checkTime(std::chrono::steady_clock::time_point start, std::string_view shader,
+                 std::string_view awaited = "it") const;
 
   /// Calls a kernel of the described shader. Throws ShaderTimeout.
   void supervise(const std::string& shader, const std::function<void()>& call);

@@ -200,11 +200,7 @@ void Wavefront::executeCallables(const Frames& frames, Suspension site, const Pl
 
 /// A loop around a site returns from its kernel in each iteration, so the kernel's own timeout never sees it.
 void Wavefront::checkTime() const {
-  const double timeout = launch_.monitor != nullptr ? launch_.monitor->settings.timeout : 0;
-  if (timeout != 0 && std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() > timeout) {
-    throw compiler::ShaderTimeout(
-        fmt::format("{} was stopped, since it had not ended after {} s", description_, timeout));
-  }
+  if (launch_.monitor != nullptr) launch_.monitor->checkTime(start_, description_);
 }
 
 }  // namespace lanewise::rays

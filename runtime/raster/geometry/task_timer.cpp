@@ -1,7 +1,5 @@
 #include "runtime/raster/geometry/task_timer.h"
 
-#include <fmt/core.h>
-
 #include "jit/compiler/monitor.h"
 
 namespace lanewise::raster {
@@ -16,11 +14,7 @@ void TaskTimer::restart(const Command& command) {
 }
 
 void TaskTimer::check() const {
-  const double timeout = task_ && task_->monitor ? task_->monitor->settings.timeout : 0;
-  if (timeout == 0 || std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() < timeout)
-    return;
-  throw compiler::ShaderTimeout(fmt::format(
-      "{} was stopped, since the meshes that it launches had not ended after {} s", task_->shader, timeout));
+  if (task_ && task_->monitor) task_->monitor->checkTime(start_, task_->shader, "the meshes that it launches");
 }
 
 }  // namespace lanewise::raster
