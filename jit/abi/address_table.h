@@ -4,7 +4,9 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace lanewise::abi {
 
@@ -23,6 +25,18 @@ struct AddressPages {
   const AddressPage* pages = nullptr;
   uint32_t bytes = 0;  ///< Of the list of pages.
 };
+
+/// From an address to the end of its allocation. Empty if it is in none.
+inline std::span<const std::byte> bytesAt(const AddressPages& table, uint64_t address) {
+  const std::span pages(table.pages, table.bytes / sizeof(AddressPage));
+  const uint64_t first = address >> kAddressPageBits;
+  uint64_t last = first;
+  while (last < pages.size() && pages[last].continues != 0) ++last;
+  if (last >= pages.size()) return {};
+  const uint64_t end = (last << kAddressPageBits) + pages[last].size;
+  if (address >= end) return {};
+  return {reinterpret_cast<const std::byte*>(pages[first].base + (address & UINT32_MAX)), end - address};
+}
 
 /// The list is replaced when it has to grow, which may happen while kernels run.
 using AddressTable = std::atomic<const AddressPages*>;

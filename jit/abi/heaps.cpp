@@ -14,11 +14,8 @@ T read(const void* memory, uint64_t size, uint64_t offset) {
 }
 
 uint32_t wordAt(const AddressPages& table, uint64_t address) {
-  const uint64_t index = address >> kAddressPageBits;
-  if (index >= table.bytes / sizeof(AddressPage)) return 0;
-  const AddressPage& page = table.pages[index];
-  return read<uint32_t>(reinterpret_cast<const void*>(page.base),
-                        page.continues != 0 ? uint64_t{1} << kAddressPageBits : page.size, address & UINT32_MAX);
+  const std::span bytes = bytesAt(table, address);
+  return read<uint32_t>(bytes.data(), bytes.size(), 0);
 }
 
 uint32_t valueOf(const PushedNumber& pushed, const Bindings& bindings) {

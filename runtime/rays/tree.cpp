@@ -3,24 +3,9 @@
 #include "runtime/rays/build/layout.h"
 
 namespace lanewise::rays {
-namespace {
-
-/// From an address to the end of its allocation.
-std::span<const std::byte> bytesAt(const abi::AddressPages& table, uint64_t address) {
-  const std::span pages(table.pages, table.bytes / sizeof(abi::AddressPage));
-  const uint64_t first = address >> abi::kAddressPageBits;
-  uint64_t last = first;
-  while (last < pages.size() && pages[last].continues != 0) ++last;
-  if (last >= pages.size()) return {};
-  const uint64_t end = (last << abi::kAddressPageBits) + pages[last].size;
-  if (address >= end) return {};
-  return {reinterpret_cast<const std::byte*>(pages[first].base + (address & UINT32_MAX)), end - address};
-}
-
-}  // namespace
 
 Tree openTree(const abi::AddressPages& addresses, uint64_t address) {
-  const std::span bytes = bytesAt(addresses, address);
+  const std::span bytes = abi::bytesAt(addresses, address);
   const std::optional<abi::StructureHeader> found = headerOf(bytes);
   if (!found || reinterpret_cast<uintptr_t>(bytes.data()) % alignof(abi::Instance) != 0) return {};
   const abi::StructureHeader& header = *found;
