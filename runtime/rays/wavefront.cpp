@@ -163,12 +163,12 @@ void Wavefront::run(uint32_t shader, const Call& call, Frames& frames) {
     }
 
     site = census.nextSite;
-    const Places places = frames.waitingAt(site);
+    const auto waiting = [&] { return frames.waitingAt(site); };
     switch (const Suspension suspension = sites[site - 1]; suspension.kind) {
       case Suspension::Join: break;
-      case Suspension::Trace: trace(frames, suspension, places); break;
-      case Suspension::Call: executeCallables(frames, suspension, places); break;
-      case Suspension::Report: report(call, frames, running.compiled->shader().frame.attributeRows, places); break;
+      case Suspension::Trace: trace(frames, suspension, waiting()); break;
+      case Suspension::Call: executeCallables(frames, suspension, waiting()); break;
+      case Suspension::Report: report(call, frames, running.compiled->shader().frame.attributeRows, waiting()); break;
     }
   }
   deliver();
