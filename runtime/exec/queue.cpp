@@ -11,6 +11,7 @@
 
 #include "jit/abi/race_detection.h"
 #include "jit/compiler/stack_room.h"
+#include "runtime/exec/polling.h"
 #include "runtime/exec/threads.h"
 
 namespace lanewise::exec {
@@ -72,6 +73,7 @@ Queue::Ticket Queue::submit(Task task) {
 }
 
 void Queue::submit(std::list<Task> tasks, const std::function<void(Ticket)>& commit) {
+  Polling::ofThisThread().noteWork();
   std::unique_lock lock(mutex_);
   commit(submitted_ + 1);
   submitted_ += tasks.size();
@@ -155,10 +157,25 @@ Queue::Wait Queue::waitUntil(const std::function<bool()>& ready, uint64_t nanose
   return lost_ ? Wait::Lost : Wait::Done;
 }
 
+Queue::Wait Queue::poll(const void* subject, const std::function<bool()>& ready) {
+  std::unique_lock lock(mutex_);
+  if (lost_) return Wait::Lost;
+  if (ready()) return Wait::Done;
+  const bool needsCores = finished_ < submitted_ && awaited_ == nullptr && runner_ != std::this_thread::get_id();
+  if (!needsCores) return Wait::TimedOut;
+  Polling& polling = Polling::ofThisThread();
+  const std::chrono::microseconds rest = polling.restAfter(subject, Polling::Clock::now());
+  if (rest.count() == 0) return Wait::TimedOut;
+  changed_.wait_for(lock, rest);
+  polling.noteRested(Polling::Clock::now());
+  if (lost_) return Wait::Lost;
+  return ready() ? Wait::Done : Wait::TimedOut;
+}
+
 Queue::Wait Queue::waitUntilReadable(int file) {
   const auto wakesWithin = [this, file](int milliseconds) {
     pollfd watched[] = {{file, POLLIN, 0}, {lostEvent_.get(), POLLIN, 0}};
-    return poll(watched, std::size(watched), milliseconds) > 0;
+    return ::poll(watched, std::size(watched), milliseconds) > 0;
   };
   const std::function<bool()> ready = [&] { return wakesWithin(0); };
   std::unique_lock lock(mutex_);

@@ -44,6 +44,9 @@ class Queue {
   void signal(const std::function<void()>& change);
   /// `ready` runs under the lock that `signal` takes, on any thread. Tasks may wait too.
   Wait waitUntil(const std::function<bool()>& ready, uint64_t nanoseconds = kForever);
+  /// Looks without waiting. But a thread that spins on the subject while there are tasks to run sleeps briefly, or
+  /// until anything is signalled.
+  Wait poll(const void* subject, const std::function<bool()>& ready);
   Wait waitUntilReadable(int file);
 
  private:

@@ -4,6 +4,7 @@
 #include <memory>
 #include <memory_resource>
 
+#include "runtime/exec/polling.h"
 #include "runtime/vulkan/commands/execution.h"
 #include "runtime/vulkan/entry/pooled.h"
 
@@ -30,6 +31,7 @@ struct CommandBuffer : PooledObject {
     };
     *end_ = new (allocate<Entry>(1)) Entry{{run}, command};
     end_ = &(*end_)->next;
+    exec::Polling::ofThisThread().noteWork();
   }
 
   /// Default-constructed objects that last until the buffer is reset.

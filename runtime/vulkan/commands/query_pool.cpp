@@ -53,8 +53,9 @@ struct CopyResults {
     VkResult result = VK_SUCCESS;
     for (size_t i = 0; i < queries.size(); ++i) {
       const auto isAvailable = [&] { return queries[i].available; };
+      exec::Queue& tasks = device.queue.tasks;
       const bool available =
-          resultOf(device.queue.tasks.waitUntil(isAvailable, waits ? exec::Queue::kForever : 0)) == VK_SUCCESS;
+          resultOf(waits ? tasks.waitUntil(isAvailable) : tasks.poll(&queries[i], isAvailable)) == VK_SUCCESS;
       write(queries[i], available, target + i * stride);
       if (!available) result = VK_NOT_READY;
     }

@@ -36,7 +36,7 @@ void api::resetFences(Device& device, std::span<const VkFence> fences) {
 }
 
 VkResult api::getFenceStatus(Device& device, Fence& fence) {
-  return resultOf(device.queue.tasks.waitUntil([&] { return fence.isSignaled(); }, 0), VK_NOT_READY);
+  return resultOf(device.queue.tasks.poll(&fence, [&] { return fence.isSignaled(); }), VK_NOT_READY);
 }
 
 VkResult api::waitForFences(Device& device, std::span<const VkFence> fences, VkBool32 waitAll, uint64_t timeout) {
@@ -54,6 +54,7 @@ VkResult api::waitForFences(Device& device, std::span<const VkFence> fences, VkB
     const size_t count = std::ranges::count_if(fences, signaled);
     return all ? count == fences.size() : count != 0;
   };
+  if (timeout == 0 && !fences.empty()) return resultOf(tasks.poll(from(fences[0]), ready));
   for (uint64_t slice = 0;; slice = isShared ? std::min(timeout, kSharedFenceNanoseconds) : timeout) {
     const VkResult result = resultOf(tasks.waitUntil(ready, slice));
     if (result != VK_TIMEOUT || slice == timeout) return result;

@@ -82,9 +82,9 @@ void SemaphoreOperations::signal(exec::Queue& tasks) const {
 void api::getSemaphoreCounterValue(Device& device, Semaphore& semaphore, uint64_t& value) {
   const auto read = [&] {
     value = semaphore.value;
-    return true;
+    return false;  // The caller may be waiting for any later value.
   };
-  resultOf(device.queue.tasks.waitUntil(read, 0));
+  resultOf(device.queue.tasks.poll(&semaphore, read));
 }
 
 VkResult api::waitSemaphores(Device& device, const VkSemaphoreWaitInfo& info, uint64_t timeout) {
@@ -94,7 +94,9 @@ VkResult api::waitSemaphores(Device& device, const VkSemaphoreWaitInfo& info, ui
     for (uint32_t i = 0; i < info.semaphoreCount; ++i) reached += from(info.pSemaphores[i])->value >= info.pValues[i];
     return reached >= needed;
   };
-  return resultOf(device.queue.tasks.waitUntil(ready, timeout));
+  exec::Queue& tasks = device.queue.tasks;
+  const bool polls = timeout == 0 && info.semaphoreCount != 0;
+  return resultOf(polls ? tasks.poll(from(info.pSemaphores[0]), ready) : tasks.waitUntil(ready, timeout));
 }
 
 void api::signalSemaphore(Device& device, const VkSemaphoreSignalInfo& info) {

@@ -45,7 +45,7 @@ void recordWaits(CommandBuffer& commands, std::span<const VkEvent> events) {
 }  // namespace
 
 VkResult api::getEventStatus(Device& device, Event& event) {
-  const VkResult result = resultOf(device.queue.tasks.waitUntil([&] { return event.isSet; }, 0));
+  const VkResult result = resultOf(device.queue.tasks.poll(&event, [&] { return event.isSet; }));
   return result == VK_SUCCESS ? VK_EVENT_SET : VK_EVENT_RESET;
 }
 
