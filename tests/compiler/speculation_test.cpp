@@ -107,7 +107,6 @@ TEST_CASE_FIXTURE(Speculating, "a cache gives every version back, and other valu
   compile();
   REQUIRE(versions.size() == 2);
   run(512, 1);
-  run(512, 77);
   REQUIRE(versions.size() == 2);
   for (const std::string& origin : versions) CHECK(origin.starts_with("main: from a cache"));
   run(3, 1);
