@@ -62,8 +62,7 @@ BUILD scene
 RUN main RAYGEN starts MISS misses HIT hits 2 1 1
 )";
 
-// Fills an 8 by 8 image with red.
-constexpr const char* kMesh = R"(#!amber
+constexpr const char* kCover = R"(#!amber
 SHADER mesh cover GLSL
 #version 460
 #extension GL_EXT_mesh_shader : require
@@ -76,27 +75,19 @@ void main() {
   if (own == 0) gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);
 }
 END
-SHADER vertex corners PASSTHROUGH
-SHADER fragment red GLSL
-#version 450
-layout(location = 0) out vec4 color;
-void main() { color = vec4(1, 0, 0, 1); }
-END
-BUFFER frame FORMAT R8G8B8A8_UNORM
-PIPELINE graphics main
-  ATTACH cover
-  ATTACH red
-  FRAMEBUFFER_SIZE 8 8
-  BIND BUFFER frame AS color LOCATION 0
-END
-RUN main DRAW_MESH 1 1 1
 )";
+
+// Fills an 8 by 8 image with red.
+std::string meshScript() {
+  const std::string script = replaced(replaced(kHalfRed, "#!amber\n", kCover), "ATTACH corners", "ATTACH cover");
+  return script.substr(0, script.find("CLEAR_COLOR")) + "RUN main DRAW_MESH 1 1 1\n";
+}
 
 struct Mistake {
   const char *from, *to, *error;
 };
 
-void checkErrors(const char* script, std::initializer_list<Mistake> mistakes) {
+void checkErrors(const std::string& script, std::initializer_list<Mistake> mistakes) {
   for (const Mistake& mistake : mistakes) {
     CHECK_THROWS_WITH_AS(amber::parse(replaced(script, mistake.from, mistake.to), "a"), mistake.error,
                          shader::InputError);
@@ -149,13 +140,14 @@ TEST_CASE("A mistake in a ray-tracing pipeline gets the line and the cause") {
 }
 
 TEST_CASE("A mesh shader takes the place of a pipeline's vertices, and of its draws") {
-  checkErrors(kMesh, {{"ATTACH red", "ATTACH corners", "a:26: a pipeline with a mesh shader has no vertex shader"},
-                      {"  ATTACH cover\n", "", "a:25: a graphics pipeline has a vertex shader or a mesh shader"},
-                      {"ATTACH cover", "ATTACH corners", "a:27: DRAW_MESH needs a pipeline with a mesh shader"},
-                      {"DRAW_MESH", "DRAW_RECT",
-                       "a:27: expected DRAW_MESH, since the pipeline has a mesh shader, but found 'DRAW_RECT'"},
-                      {"ATTACH red", "VERTEX_DATA frame LOCATION 0",
-                       "a:26: a pipeline with a mesh shader has no VERTEX_DATA, INDEX_DATA or transform feedback"}});
+  checkErrors(meshScript(),
+              {{"ATTACH red", "ATTACH corners", "a:26: a pipeline with a mesh shader has no vertex shader"},
+               {"  ATTACH cover\n", "", "a:25: a graphics pipeline has a vertex shader or a mesh shader"},
+               {"ATTACH cover", "ATTACH corners", "a:27: DRAW_MESH needs a pipeline with a mesh shader"},
+               {"DRAW_MESH", "DRAW_RECT",
+                "a:27: expected DRAW_MESH, since the pipeline has a mesh shader, but found 'DRAW_RECT'"},
+               {"ATTACH red", "VERTEX_DATA frame LOCATION 0",
+                "a:26: a pipeline with a mesh shader has no VERTEX_DATA, INDEX_DATA or transform feedback"}});
 }
 
 TEST_CASE("Flags stand on their line, or in a block of their own") {
@@ -196,7 +188,7 @@ TEST_CASE("A copy of a build holds its geometries and ranges, however they were 
 struct Scripts : Scratch {
   Scripts() {
     write("wall.amber", kWall);
-    write("mesh.amber", kMesh);
+    write("mesh.amber", meshScript());
   }
   // The command itself serves as a program that traces rays or draws meshes.
   Output around(const std::string& arguments, const std::string& script) const {
