@@ -6,6 +6,7 @@
 
 #include "jit/abi/align.h"
 #include "jit/compiler/timeline.h"
+#include "runtime/exec/runs.h"
 
 namespace lanewise::exec {
 namespace {
@@ -18,10 +19,11 @@ constexpr uint64_t kProbeFraction = 16;
 /// Work that cannot be divided is worth moving only if it takes this long, since there may be none to run beside it.
 constexpr std::chrono::microseconds kLongTime{50};
 
-/// Long runs of workgroups stream well, and many runs balance well.
+/// These choose the shortest run of workgroups, as if all were that short.
 constexpr double kInstructionsPerRun = 20'000;
 constexpr double kFewestRunsPerWorker = 8;
 constexpr double kMostRunsPerWorker = 64;
+constexpr uint32_t kRunsPerWorkerInStage = 4;
 /// Enough to hide the cost of timing a call in the first tier.
 constexpr double kInstructionsPerColdCall = 4000;
 
@@ -46,11 +48,10 @@ class Dispatch {
     const double wanted = std::clamp(instructions() / kInstructionsPerRun, kFewestRunsPerWorker * workers.count(),
                                      kMostRunsPerWorker * workers.count());
     const uint64_t length = abi::divideUp(groups_ - first, static_cast<uint64_t>(wanted) * batch_) * batch_;
-    const auto jobs = static_cast<uint32_t>(abi::divideUp(groups_ - first, length));
-    workers.start({.jobs = jobs, .after = workers.lastBarrier(), .isLong = true},
-                  [*this, bindings, first, length](uint32_t index, Worker& worker) {
-                    const uint64_t start = first + index * length;
-                    runGroups(bindings, start, std::min(start + length, groups_), worker);
+    const Runs runs(groups_ - first, length, kRunsPerWorkerInStage * workers.count());
+    workers.start({.jobs = runs.count(), .after = workers.lastBarrier(), .isLong = true},
+                  [*this, bindings, first, runs](uint32_t index, Worker& worker) {
+                    runGroups(bindings, first + runs.startOf(index), first + runs.startOf(index + 1), worker);
                   });
   }
 

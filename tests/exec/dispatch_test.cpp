@@ -6,6 +6,8 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/exec/runs.h"
+
 namespace lanewise::exec {
 namespace {
 
@@ -61,6 +63,13 @@ TEST_CASE("each workgroup of a grid runs once, however the work is divided") {
       }
     }
   }
+}
+
+TEST_CASE("runs halve in length from stage to stage, and the last one ends with the range") {
+  const Runs runs(31, 2, 2);
+  std::vector<uint64_t> starts;
+  for (uint32_t run = 0; run <= runs.count(); ++run) starts.push_back(runs.startOf(run));
+  CHECK(starts == std::vector<uint64_t>{0, 8, 16, 20, 24, 26, 28, 30, 31});
 }
 
 TEST_CASE("workgroups that can share a batch are never parted") {
