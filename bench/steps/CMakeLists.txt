@@ -1,0 +1,3 @@
+add_executable(bench_steps steps.cpp)
+target_link_libraries(bench_steps PRIVATE lanewise_runner)
+set_target_properties(bench_steps PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
