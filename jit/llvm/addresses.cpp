@@ -18,12 +18,14 @@ Parts Addresses::offsets() {
 }
 
 Code Addresses::fits(Code offset, uint64_t bytes, Code size) {
-  if (!group_.checked) return b.getTrue();
-  return b.CreateICmpSLE(b.CreateZExt(offset, b.getInt64Ty()),
-                         b.CreateSub(b.CreateZExt(size, b.getInt64Ty()), b.getInt64(bytes)));
+  return group_.checked ? batch_.fits(offset, bytes, size) : b.getTrue();
 }
 
 Addresses::Range Addresses::range(unsigned lane, passes::Window window) {
+  if (const passes::Span* span = batch_.spans.spanOf(group_)) {
+    const int64_t position = batch_.spans.positionOf(group_) + shape_.distance(0, lane) + window.start;
+    return {nullptr, batch_.at(batch_.spanPointers.at(span), position), b.getTrue()};
+  }
   // The constants are gathered from the offset, its shape and the window, so that neighbouring accesses share the rest.
   const bool peels = offset_->op == ir::Op::Add && offset_->args[1]->isConst() && shape_.isExact();
   const ir::Inst* root = peels ? offset_->args[0] : offset_;

@@ -22,7 +22,7 @@ class Addresses {
 
   /// Some bytes at a distance from the group's start in one lane.
   struct Range {
-    Code offset;
+    Code offset;  ///< Null in a span.
     Code pointer;
     Code inBounds;
   };

@@ -16,6 +16,7 @@ Batch::Batch(const ir::Function& source, const target::Target& level, llvm::Func
     : function(source),
       shapes(source),
       accesses(source, shapes),
+      spans(source, shapes, accesses),
       target(level),
       schedule(source, shapes, accesses, level),
       width(source.width),
@@ -25,7 +26,8 @@ Batch::Batch(const ir::Function& source, const target::Target& level, llvm::Func
       kernel_(kernel),
       parts_(source),
       temporaries_(b.CreateAlloca(b.getInt8Ty(), b.getInt64(0))),
-      slots_(llvm::IRBuilder<>(temporaries_).CreateAlloca(b.getInt8Ty(), b.getInt64(schedule.slotBytes()))) {
+      slots_(llvm::IRBuilder<>(temporaries_).CreateAlloca(b.getInt8Ty(), b.getInt64(schedule.slotBytes()))),
+      copies_(llvm::IRBuilder<>(temporaries_).CreateAlloca(b.getInt8Ty(), b.getInt64(spans.copyBytes()))) {
   temporaries_->setAlignment(llvm::Align(4 * chunkLanes));
   slots_->setAlignment(llvm::Align(4 * chunkLanes));
 }
@@ -263,6 +265,23 @@ Code Batch::largest(llvm::ArrayRef<Code> chunks) {
   return result;
 }
 
+void Batch::prefetch(Code pointer) {
+  b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                    {pointer, /*write*/ b.getInt32(0), /*nearest cache*/ b.getInt32(3), /*data*/ b.getInt32(1)});
+}
+
+Code Batch::fits(Code offset, uint64_t bytes, Code size) {
+  return b.CreateICmpSLE(b.CreateZExt(offset, b.getInt64Ty()),
+                         b.CreateSub(b.CreateZExt(size, b.getInt64Ty()), b.getInt64(bytes)));
+}
+
+Code Batch::callSupport(const char* name, const Parts& args) {
+  llvm::SmallVector<llvm::Type*> types;
+  for (Code arg : args) types.push_back(arg->getType());
+  return b.CreateCall(
+      kernel_.getParent()->getOrInsertFunction(name, llvm::FunctionType::get(b.getPtrTy(), types, false)), args);
+}
+
 Code Batch::constantBytes(llvm::ArrayRef<uint8_t> bytes) {
   llvm::Constant* contents = llvm::ConstantDataArray::get(b.getContext(), bytes);
   llvm::GlobalVariable*& global = globals_[contents];
@@ -280,10 +299,6 @@ Code Batch::temporary(uint64_t bytes) {
   const uint64_t reserved = llvm::cast<llvm::ConstantInt>(temporaries_->getArraySize())->getZExtValue();
   temporaries_->setOperand(0, b.getInt64(std::max(reserved, temporaryBytes_)));
   return pointer;
-}
-
-Code Batch::lasting(uint64_t bytes) {
-  return llvm::IRBuilder<>(temporaries_).CreateAlloca(b.getInt8Ty(), b.getInt64(bytes));
 }
 
 Code Batch::spill(llvm::ArrayRef<Code> chunks) {

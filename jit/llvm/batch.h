@@ -8,8 +8,11 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "jit/llvm/schedule.h"
+#include "jit/passes/spans.h"
 
 namespace lanewise::backend {
+
+inline constexpr uint32_t kLineBytes = 64;  ///< Of the caches.
 
 using Code = llvm::Value*;
 /// A value's scalars or its chunks.
@@ -30,12 +33,14 @@ class Batch {
   const ir::Function& function;
   const passes::Shapes shapes;
   const passes::Accesses accesses;
+  const passes::Spans spans;
   const target::Target& target;
   const Schedule schedule;
   unsigned width;  ///< Inside a strip, the batch is only the chunks of one iteration.
   const unsigned chunkLanes;
   unsigned chunkCount;
   llvm::IRBuilder<> b;
+  llvm::DenseMap<const passes::Span*, Code> spanPointers;  ///< To memory, or to a copy.
 
   /// An f16 is held as an i16. A bool is an i1, but in a chunk it is a mask: without mask registers, 32 equal bits a
   /// lane.
@@ -92,14 +97,18 @@ class Batch {
   Code at(Code pointer, int64_t bytes) { return bytes == 0 ? pointer : b.CreatePtrAdd(pointer, b.getInt64(bytes)); }
   llvm::LoadInst* load(llvm::Type* type, Code pointer) { return b.CreateAlignedLoad(type, pointer, llvm::Align(1)); }
   llvm::StoreInst* store(Code value, Code pointer) { return b.CreateAlignedStore(value, pointer, llvm::Align(1)); }
+  void prefetch(Code pointer);
+  /// Whether that many bytes from an offset on are below a size.
+  Code fits(Code offset, uint64_t bytes, Code size);
+  /// Calls a function of support.h that gives a pointer.
+  Code callSupport(const char* name, const Parts& args);
   Code constantBytes(llvm::ArrayRef<uint8_t> bytes);
   /// What loads that are out of bounds read.
   Code zeros() { return constantBytes(std::array<uint8_t, 16>{}); }
   /// Stack memory, which stays reserved until `releaseTemporaries`. That is called after each instruction.
   Code temporary(uint64_t bytes);
   void releaseTemporaries() { temporaryBytes_ = 0; }
-  /// Stack memory that nothing else ever uses.
-  Code lasting(uint64_t bytes);
+  Code copyOf(const passes::Span& span) { return at(copies_, static_cast<int64_t>(span.copyPosition)); }
   /// Writes chunks to a temporary, so that lanes can be picked by a run-time index; and reads them back.
   Code spill(llvm::ArrayRef<Code> chunks);
   Parts reload(llvm::Type* element, Code pointer);
@@ -125,6 +134,7 @@ class Batch {
   llvm::AllocaInst* temporaries_;
   uint64_t temporaryBytes_ = 0;
   llvm::AllocaInst* slots_;
+  llvm::AllocaInst* copies_;
   uint32_t strip_ = 0;        ///< The number of the one that is being emitted.
   Code firstLane_ = nullptr;  ///< Of its iteration.
 };

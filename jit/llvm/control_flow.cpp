@@ -3,11 +3,13 @@
 #include <llvm/IR/Module.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "jit/abi/host_calls.h"
 #include "jit/ir/error.h"
 #include "jit/llvm/emitters.h"
 #include "jit/llvm/orders.h"
+#include "jit/llvm/span_tests.h"
 #include "jit/passes/instructions.h"
 
 namespace lanewise::backend {
@@ -38,9 +40,10 @@ class Walker {
         b(batch.b),
         accesses_(batch.accesses),
         schedule_(batch.schedule),
+        spanTests_(batch),
         labels_(batch.function),
         used_(batch.function),
-        windows_(batch.function) {
+        progress_(batch.function) {
     passes::forEachOperand(batch.function.root(), [&](const Inst* arg) { used_[arg] = true; });
   }
 
@@ -77,6 +80,8 @@ class Walker {
     llvm::BasicBlock* start = nullptr;
     llvm::BasicBlock* end = nullptr;
   };
+
+  enum class Progress : uint8_t { Waiting, CannotGoAhead, Emitted };
 
   /// A block that starts with the phis of these values.
   llvm::BasicBlock* receiver(std::span<const ir::Value> values) {
@@ -127,12 +132,42 @@ class Walker {
   }
 
   void region(const ir::Region& code) {
-    for (const Step& step : schedule_.stepsOf(code)) {
-      step.inst ? emit(step.inst) : batch_.inStrip(step, [&] { strip(step); });
+    const std::span<const Step> steps = schedule_.stepsOf(code);
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (i == 0 || isConstruct(steps[i - 1])) openSpansAhead(steps.subspan(i));
+      steps[i].inst ? emit(steps[i].inst) : batch_.inStrip(steps[i], [&] { strip(steps[i]); });
     }
   }
 
+  static bool isConstruct(const Step& step) { return step.inst && step.inst->kind() == ir::kConstruct; }
+
+  /// Each bounds test ends a block, and LLVM orders instructions only within one. So the tests of memory that nothing
+  /// writes go first, and leave the vector code up to the next construct in one piece.
+  void openSpansAhead(std::span<const Step> steps) {
+    for (const Step& step : steps) {
+      if (isConstruct(step)) return;
+      if (!step.inst || step.inst->op != Op::Load || step.inst->access().space != ir::Space::Constant) continue;
+      const passes::Span* span = batch_.spans.spanOf(accesses_.groupOf(step.inst));
+      if (!span || !span->hasVectors) continue;
+      const auto isThere = [&](const Inst* value) { return !value || emitAhead(value); };
+      if (std::ranges::all_of(step.inst->args.first(ir::kOffset), isThere) && isThere(span->root))
+        spanTests_.open(*span);
+    }
+  }
+
+  /// Emits a value now, if it is scalar arithmetic on what is already there.
+  bool emitAhead(const Inst* value) {
+    if (value->kind() == ir::kLeaf || value->kind() == ir::kProjection) return true;
+    if (progress_[value] != Progress::Waiting) return progress_[value] == Progress::Emitted;
+    progress_[value] = Progress::CannotGoAhead;
+    if (!isArithmetic(value->op) || !batch_.shapes[value].isExact() || schedule_.slotOf(value)) return false;
+    if (!std::ranges::all_of(value->args, [&](const Inst* arg) { return emitAhead(arg); })) return false;
+    emit(value);
+    return true;
+  }
+
   void emit(const Inst* inst) {
+    if (std::exchange(progress_[inst], Progress::Emitted) == Progress::Emitted) return;
     instruction(inst);
     batch_.releaseTemporaries();
     for (const Inst* value : schedule_.definedBy(inst)) batch_.publish(value);
@@ -149,8 +184,8 @@ class Walker {
 
   void access(const Inst* inst) {
     const passes::AccessGroup& group = accesses_.groupOf(inst);
-    if (group.sharesOnlyItsTest()) return uniformLoad(inst, group);
     if (inst != group.leader) return;
+    if (const passes::Span* span = batch_.spans.spanOf(group)) spanTests_.open(*span);
     if (inst->op == Op::Atomic) return emitAtomic(batch_, group, used_[inst]);
     // LLVM has no atomic vectors. Each aligned element of one is indivisible all the same, and fences give the order.
     const ir::Access access = inst->access();
@@ -160,16 +195,9 @@ class Walker {
     if (needsFences && acquires(access.order)) b.CreateFence(orderingOf(access), scopeOf(access));
   }
 
+  /// One without an order only holds the passes back. LLVM keeps the accesses of one thread in order by itself.
   void fence(ir::Access access) {
-    if (access.order <= ir::Order::Relaxed)
-      access = {.order = ir::Order::AcquireRelease, .scope = ir::SyncScope::Thread};
-    b.CreateFence(orderingOf(access), scopeOf(access));
-  }
-
-  void uniformLoad(const Inst* inst, const passes::AccessGroup& group) {
-    if (inst == group.leader) windows_[inst] = emitUniformWindow(batch_, group);
-    const uint32_t position = std::ranges::find(group.members, inst, &passes::AccessGroup::Member::inst)->position;
-    batch_.define(inst, {batch_.load(batch_.scalarType(inst->type), batch_.at(windows_[group.leader], position))});
+    if (access.order > ir::Order::Relaxed) b.CreateFence(orderingOf(access), scopeOf(access));
   }
 
   Code pointer(const Inst* address) { return b.CreateIntToPtr(batch_.scalar(address), b.getPtrTy()); }
@@ -210,10 +238,11 @@ class Walker {
   llvm::IRBuilder<>& b;
   const passes::Accesses& accesses_;
   const Schedule& schedule_;
+  SpanTests spanTests_;
   const Step* lastStrip_ = nullptr;
   passes::InstMap<Labels> labels_;
   passes::InstMap<bool> used_;
-  passes::InstMap<Code> windows_;  ///< By the leader of a group of uniform loads.
+  passes::InstMap<Progress> progress_;
 };
 
 }  // namespace

@@ -11,8 +11,6 @@ void emitFunction(const ir::Function& function, const target::Target& target, ll
 void emitArithmetic(Batch& batch, const ir::Inst* inst);
 void emitShuffle(Batch& batch, const ir::Inst* inst);
 void emitLoads(Batch& batch, const passes::AccessGroup& group);
-/// Where the members of a group that shares only its bounds test are to be read.
-Code emitUniformWindow(Batch& batch, const passes::AccessGroup& group);
 void emitStores(Batch& batch, const passes::AccessGroup& group);
 void emitAtomic(Batch& batch, const passes::AccessGroup& group, bool resultIsUsed);
 

@@ -1,7 +1,5 @@
 #include "jit/llvm/loads.h"
 
-#include <llvm/IR/Module.h>
-
 #include "jit/llvm/emitters.h"
 #include "jit/llvm/orders.h"
 
@@ -22,6 +20,16 @@ Parts scalars(LoadSite& s) {
   return values;
 }
 
+/// An integer is mostly widened again, which makes a mask of the shift. A half is wanted as a narrow vector, and LLVM
+/// merges a shuffle for that with those before it.
+Code partOfWords(Batch& batch, Code words, unsigned position, ir::Type type) {
+  if (type != ir::Type::F16) return batch.b.CreateTrunc(batch.b.CreateLShr(words, 8 * position), batch.chunkType(type));
+  const unsigned lanes = batch.chunkLanes;
+  Code sorted = batch.shuffle(asElements(batch.b, words, 16), nullptr, 2 * lanes,
+                              [&](unsigned i) { return i % lanes * 2 + i / lanes; });
+  return batch.slice(batch.opaque(sorted), position / 2 * lanes, lanes);
+}
+
 }  // namespace
 
 LoadSite::LoadSite(Batch& target, const passes::AccessGroup& loads)
@@ -38,13 +46,6 @@ Code LoadSite::load(llvm::Type* type, Code pointer) {
   llvm::LoadInst* value = batch.load(type, pointer);
   value->setVolatile(addresses.isVolatile());
   return value;
-}
-
-Code LoadSite::callSupport(const char* name, const Parts& args) {
-  llvm::SmallVector<llvm::Type*> types;
-  for (Code arg : args) types.push_back(arg->getType());
-  llvm::Module& module = *b.GetInsertBlock()->getModule();
-  return b.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(b.getPtrTy(), types, false)), args);
 }
 
 Parts LoadSite::transposed(llvm::function_ref<Code(unsigned)> pointerOf) {
@@ -93,16 +94,11 @@ void emitLoads(Batch& batch, const passes::AccessGroup& group) {
     const auto [inst, position] = group.members[member];
     Parts chunks;
     for (size_t i = member; i < loaded.size(); i += group.members.size()) {
-      Code value = s.inWords ? s.b.CreateLShr(loaded[i], 8 * (position % 4)) : loaded[i];
-      chunks.push_back(s.b.CreateTruncOrBitCast(value, batch.chunkType(inst->type)));
+      chunks.push_back(s.inWords ? partOfWords(batch, loaded[i], position % 4, inst->type)
+                                 : s.b.CreateBitCast(loaded[i], batch.chunkType(inst->type)));
     }
     batch.define(inst, chunks);
   }
-}
-
-Code emitUniformWindow(Batch& batch, const passes::AccessGroup& group) {
-  LoadSite s(batch, group);
-  return Windows(s).pointersOrCopies()[0];
 }
 
 }  // namespace lanewise::backend

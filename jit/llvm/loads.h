@@ -11,8 +11,6 @@ struct LoadSite {
   /// These are volatile if the group is.
   Code load(llvm::Type* type, Code pointer);
   Code loadVector(unsigned count, Code pointer) { return load(llvm::FixedVectorType::get(element, count), pointer); }
-  /// Calls a function of support.h that gives a pointer.
-  Code callSupport(const char* name, const Parts& args);
   /// One load for each lane of a chunk, of all the group's bytes; then the members are sorted into vectors.
   Parts transposed(llvm::function_ref<Code(unsigned)> pointerOf);
 
@@ -31,11 +29,12 @@ class Windows {
  public:
   explicit Windows(LoadSite& site);
 
-  /// One that is out of bounds is replaced by a copy, so that the loads stand only once.
-  Parts pointersOrCopies();
   Parts load();
 
  private:
+  /// One that is out of bounds is replaced by a copy, so that the loads stand only once.
+  Parts pointersOrCopies();
+  std::optional<int64_t> startInLine() const;
   Parts loadFrom(const Parts& pointers);
 
   LoadSite& s;

@@ -78,10 +78,8 @@ Parts gathered(LoadSite& s) {
 void prefetchAhead(LoadSite& s, unsigned lane, Code pointer) {
   constexpr int64_t kDistance = 128;
   const bool startsOrEndsRow = lane % 16 == 0 || lane % 16 == 12;
-  if (s.group.leader->access().locality != ir::Locality::Sweep || !startsOrEndsRow) return;
-  s.b.CreateIntrinsic(llvm::Intrinsic::prefetch, {s.b.getPtrTy()},
-                      {s.batch.at(pointer, kDistance), /*write*/ s.b.getInt32(0), /*nearest cache*/ s.b.getInt32(3),
-                       /*data*/ s.b.getInt32(1)});
+  if (s.group.leader->access().locality == ir::Locality::Sweep && startsOrEndsRow)
+    s.batch.prefetch(s.batch.at(pointer, kDistance));
 }
 
 /// Plain loads, whose offsets pass through memory: that is cheaper than extracting them.
@@ -100,7 +98,7 @@ Parts byOffsets(LoadSite& s) {
   if (s.group.checked) {
     Code largest = s.batch.largest(offsets);
     const auto copy = [&] {
-      return Parts{s.callSupport(
+      return Parts{s.batch.callSupport(
           kCopyLanes, {s.batch.temporary(s.batch.width * s.group.bytes), base, s.addresses.size(), table,
                        s.b.getInt32(s.batch.width), s.b.getInt32(s.group.bytes), s.b.getInt32(s.group.elementBytes)})};
     };

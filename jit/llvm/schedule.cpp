@@ -60,7 +60,7 @@ void Schedule::notePredicted(const Inst* condition) {
 
 std::vector<const Inst*> Schedule::definedBy(const Inst* inst) const {
   if (inst->type == ir::Type::Void) return {};
-  if (inst->op != Op::Load || accesses_.groupOf(inst).sharesOnlyItsTest()) return {inst};
+  if (inst->op != Op::Load) return {inst};
   std::vector<const Inst*> members;
   if (accesses_.groupOf(inst).leader != inst) return members;
   for (const auto& member : accesses_.groupOf(inst).members) members.push_back(member.inst);

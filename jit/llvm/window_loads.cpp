@@ -12,6 +12,7 @@ namespace {
 constexpr uint32_t kMostCopiedBytes = 8192;
 
 using Odds = Batch::Odds;
+using Sources = llvm::SmallVector<unsigned, ir::kMaxWidth>;
 using PointerOf = llvm::function_ref<Code(unsigned lane, int64_t position)>;
 
 /// Where each slice reads one place, the loads themselves can broadcast.
@@ -66,18 +67,51 @@ Code pick(Batch& batch, llvm::ArrayRef<Code> registers, unsigned first, llvm::Ar
                        [&](unsigned i) { return isAmong(half, sources[i]) ? i : sources.size() + i; });
 }
 
-Code shuffled(LoadSite& s, const ChunkReads& reads, const WindowPlan& plan, const Parts& registers, uint32_t column) {
-  llvm::SmallVector<unsigned, ir::kMaxWidth> sources;
-  for (unsigned lane = 0; lane < s.lanes; ++lane) {
-    for (unsigned byte = 0; byte < s.elementBytes; byte += plan.unit) {
+Sources sourcesOf(const ChunkReads& reads, const WindowPlan& plan, uint32_t column) {
+  Sources sources;
+  for (unsigned lane = 0; lane < reads.lanes.size(); ++lane) {
+    for (unsigned byte = 0; byte < reads.columnBytes; byte += plan.unit) {
       const int64_t position = reads.lanes[lane].position + column + byte;
       const unsigned piece = plan.pieceOf(lane, position);
       const unsigned slice = lane / plan.slice;
-      sources.push_back(
-          ((piece * plan.pieces.size() + slice) * plan.sliceBytes + position - plan.pieces[slice][piece]) / plan.unit);
+      const int64_t inPiece = position - plan.pieces[slice][piece];
+      sources.push_back(((piece * plan.pieces.size() + slice) * plan.sliceBytes + inPiece) / plan.unit);
     }
   }
-  return s.b.CreateBitCast(pick(s.batch, registers, 0, sources), s.batch.chunkOf(s.element));
+  return sources;
+}
+
+/// Two columns from four registers take four shuffles and not six, if each pair of registers has a register's worth of
+/// their elements. It gives nothing otherwise.
+Parts pickTwo(Batch& batch, llvm::ArrayRef<Code> registers, std::array<Sources, 2> columns) {
+  const unsigned length = lanesOf(registers[0]);
+  std::array<Sources, 2> byPair;
+  for (Sources& column : columns) {
+    for (unsigned& source : column) {
+      const unsigned pair = source / (2 * length);
+      byPair[pair].push_back(source % (2 * length));
+      source = pair * length + byPair[pair].size() - 1;
+    }
+  }
+  if (byPair[0].size() != length || byPair[1].size() != length) return {};
+  const Parts collected{batch.opaque(pick(batch, registers.take_front(2), 0, byPair[0])),
+                        batch.opaque(pick(batch, registers.take_back(2), 0, byPair[1]))};
+  return {pick(batch, collected, 0, columns[0]), pick(batch, collected, 0, columns[1])};
+}
+
+Parts shuffled(LoadSite& s, const ChunkReads& reads, const WindowPlan& plan, PointerOf pointerOf) {
+  const Parts registers = loadPieces(s, plan, pointerOf);
+  const bool takesPairs = registers.size() == 4 && s.batch.target.permutedRegisters >= 2;
+  Parts columns;
+  while (columns.size() < reads.columns.size()) {
+    const auto next = [&](size_t ahead) { return sourcesOf(reads, plan, reads.columns[columns.size() + ahead]); };
+    const Parts two = takesPairs && columns.size() + 2 <= reads.columns.size()
+                          ? pickTwo(s.batch, registers, {next(0), next(1)})
+                          : Parts();
+    columns.append(two.empty() ? Parts{pick(s.batch, registers, 0, next(0))} : two);
+  }
+  for (Code& column : columns) column = s.b.CreateBitCast(column, s.batch.chunkOf(s.element));
+  return columns;
 }
 
 /// A vector for each member.
@@ -87,8 +121,7 @@ Parts loadChunk(LoadSite& s, const ChunkReads& reads, PointerOf pointerOf) {
   if (isFlat(reads, run)) {
     for (const uint32_t column : reads.columns) columns.push_back(broadcast(s, reads, run, column, pointerOf));
   } else if (const std::optional<WindowPlan> plan = planWindow(reads, s.batch.target)) {
-    const Parts registers = loadPieces(s, *plan, pointerOf);
-    for (const uint32_t column : reads.columns) columns.push_back(shuffled(s, reads, *plan, registers, column));
+    columns = shuffled(s, reads, *plan, pointerOf);
   } else {
     return s.transposed([&](unsigned lane) { return pointerOf(lane, reads.lanes[lane].position); });
   }
@@ -115,8 +148,8 @@ Parts Windows::pointersOrCopies() {
     Parts pointers;
     for (unsigned lane = 0; lane < s.batch.width; lane += s.group.run) {
       const uint64_t bytes = s.addresses.window(lane, s.group.run).bytes;
-      Code copy = s.group.sharesOnlyItsTest() ? s.batch.lasting(bytes) : s.batch.temporary(bytes);
-      pointers.push_back(s.callSupport(
+      Code copy = s.batch.temporary(bytes);
+      pointers.push_back(s.batch.callSupport(
           kCopyWindow, {copy, s.addresses.base(lane), s.addresses.size(lane), offsets_[lane / s.group.run],
                         s.b.getInt32(bytes), s.b.getInt32(s.group.elementBytes)}));
     }
@@ -130,22 +163,40 @@ Parts Windows::load() {
   return s.batch.either(inBounds_, Odds::Likely, [&] { return loadFrom(pointers_); }, [&] { return loadScattered(s); });
 }
 
+/// How far the window starts into a cache line, if that is known and all its lines may be read: in shared memory, at
+/// offsets that need no test.
+std::optional<int64_t> Windows::startInLine() const {
+  const ir::Inst* load = s.group.leader;
+  const bool isShared = load->access().space == ir::Space::Local && load->access().bounds == ir::Bounds::Checked;
+  if (!isShared || s.group.checked || s.group.run != s.batch.width || load->args[ir::kSize]->imm % kLineBytes != 0)
+    return std::nullopt;
+  const passes::OffsetTerms terms = passes::termsOf(s.batch.function, load->args[ir::kOffset]);
+  if (terms.root && (!s.batch.shapes.isUniform(terms.root) || terms.root->alignment < std::countr_zero(kLineBytes)))
+    return std::nullopt;
+  return (int64_t{terms.constant} - s.group.leaderPosition + s.addresses.window(0, s.group.run).start) &
+         (kLineBytes - 1);
+}
+
 Parts Windows::loadFrom(const Parts& pointers) {
   std::vector<uint32_t> columns;
   for (const auto& member : s.group.members) columns.push_back(member.position / 4 * 4);
   columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+  const std::optional<int64_t> inLine = startInLine();
+  const int64_t before = inLine.value_or(0);
   std::vector<LanePlace> places;
   for (unsigned first = 0; first < s.batch.width; first += s.group.run) {
-    const passes::Window window = s.addresses.window(first, s.group.run);
+    const uint64_t bytes = before + s.addresses.window(first, s.group.run).bytes;
     for (unsigned lane = first; lane < first + s.group.run; ++lane) {
-      places.push_back({s.addresses.positionInWindow(lane), static_cast<int64_t>(window.bytes)});
+      places.push_back({before + s.addresses.positionInWindow(lane),
+                        static_cast<int64_t>(inLine ? llvm::alignTo(bytes, kLineBytes) : bytes)});
     }
   }
   Parts results;
   for (unsigned first = 0; first < s.batch.width; first += s.lanes) {
-    const ChunkReads reads{std::span(places).subspan(first, s.lanes), s.group.run, columns, s.elementBytes};
+    const ChunkReads reads{std::span(places).subspan(first, s.lanes), s.group.run, columns, inLine.has_value(),
+                           s.elementBytes};
     results.append(loadChunk(s, reads, [&](unsigned lane, int64_t position) {
-      return s.batch.at(pointers[(first + lane) / s.group.run], position);
+      return s.batch.at(pointers[(first + lane) / s.group.run], position - before);
     }));
   }
   return results;

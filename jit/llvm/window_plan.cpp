@@ -50,6 +50,9 @@ WindowPlan cover(const ChunkReads& reads, unsigned slice) {
   for (size_t index = 0; index < needed.size(); ++index) {
     std::vector<int64_t>& starts = plan.pieces.emplace_back();
     const int64_t last = reads.lanes[index * slice].windowBytes - plan.pieceBytes;
+    // A load that straddles two recent stores has to wait for both to reach the cache.
+    const int64_t aligned = needed[index].front() & -int64_t{plan.pieceBytes};
+    if (reads.windowIsAligned && needed[index].back() < aligned + plan.pieceBytes) starts.push_back(aligned);
     for (const int64_t position : needed[index]) {
       if (starts.empty() || position >= starts.back() + plan.pieceBytes) starts.push_back(std::min(position, last));
     }

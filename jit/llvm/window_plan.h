@@ -33,6 +33,7 @@ struct ChunkReads {
   std::span<const LanePlace> lanes;
   unsigned run;                       ///< The lanes that share a window.
   std::span<const uint32_t> columns;  ///< The distance of each result from its lane's position, ascending.
+  bool windowIsAligned;               ///< Its ends are at multiples of any piece's size.
   unsigned columnBytes;               ///< 1, 2, 4 or 8.
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "jit/passes/instructions.h"
@@ -13,30 +12,14 @@ namespace {
 using namespace ir;
 
 constexpr int64_t kMaxGroupBytes = 16;
-constexpr int64_t kMaxUniformGroupBytes = 128;
 /// Positions in a window become the displacements of instructions, which have 32 bits and a sign.
 constexpr uint32_t kMaxWindowBytes = 1 << 29;
-/// A shared bounds test is a branch, and a test of one load only a conditional move.
-constexpr size_t kMinUniformGroup = 3;
 
 bool needsCheck(const Inst* access) {
   Value size = access->args[kSize];
   const bool proved =
       size->isConst() && size->imm <= INT32_MAX && access->args[kOffset]->limit + elementBytesOf(access) <= size->imm;
   return access->access().bounds == Bounds::Checked && !proved;
-}
-
-/// An offset as root + lanes + constant, where the first two may be null. The table's first entry counts as constant.
-std::tuple<Value, Value, uint32_t> decompose(const Function& function, Value offset) {
-  const auto peel = [&](Op op) {
-    Value known = offset && offset->op == Op::Add ? offset->args[1] : offset;
-    if (!known || known->op != op) return Value{};
-    offset = known == offset ? nullptr : offset->args[0];
-    return known;
-  };
-  Value constant = peel(Op::Const);
-  Value lanes = peel(Op::Lanes);
-  return {offset, lanes, (constant ? constant->imm : 0) + (lanes ? function.lanes[lanes->imm][0] : 0)};
 }
 
 /// What the accesses of a group share.
@@ -50,6 +33,19 @@ struct Key {
 };
 
 }  // namespace
+
+OffsetTerms termsOf(const Function& function, Value offset) {
+  const auto peel = [&](Op op) {
+    Value known = offset && offset->op == Op::Add ? offset->args[1] : offset;
+    if (!known || known->op != op) return Value{};
+    offset = known == offset ? nullptr : offset->args[0];
+    return known;
+  };
+  Value constant = peel(Op::Const);
+  Value lanes = peel(Op::Lanes);
+  return {offset, lanes,
+          static_cast<int32_t>((constant ? constant->imm : 0) + (lanes ? function.lanes[lanes->imm][0] : 0))};
+}
 
 Window windowOf(const AccessGroup& group, const Shape& offset, unsigned firstLane, unsigned lanes) {
   int64_t low = 0;
@@ -69,10 +65,9 @@ Accesses::Accesses(const Function& function, const Shapes& shapes)
 
 bool Accesses::mayJoinOthers(const Inst* access) const {
   if (access->op == Op::Atomic || access->access().isVolatile || elementBytesOf(access) > 4) return false;
-  const bool mayReadWords = access->access().bounds != Bounds::Raw && !shapes_[access].isExact() &&
-                            shapes_.isUniform(access->args[kBase]) && shapes_.isUniform(access->args[kSize]);
+  const bool mayReadWords = access->access().bounds != Bounds::Raw && shapes_.isUniform(access->args[kBase]) &&
+                            shapes_.isUniform(access->args[kSize]);
   if (access->op == Op::Load && elementBytesOf(access) < 4 && !mayReadWords) return false;
-  if (access->op == Op::Load && shapes_.isUniform(access)) return needsCheck(access);
   if (access->op == Op::Load ? shapes_[access].isExact() : shapes_.isUniform(access->args[kOffset])) return false;
   // Neighbouring lanes that are an element apart already fill a vector.
   return shapes_[access->args[kOffset]].offset(1) != elementBytesOf(access);
@@ -93,8 +88,8 @@ void Accesses::groupRegion(const Region& region) {
       continue;
     }
     if (inst->access().order > Order::Relaxed) std::ranges::for_each(open, close);
-    const auto [root, lanes, displacement] = decompose(function_, inst->args[kOffset]);
-    displacement_[inst] = static_cast<int32_t>(displacement);
+    const auto [root, lanes, displacement] = termsOf(function_, inst->args[kOffset]);
+    displacement_[inst] = displacement;
     const Key key{inst->op,
                   inst->imm,
                   elementBytesOf(inst),
@@ -117,15 +112,12 @@ void Accesses::groupRegion(const Region& region) {
 
 void Accesses::addGroups(std::vector<Inst*> candidates) {
   std::ranges::sort(candidates, {}, [&](const Inst* access) { return displacement_[access]; });
-  const bool uniform = candidates[0]->op == Op::Load && shapes_.isUniform(candidates[0]);
   for (std::span<Inst* const> rest = candidates; !rest.empty();) {
     size_t count = 1;
     for (; count < rest.size(); ++count) {
       const int64_t position = distance(rest[0], rest[count]);
-      if (position >= (uniform ? kMaxUniformGroupBytes : kMaxGroupBytes) || position % elementBytesOf(rest[0]) != 0)
-        break;
+      if (position >= kMaxGroupBytes || position % elementBytesOf(rest[0]) != 0) break;
     }
-    if (uniform && count < kMinUniformGroup) count = 1;
     // Only a load with a bounds test may go on to the end of its last word.
     const bool mayReadMore = rest[0]->op == Op::Load && needsCheck(rest[0]);
     const auto endOf = [&](const Inst* last) { return distance(rest[0], last) + elementBytesOf(last); };

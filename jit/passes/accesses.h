@@ -14,9 +14,8 @@ enum class Pattern : uint8_t {
   Scattered,  ///< An offset for each lane: a gather, or a loop over the lanes.
 };
 
-/// Accesses whose offsets differ by constants, and that together cover at most 16 bytes of each lane. Uniform
-/// loads may cover more: they share only their bounds test, and each stays where it is. Narrow members are loaded and
-/// stored as the words that hold them.
+/// Accesses whose offsets differ by constants, and that together cover at most 16 bytes of each lane. Narrow members
+/// are loaded and stored as the words that hold them.
 struct AccessGroup {
   struct Member {
     ir::Inst* inst;
@@ -31,9 +30,14 @@ struct AccessGroup {
   Pattern pattern = Pattern::Scattered;
   unsigned run = 1;     ///< Lanes that share a base, a size and a window.
   bool checked = true;  ///< False if the bounds are raw, trusted or proved.
-
-  bool sharesOnlyItsTest() const { return pattern == Pattern::Scalar && members.size() > 1; }
 };
+
+/// An offset as root + lanes + constant, where the first two may be null. The table's first entry counts as constant.
+struct OffsetTerms {
+  ir::Value root, lanes;
+  int32_t constant;
+};
+OffsetTerms termsOf(const ir::Function& function, ir::Value offset);
 
 /// The bytes that a run's lanes touch, relative to the group's start in its first lane.
 struct Window {

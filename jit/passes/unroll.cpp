@@ -41,6 +41,8 @@ bool isWorthCopying(const Tree& tree, const Inst* loop, uint32_t trips) {
   bool declaresLargeArray = false;
   forEachInst(loop, [&](const Inst* inst) {
     indexesVariable |= (inst->op == Op::Get || inst->op == Op::Set) && followsCounter(loop, inst->args[1]);
+    // That is what `promote` has made of an index into a short array.
+    indexesVariable |= inst->op == Op::Select && inst->args[0]->op == Op::Eq && isPlainCounter(loop, inst->args[0]);
     isInnermost &= inst->op != Op::Loop;
     declaresLargeArray |= inst->op == Op::Variable && inst->imm > kMaxCopiedElements;
   });

@@ -19,7 +19,7 @@ Plan::Plan(const ir::Function& source)
 
 const passes::AccessGroup* Plan::groupOf(const Inst* access) const {
   const passes::AccessGroup& group = accesses.groupOf(access);
-  const bool hasWords = group.elementBytes == 4 && group.bytes > 4 && !group.sharesOnlyItsTest();
+  const bool hasWords = group.elementBytes == 4 && group.bytes > 4;
   return hasWords && isUniform(access->args[ir::kBase]) && isUniform(access->args[ir::kSize]) ? &group : nullptr;
 }
 

@@ -1,0 +1,78 @@
+#include "jit/passes/spans.h"
+
+#include "jit/abi/align.h"
+
+namespace lanewise::passes {
+namespace {
+
+using namespace ir;
+
+/// A span that is out of bounds is copied whole, and a longer one is out of bounds more often.
+constexpr int64_t kMostSpanBytes = 2048;
+/// A shared bounds test is a branch, and the test of one scalar only a conditional move.
+constexpr unsigned kFewestScalars = 3;
+
+}  // namespace
+
+Spans::Spans(const Function& function, const Shapes& shapes, const Accesses& accesses)
+    : function_(function), shapes_(shapes), accesses_(accesses), places_(function) {
+  findIn(function.root()->nest->body, 0);
+}
+
+bool Spans::suits(const AccessGroup& group) const {
+  const Inst* load = group.leader;
+  const bool isKnown = group.pattern == Pattern::Scalar || group.pattern == Pattern::Window;
+  return isKnown && group.checked && group.run == function_.width && group.windowBytes <= kMostSpanBytes &&
+         !load->access().isVolatile;
+}
+
+void Spans::add(const AccessGroup& group, std::map<Key, Span*>& open) {
+  const Inst* load = group.leader;
+  const OffsetTerms terms = termsOf(function_, load->args[kOffset]);
+  const int64_t start = int64_t{terms.constant} - group.leaderPosition;
+  const Shape& shape = shapes_[load->args[kOffset]];
+  for (unsigned lane = 0; lane < function_.width; ++lane) {
+    if (shape.offset(lane) % group.elementBytes != 0) return;
+  }
+  const Window window = windowOf(group, shape, 0, function_.width);
+  const int64_t low = start + window.start;
+  const int64_t high = low + static_cast<int64_t>(window.bytes);
+  Span*& span = open[{load->args[kBase]->id, load->args[kSize]->id, terms.root ? terms.root->id : 0, group.elementBytes,
+                      start & (group.elementBytes - 1)}];
+  if (!span || std::max(high, span->end) - std::min(low, span->start) > kMostSpanBytes) {
+    span = &spans_.emplace_back(Span{load, terms.root, low, high, group.elementBytes});
+  }
+  span->start = std::min(low, span->start);
+  span->end = std::max(high, span->end);
+  span->hasVectors |= group.pattern == Pattern::Window;
+  span->windows.push_back({low, window.bytes});
+  places_[load] = {span, start};
+}
+
+void Spans::findIn(const Region& region, uint64_t copiesInUse) {
+  std::array<std::map<Key, Span*>, 3> open;  // By Space.
+  for (const Inst* inst : region) {
+    const bool onlyReads = inst->op == Op::Load && inst->access().order <= Order::Relaxed;
+    if (!onlyReads && inst->kind() >= kReads) {
+      for (const Space space : {Space::Global, Space::Local}) open[static_cast<size_t>(space)].clear();
+    }
+    if (inst->op != Op::Load) continue;
+    const AccessGroup& group = accesses_.groupOf(inst);
+    if (group.leader == inst && suits(group)) add(group, open[static_cast<size_t>(inst->access().space)]);
+  }
+  for (const Inst* inst : region) {
+    Span*& span = places_[inst].span;
+    if (span && !span->hasVectors && span->windows.size() < kFewestScalars) span = nullptr;
+    if (!span || span->first != inst) continue;
+    span->copyPosition = copiesInUse;
+    copiesInUse += abi::roundUp(span->bytes(), uint64_t{16});
+  }
+  copyBytes_ = std::max(copyBytes_, copiesInUse);
+  for (const Inst* inst : region) {
+    if (inst->kind() != kConstruct) continue;
+    findIn(inst->nest->body, copiesInUse);
+    findIn(inst->nest->otherwise, copiesInUse);
+  }
+}
+
+}  // namespace lanewise::passes
