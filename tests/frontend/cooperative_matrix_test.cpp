@@ -196,6 +196,13 @@ TEST_CASE("invocations update their own elements under divergent control flow, a
                   countFrom(0, 384), tabulate([&](uint32_t i) { return i < 384 ? updated(i) : i - 384; }, 768));
 }
 
+TEST_CASE("a constant matrix whose size is specialized has constant elements") {
+  checkEverywhere(R"(layout(constant_id = 0) const int kSide = 8;
+    const C(uint, kSide, kSide) kThrees = C(uint, kSide, kSide)(3);
+    void main() { results[64] = kThrees[0]; coopMatStore(kThrees * kThrees, results, 0, 8, ROWS); })",
+                  {}, tabulate([](uint32_t i) { return i < 64 ? 9 : 3; }, 65));
+}
+
 TEST_CASE("matrices that trade places in a loop keep their values") {
   // Five trips of (x, y, z) = (y, x, x + z), from (i, i + 64, 1).
   const auto after = [](uint32_t i) { return i < 64 ? i + 64 : i < 128 ? i - 64 : 5 * (i - 128) + 129; };

@@ -150,7 +150,15 @@ Value applyOnce(Site& s, const Rule& rule, const Elements& elements) {
 }
 
 void applyToElements(Site& s, const Rule& rule) {
-  giveMapped(s, operandsFrom(s, 0), [&](const Elements& elements, UInt) { return applyOnce(s, rule, elements); });
+  Elements operands = operandsFrom(s, 0);
+  if (!std::ranges::all_of(operands, [](const Object& operand) { return operand.scalars.at(0)->isConst(); })) {
+    return giveMapped(s, operands, [&](const Elements& elements, UInt) { return applyOnce(s, rule, elements); });
+  }
+  // Constants give a constant, as a specialization constant's operation must.
+  for (Object& operand : operands) {
+    if (isCooperative(*operand.type)) operand = Matrix(s.context, operand).at({s.b, s.b.i32(0)});
+  }
+  s.give({Matrix(s.context, s.type()).filledWith(applyOnce(s, rule, operands))});
 }
 
 /// Makes a rule do `forMatrix` instead, where its result is a cooperative matrix.

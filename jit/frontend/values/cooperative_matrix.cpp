@@ -32,7 +32,10 @@ Element CooperativeMatrix::element() const {
 UInt CooperativeMatrix::positionOf(UInt index) const { return min(index, length() - 1) * subgroupSize_ + laneIndex(b); }
 
 Object CooperativeMatrix::at(UInt position) const {
-  Value word = b.emit(Op::MatrixGet, wordTypeOf(element()), {value, position}, uint64_t{type.rows} * type.columns);
+  const Type wordType = wordTypeOf(element());
+  Value word = value->isConst()
+                   ? b.constant(wordType, value->imm)
+                   : b.emit(Op::MatrixGet, wordType, {value, position}, uint64_t{type.rows} * type.columns);
   return {type.entry, {fromWord(b, element(), word)}};
 }
 
