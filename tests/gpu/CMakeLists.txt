@@ -18,8 +18,8 @@ set(skipped_by_lavapipe
   subgroups/broadcast_floats subgroups/clusters subgroups/vertex_stage
   widths/double_round_even
   workgroups/explicit_layout workgroups/largest)
-# It has neither ray tracing nor mesh shaders.
-set(folders_skipped_by_lavapipe meshes ray_pipelines ray_queries)
+# It has no cooperative matrices, mesh shaders or ray tracing.
+set(folders_skipped_by_lavapipe cooperative_matrices meshes ray_pipelines ray_queries)
 
 # add_workload_test(<name> <passes> <argument>...) fails if fewer workloads pass than that.
 function(add_workload_test name passes)
