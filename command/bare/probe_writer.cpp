@@ -35,6 +35,8 @@ bool ProbeWriter::isArithmetic(Id type) const {
   const spv::Op kind = types.kind(scalar);
   if (kind != spv::OpTypeInt && kind != spv::OpTypeFloat) return kind == spv::OpTypeBool;
   if (types.bits(scalar) >= 32) return true;
+  // A float with an encoding, such as bfloat16, can only be converted.
+  if (kind == spv::OpTypeFloat && shader.module.definition(scalar).operands.size() > 1) return false;
   const spv::Capability needed = kind == spv::OpTypeFloat   ? spv::CapabilityFloat16
                                  : types.bits(scalar) == 16 ? spv::CapabilityInt16
                                                             : spv::CapabilityInt8;

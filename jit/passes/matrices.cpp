@@ -355,7 +355,9 @@ class LowerMatrices : public Rewriter {
 
 bool hasMatrices(const Function& function) {
   bool found = false;
-  forEachInst(function.root(), [&](const Inst* inst) { found |= isMatrixOp(inst->op); });
+  forEachInst(function.root(), [&](const Inst* inst) {
+    found |= inst->type == Type::Matrix || std::ranges::count(inst->args, Type::Matrix, &Inst::type) != 0;
+  });
   return found;
 }
 

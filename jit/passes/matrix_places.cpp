@@ -19,9 +19,9 @@
 #include "jit/passes/matrix_places.h"
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "jit/ir/error.h"
@@ -35,6 +35,8 @@ using namespace ir;
 
 /// The analysis takes time and memory in the square of this.
 constexpr size_t kMaxMatrices = 8192;
+/// A value looks for a free place among this many.
+constexpr size_t kMaxTriedPlaces = 64;
 
 bool isMatrix(const Inst* value) { return value->type == Type::Matrix && value->kind() != kLeaf; }
 
@@ -161,11 +163,11 @@ class Stretches {
 class Coalescer {
  public:
   Coalescer(const Function& function, const Values& values)
-      : numbers_(function, kNone),
-        after_(function),
-        groups_(values.size()),
-        interferes_(values.size(), std::vector<bool>(values.size())) {
-    for (size_t i = 0; i < values.size(); ++i) numbers_[values[i]] = i;
+      : numbers_(function, kNone), groups_(values.size()), members_(values.size()), clashes_(values.size()) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      numbers_[values[i]] = i;
+      members_[i].set(i);
+    }
     liveInto(function.root()->nest->body, 0);
     std::ranges::sort(copies_, std::greater());
     for (const Copy& copy : copies_) merge(copy.to, copy.from);
@@ -176,39 +178,36 @@ class Coalescer {
   bool merge(size_t first, size_t second) {
     first = groupOf(first);
     second = groupOf(second);
-    if (interferes_[first][second]) return false;
-    for (size_t other = 0; first != second && other < interferes_.size(); ++other) {
-      if (interferes_[second][other]) interfere(first, other);
-    }
+    if (first == second) return true;
+    if ((clashes_[first] & members_[second]).any() || (clashes_[second] & members_[first]).any()) return false;
+    clashes_[first] |= clashes_[second];
+    members_[first] |= members_[second];
     groups_.unite(first, second);
     return true;
   }
 
  private:
   static constexpr size_t kNone = SIZE_MAX;
-  using Live = std::set<size_t>;
+  using Live = std::bitset<kMaxMatrices>;
   struct Copy {
     unsigned depth;
     size_t to, from;
     auto operator<=>(const Copy&) const = default;
   };
 
-  void interfere(size_t x, size_t y) {
-    if (x != y && x != kNone && y != kNone) interferes_[x][y] = interferes_[y][x] = true;
-  }
-
   void use(const Inst* value, Live& live) {
-    if (numbers_[value] != kNone) live.insert(numbers_[value]);
+    if (numbers_[value] != kNone) live.set(numbers_[value]);
   }
 
   /// The values are all written at once.
   void define(std::span<const Value> values, Live& live) {
     for (Value value : values) use(value, live);
     for (Value value : values) {
-      if (numbers_[value] == kNone) continue;
-      for (const size_t other : live) interfere(numbers_[value], other);
+      if (numbers_[value] != kNone) clashes_[numbers_[value]] |= live;
     }
-    for (Value value : values) live.erase(numbers_[value]);
+    for (Value value : values) {
+      if (numbers_[value] != kNone) live.reset(numbers_[value]);
+    }
   }
 
   void noteCopy(const Inst* to, const Inst* from, unsigned depth) {
@@ -222,8 +221,7 @@ class Coalescer {
       for (Value arg : inst->args) {
         if (arg->id < loop->id) use(arg, live);
       }
-      if (inst->op != Op::Exit || inst->target->id > loop->id) return;
-      live.insert(after_[inst->target].begin(), after_[inst->target].end());
+      if (inst->op == Op::Exit && inst->target->id <= loop->id) live |= after_[inst->target];
     });
     return live;
   }
@@ -238,7 +236,8 @@ class Coalescer {
       if (inst->kind() == kConstruct) {
         after_[inst] = live;
         live = liveInto(inst->nest->body, depth + (inst->op == Op::Loop ? 1 : 0));
-        live.merge(liveInto(inst->nest->otherwise, depth));
+        live |= liveInto(inst->nest->otherwise, depth);
+        after_.erase(inst);
         define(inst->nest->parameters, live);
       }
       noteOperands(inst, depth);
@@ -251,14 +250,15 @@ class Coalescer {
     const std::span<const Value> receivers = receiversOf(inst);
     for (size_t i = 0; i < receivers.size(); ++i) noteCopy(receivers[i], inst->args[i], depth);
     if (Value updated = updatedBy(inst)) noteCopy(inst, updated, depth + 1);
-    if (inst->op != Op::MatrixProduct) return;
-    for (Value factor : inst->args.first(kAddend)) interfere(numbers_[inst], numbers_[factor]);
+    if (inst->op != Op::MatrixProduct || numbers_[inst] == kNone) return;
+    for (Value factor : inst->args.first(kAddend)) use(factor, clashes_[numbers_[inst]]);
   }
 
   InstMap<size_t> numbers_;
-  InstMap<Live> after_;  ///< By construct, what is live after it, but for its results.
+  std::map<const Inst*, Live> after_;  ///< By open construct, what is live after it, but for its results.
   Groups groups_;
-  std::vector<std::vector<bool>> interferes_;  ///< By the names of two groups.
+  std::vector<Live> members_;  ///< By the name of a group.
+  std::vector<Live> clashes_;  ///< Likewise, the values that defining one of its members must not overwrite.
   std::vector<Copy> copies_;
 };
 
@@ -301,7 +301,9 @@ MatrixPlaces::MatrixPlaces(const Function& function) : places_(function), lender
   for (size_t i = 0; i < values.size(); ++i) {
     if (coalescer.groupOf(i) != i) continue;
     std::vector<size_t>& alike = owners[{sizes[values[i]], lasts[i]}];
-    if (std::ranges::any_of(alike, [&](size_t owner) { return coalescer.merge(owner, i); })) continue;
+    if (std::ranges::any_of(std::span(alike).last(std::min(alike.size(), kMaxTriedPlaces)),
+                            [&](size_t owner) { return coalescer.merge(owner, i); }))
+      continue;
     alike.push_back(i);
     places_[values[i]] = allocate(sizes[values[i]], 1, lasts[i]);
   }

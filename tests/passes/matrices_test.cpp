@@ -1,3 +1,4 @@
+#include "jit/ir/error.h"
 #include "jit/passes/matrix_places.h"
 #include "tests/passes/rewrite_check.h"
 
@@ -90,6 +91,13 @@ TEST_CASE("an element of an array is updated where it lies, unless the result go
   )";
   CHECK(placesIn(start + "set %v, %i, %new") == Counts(0, 3));
   CHECK(placesIn(start + "set %v, 2, %new") == Counts(1, 3));
+}
+
+TEST_CASE("a function with too many matrices is refused") {
+  std::string text = "%m:matrix = matrixset 0:matrix, 0, 1 #64\n";
+  for (int i = 1; i < 8192; ++i) text += "%m:matrix = matrixset %m, 0, 1 #64\n";
+  CHECK(placesIn(text + "%x:i32 = matrixget %m, 0 #64") == Counts(1, 0));
+  CHECK_THROWS_AS(placesIn(text + "%m:matrix = matrixset %m, 0, 1 #64"), ir::InputError);
 }
 
 TEST_CASE("equal loads of a matrix are one, until its memory may have been written") {
