@@ -22,6 +22,7 @@
 #include <bitset>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "jit/ir/error.h"
@@ -228,8 +229,7 @@ class Coalescer {
 
   Live liveInto(const Region& region, unsigned depth) {
     Live live;
-    for (auto next = region.rbegin(); next != region.rend(); ++next) {
-      Inst* inst = *next;
+    for (Inst* inst : std::views::reverse(region)) {
       if (inst->op == Op::Exit) live = after_[inst->target];
       if (inst->op == Op::Repeat) live = liveThrough(inst->target);
       define(inst->nest ? resultsOf(inst) : std::span<const Value>(&inst, 1), live);
