@@ -24,8 +24,10 @@ constexpr double kInstructionsPerRun = 20'000;
 constexpr double kFewestRunsPerWorker = 8;
 constexpr double kMostRunsPerWorker = 64;
 constexpr uint32_t kRunsPerWorkerInStage = 4;
-/// Enough to hide the cost of timing a call in the first tier.
+/// Calls in the first tier start at this size, and grow until they hide the cost of timing them.
 constexpr double kInstructionsPerColdCall = 4000;
+constexpr std::chrono::microseconds kShortColdCall{50};
+constexpr uint64_t kColdCallGrowth = 4;
 
 /// Workgroups are numbered in the order that they start in.
 class Dispatch {
@@ -61,10 +63,16 @@ class Dispatch {
 
   void runGroups(const abi::Bindings& bindings, uint64_t first, uint64_t end, Worker& worker) const {
     const compiler::Span span("dispatch", kernel_.shader);
+    uint64_t length = 0;
     const auto runSome = [&](const compiler::Kernel& version) {
+      if (!version.isOptimized() && length == 0) length = groupsPerColdCall();
+      if (version.isOptimized() || length >= end - first)
+        return runRows(version, bindings, std::exchange(first, end), end, worker);
       // A kernel that has become hot can change to its better code only between two calls.
-      const uint64_t stop = version.isOptimized() ? end : std::min(end, first + groupsPerColdCall());
-      runRows(version, bindings, std::exchange(first, stop), stop, worker);
+      const auto start = std::chrono::steady_clock::now();
+      runRows(version, bindings, first, first + length, worker);
+      first += length;
+      if (std::chrono::steady_clock::now() - start < kShortColdCall) length *= kColdCallGrowth;
     };
     while (first < end) kernel_.withVersion(bindings, first == 0, std::cref(runSome));
   }
