@@ -16,6 +16,9 @@ namespace {
 constexpr uint32_t kDispatchesToTrust = 24;
 /// The first tier's rounds. One more after those that take constants takes only multiples.
 constexpr unsigned kRoundsWithConstants = 3;
+/// Of the time after which other kernels are hot. As fitted to neural networks, LLVM saves more of such a kernel's time
+/// than of others', and takes less for each instruction.
+constexpr double kShareOfHotTime = 0.5;
 /// A version runs for this many times LLVM's time before a stronger one is made, which may gain little.
 constexpr double kPatience = 20;
 /// The caches hold each version under the general kernel's key and a number below this, with its facts.
@@ -65,7 +68,7 @@ void Speculation::run(const abi::Bindings& bindings, bool startsDispatch,
 
   version.profile.note(values);
   if (startsDispatch && version.dispatches < kDispatchesToTrust) ++version.dispatches;
-  const double hot = kernel.entry ? kPatience * llvmNanoseconds_ : kernel.tiered->hotNanoseconds();
+  const double hot = kernel.entry ? kPatience * llvmNanoseconds_ : kShareOfHotTime * kernel.tiered->hotNanoseconds();
   const double threshold = options_.hotThreshold != 0 ? options_.hotThreshold : 1;
   if (!version.heat.becomesHot(threshold * hot, [&] { work(kernel); })) return;
   compileSoon(options_.background, [weak = weak_from_this(), &version] {
