@@ -144,7 +144,7 @@ void Speculation::add(const Facts& facts, const Binary& binary) {
   version->kernel.shader = description_;
   const abi::ForkGuard guard;
   const std::lock_guard lock(adding_);
-  if (count_ == kMostVersions) return;
+  if (count_ + (version->strength != 0 ? 1 : 0) >= kMostVersions) return;  // The general one always finds room.
   versions_[count_] = std::move(version);
   ++count_;
 }
