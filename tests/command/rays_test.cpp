@@ -80,7 +80,7 @@ END
 // Fills an 8 by 8 image with red.
 std::string meshScript() {
   const std::string script = replaced(replaced(kHalfRed, "#!amber\n", kCover), "ATTACH corners", "ATTACH cover");
-  return script.substr(0, script.find("CLEAR_COLOR")) + "RUN main DRAW_MESH 1 1 1\n";
+  return replaced(script.substr(0, script.find("CLEAR_COLOR")), "B8G8R8A8", "R8G8B8A8") + "RUN main DRAW_MESH 1 1 1\n";
 }
 
 struct Mistake {
