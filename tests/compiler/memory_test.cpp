@@ -116,6 +116,23 @@ TEST_CASE("uniform loads that share a bounds test are each zero only if they are
   }
 }
 
+TEST_CASE("four words that all lanes of a row share, or that follow each other, are accessed at any edge") {
+  std::mt19937 random(2);
+  for (const compiler::Options& options : targets()) {
+    for (uint32_t form = 0; form < 3; ++form) {
+      Scenario s(random);
+      s.type = Type::F32, s.access = {}, s.stride = form == 0 ? 0 : 4, s.members = 4, s.shift = 0, s.pitch = 36;
+      s.isStore = form == 2, s.clamped &= !s.isStore, s.opaque = s.basePerLane = false;
+      INFO("form ", form, ", ", describe(options));
+      const compiler::Kernel kernel = buildKernel(options, [&](Builder& b) { emitScenario(b, s); });
+      const uint32_t flush = FencedPage::kBytes / 4 - s.offset(0, options.width - 1, s.members) / 4;
+      for (const uint32_t start : {0U, ~0U, flush, flush + 1}) {
+        for (const bool allActive : {true, false}) checkOnce(kernel, s, start, allActive, random);
+      }
+    }
+  }
+}
+
 TEST_CASE("loads and stores of every shape touch exactly the elements that are active and in bounds") {
   const std::vector<compiler::Options> ways = targets();
   for (uint32_t seed = 0; seed < 600; ++seed) {

@@ -1,6 +1,7 @@
 // Loads, stores and atomics of one vector. The likely case has code in line, and a loop over the active lanes takes all
 // that is left, such as an access that is partly out of bounds. The base is in rsi, and the size in rdx.
 #include <bit>
+#include <utility>
 
 #include "jit/passes/instructions.h"
 #include "target/x86_64/quick/rules.h"
@@ -13,7 +14,7 @@ using ir::Bounds;
 using ir::Op;
 using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the registers.
 
-/// The lanes fall into slices, each of which is at consecutive elements or at one.
+/// The lanes fall into slices, each of which is at consecutive elements or at one. A group counts as one element.
 struct Slices {
   unsigned lanes;
   bool isFlat;
@@ -40,8 +41,13 @@ class Access {
     if (isChecked_) a.loadScalar(rdx, a.frame[s.inst->args[ir::kSize]]);
     const bool isLoad = s.inst->op == Op::Load;
     const bool mayReadAll = isLoad && bounds_ != Bounds::Raw;
-    const std::optional<Slices> slices = words_ == 1 && s.inst->op != Op::Atomic ? findSlices() : std::nullopt;
-    if (slices && mayReadAll && (bytes_ == 4 || !slices->isFlat)) {
+    const std::optional<Slices> slices = s.inst->op != Op::Atomic ? findSlices() : std::nullopt;
+    const bool hasQuads = slices && !slices->isFlat && words_ > 1;
+    if (hasQuads && mayReadAll) {
+      loadQuads(*slices);
+    } else if (hasQuads && !isLoad) {
+      storeQuads(*slices);
+    } else if (slices && mayReadAll && (bytes_ == 4 || !slices->isFlat)) {
       loadSlices(*slices);
     } else if (slices && !isLoad && !slices->isFlat && (bytes_ == 4 || a.isAvx512 || !s.predicate)) {
       storeSlices(*slices);
@@ -57,7 +63,13 @@ class Access {
     if (otherwise_ == nullptr) return;
     Xbyak::Label& done = a.newLabel();
     a.bind(done);
-    a.outOfLine([rest = *this, &done]() mutable {
+    a.outOfLine([rest = *this, &done, triesLanes = slices && words_ > 1 && mayReadAll]() mutable {
+      if (triesLanes) {
+        rest.a.bind(*std::exchange(rest.otherwise_, nullptr));
+        rest.loadTransposed();
+        rest.a.jmp(done);
+        if (rest.otherwise_ == nullptr) return;
+      }
       rest.a.bind(*rest.otherwise_);
       rest.words_ == 1 && rest.bytes_ == 4 && rest.s.inst->op == Op::Load ? rest.gather() : rest.byLane();
       rest.a.jmp(done);
@@ -70,11 +82,13 @@ class Access {
   /// Vector 0 of the room holds the offsets, and the others hold values.
   Xbyak::RegExp room(size_t index) const { return a.frameBase + (a.room + 64 * index); }
 
+  uint32_t laneBytes() const { return words_ * bytes_; }
+
   std::optional<Slices> findSlices() const {
     const passes::Shape& shape = a.plan.shapes[s.inst->args[ir::kOffset]];
     for (unsigned lanes = std::min<unsigned>(shape.run, a.lanes); lanes >= passes::kMinRun; lanes /= 2) {
-      for (const uint32_t stride : {bytes_, 0U}) {
-        bool fits = true;
+      for (const uint32_t stride : {laneBytes(), 0U}) {
+        bool fits = stride == 0 || words_ == 1 || words_ == 4;
         for (unsigned lane = 0; lane < a.plan.function.width && fits; ++lane) {
           fits = shape.distance(lane / lanes * lanes, lane) == lane % lanes * stride;
         }
@@ -96,7 +110,7 @@ class Access {
       std::array<uint32_t, 16> firsts{}, distances{};
       for (unsigned lane = 0; lane < a.lanes; ++lane) {
         firsts[lane] = lane / slices.lanes * slices.lanes;
-        distances[lane] = slices.isFlat ? 0 : lane % slices.lanes * bytes_;
+        distances[lane] = slices.isFlat ? 0 : lane % slices.lanes * laneBytes();
       }
       a.vmovups(temporary(0), a.pattern(firsts));
       a.vpermd(temporary(0), temporary(0), s.offsets);
@@ -110,10 +124,12 @@ class Access {
       }
       a.jnz(otherwise());
     }
-    slices.lanes == a.lanes ? a.vmovd(ecx, resized(s.offsets, 4)) : a.vmovups(ptr[room(0)], s.offsets);
+    const Vector starts = s.leaderPosition == 0 ? s.offsets : temporary(0);
+    if (s.leaderPosition != 0) a.vpsubd(starts, s.offsets, a.pattern({&s.leaderPosition, 1}));
+    slices.lanes == a.lanes ? a.vmovd(ecx, resized(starts, 4)) : a.vmovups(ptr[room(0)], starts);
     if (!isChecked_ && bounds_ != Bounds::Raw) return;
     // A raw slice may start in an inactive lane, at an offset that wraps before the active ones.
-    const int64_t bytes = slices.isFlat ? bytes_ : slices.lanes * bytes_;
+    const int64_t bytes = slices.isFlat ? laneBytes() : slices.lanes * laneBytes();
     isChecked_ ? a.lea(rdi, ptr[rdx - bytes]) : a.mov(rdi, UINT32_MAX - bytes);
     for (unsigned lane = 0; lane < a.lanes; lane += slices.lanes) {
       offsetOf(slices, lane);
@@ -135,11 +151,59 @@ class Access {
         a.insert(s.results[0], lane, elements, slices.lanes);
         continue;
       }
-      const Vector part = resized(lane == 0 ? s.results[0] : temporary(0), slices.lanes);
-      slices.isFlat ? a.vbroadcastss(part, elements)
-      : bytes_ == 2 ? a.vpmovzxwd(part, elements)
-                    : a.vpmovzxbd(part, elements);
-      a.insert(s.results[0], lane, part, slices.lanes);
+      for (unsigned word = 0; word < words_; ++word) {
+        const Vector part = resized(lane == 0 ? s.results[word] : temporary(0), slices.lanes);
+        slices.isFlat ? a.vbroadcastss(part, ptr[rsi + rcx + 4 * word])
+        : bytes_ == 2 ? a.vpmovzxwd(part, elements)
+                      : a.vpmovzxbd(part, elements);
+        a.insert(s.results[word], lane, part, slices.lanes);
+      }
+    }
+  }
+
+  /// Where each lane has four words, one vector of memory holds those of a quarter of the lanes.
+  Address quarter(const Slices& slices, unsigned index) {
+    const unsigned lane = index * a.lanes / 4;
+    if (lane % slices.lanes == 0) offsetOf(slices, lane);
+    return ptr[rsi + rcx + lane % slices.lanes * 16];
+  }
+
+  /// The permutation that reads a vector as a table of this many columns, column by column.
+  Address byColumns(unsigned columns) {
+    const unsigned rows = a.lanes / columns;
+    std::array<uint32_t, 16> sources{};
+    for (unsigned lane = 0; lane < a.lanes; ++lane) sources[lane] = lane % rows * columns + lane / rows;
+    return a.pattern(sources);
+  }
+
+  void loadQuads(const Slices& slices) {
+    prepare(slices);
+    for (unsigned row = 0; row < 4; ++row) a.vmovups(s.results[row], quarter(slices, row));
+    transposeResults();
+    a.vmovups(temporary(0), byColumns(4));
+    for (const Vector& result : s.results) a.vpermd(result, temporary(0), result);
+  }
+
+  /// The reverse of `loadQuads`. The values must stay as they are, so half of the steps wait in the room.
+  void storeQuads(const Slices& slices) {
+    if (s.predicate) requireAll(*s.predicate);
+    prepare(slices);
+    const Vector first = temporary(0), second = temporary(1), third = temporary(2);
+    for (const unsigned pair : {2, 0}) {
+      a.vmovups(third, byColumns(a.lanes / 4));
+      a.vpermd(first, third, s.values[pair]);
+      a.vpermd(second, third, s.values[pair + 1]);
+      a.vunpcklps(third, first, second);
+      a.vunpckhps(second, first, second);
+      if (pair == 0) break;
+      a.vmovups(ptr[room(1)], third);
+      a.vmovups(ptr[room(2)], second);
+    }
+    for (unsigned row = 0; row < 4; ++row) {
+      const Vector& half = row < 2 ? third : second;
+      const Address other = ptr[room(1 + row / 2)];
+      row % 2 == 0 ? a.vunpcklpd(first, half, other) : a.vunpckhpd(first, half, other);
+      a.vmovups(quarter(slices, row), first);
     }
   }
 
@@ -272,6 +336,12 @@ class Access {
         a.insert(rows[row], first, part, 4);
       }
     }
+    transposeResults();
+  }
+
+  /// Within each 16 bytes.
+  void transposeResults() {
+    const auto& rows = s.results;
     const Vector low = temporary(0), high = temporary(1);
     if (words_ == 2) {
       a.vshufps(low, rows[0], rows[1], 0x88);
