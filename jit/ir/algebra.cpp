@@ -83,9 +83,13 @@ Value onEachPart(const Site& s) {
   return parts ? s.emit(Op::Add, s.emit(s.op, parts->high, s.y), s.emit(s.op, parts->low, s.y)) : nullptr;
 }
 
-/// A sum less its terms that are multiples of 2^bits.
-Value withoutMultiples(Builder& b, Value value, unsigned bits, int depth = 3) {
+/// A value with the same low bits, without the terms that cannot reach those.
+Value withoutMultiples(Builder& b, Value value, unsigned bits, int depth = 5) {
   if (value->alignment >= bits) return b.constant(value->type, 0);
+  if (depth != 0 && withConst(value, Op::LShr) && value->args[1]->imm < bitsOf(value->type) - bits) {
+    Value shifted = withoutMultiples(b, value->args[0], bits + value->args[1]->imm, depth - 1);
+    return shifted == value->args[0] ? value : b.emit(Op::LShr, {shifted, value->args[1]});
+  }
   if (value->op != Op::Add || depth == 0) return value;
   Value first = withoutMultiples(b, value->args[0], bits, depth - 1);
   Value second = withoutMultiples(b, value->args[1], bits, depth - 1);

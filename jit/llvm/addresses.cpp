@@ -22,8 +22,9 @@ Code Addresses::fits(Code offset, uint64_t bytes, Code size) {
 }
 
 Addresses::Range Addresses::range(unsigned lane, passes::Window window) {
-  if (const passes::Span* span = batch_.spans.spanOf(group_)) {
-    const int64_t position = batch_.spans.positionOf(group_) + shape_.distance(0, lane) + window.start;
+  if (const auto places = batch_.spans.placesOf(group_); !places.empty()) {
+    const auto [span, start] = places[lane / group_.run];
+    const int64_t position = start - span->start + shape_.distance(lane / group_.run * group_.run, lane) + window.start;
     return {nullptr, batch_.at(batch_.spanPointers.at(span), position), b.getTrue()};
   }
   // The constants are gathered from the offset, its shape and the window, so that neighbouring accesses share the rest.

@@ -147,11 +147,11 @@ class Walker {
     for (const Step& step : steps) {
       if (isConstruct(step)) return;
       if (!step.inst || step.inst->op != Op::Load || step.inst->access().space != ir::Space::Constant) continue;
-      const passes::Span* span = batch_.spans.spanOf(accesses_.groupOf(step.inst));
-      if (!span || !span->hasVectors) continue;
       const auto isThere = [&](const Inst* value) { return !value || emitAhead(value); };
-      if (std::ranges::all_of(step.inst->args.first(ir::kOffset), isThere) && isThere(span->root))
-        spanTests_.open(*span);
+      for (const auto [span, start] : batch_.spans.placesOf(accesses_.groupOf(step.inst))) {
+        if (span->hasVectors && std::ranges::all_of(step.inst->args.first(ir::kOffset), isThere) && isThere(span->root))
+          spanTests_.open(*span);
+      }
     }
   }
 
@@ -185,7 +185,7 @@ class Walker {
   void access(const Inst* inst) {
     const passes::AccessGroup& group = accesses_.groupOf(inst);
     if (inst != group.leader) return;
-    if (const passes::Span* span = batch_.spans.spanOf(group)) spanTests_.open(*span);
+    for (const auto& place : batch_.spans.placesOf(group)) spanTests_.open(*place.span);
     if (inst->op == Op::Atomic) return emitAtomic(batch_, group, used_[inst]);
     // LLVM has no atomic vectors. Each aligned element of one is indivisible all the same, and fences give the order.
     const ir::Access access = inst->access();

@@ -37,7 +37,7 @@ void SpanTests::prefetch(const passes::Span& span, Code start) {
   const uint32_t construct = batch_.shapes.tree().parent(span.first)->id;
   for (const auto [first, bytes] : span.windows) {
     for (int64_t line = first & -int64_t{kLineBytes}; line < first + static_cast<int64_t>(bytes); line += kLineBytes) {
-      if (prefetched_.emplace(construct, span.first->args[ir::kBase]->id, span.root->id, line).second)
+      if (prefetched_.emplace(construct, span.first->args[ir::kBase]->id, span.root->id, span.lane, line).second)
         batch_.prefetch(batch_.at(ahead, line - span.start));
     }
   }
@@ -47,7 +47,7 @@ void SpanTests::open(const passes::Span& span) {
   if (batch_.spanPointers.contains(&span)) return;
   Code base = b.CreateIntToPtr(batch_.scalar(span.first->args[ir::kBase]), b.getPtrTy());
   Code size = batch_.scalar(span.first->args[ir::kSize]);
-  Code offset = span.root ? batch_.scalar(span.root) : b.getInt32(0);
+  Code offset = span.root ? batch_.scalar(span.root, span.lane) : b.getInt32(0);
   if (span.start != 0) offset = b.CreateAdd(offset, b.getInt32(static_cast<uint32_t>(span.start)));
   Code direct = b.CreatePtrAdd(base, b.CreateZExt(offset, b.getInt64Ty()));
   prefetch(span, direct);

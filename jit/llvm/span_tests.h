@@ -19,8 +19,8 @@ class SpanTests {
 
   Batch& batch_;
   llvm::IRBuilder<>& b;
-  /// The ids of a construct, a base and a root, and a cache line from that root.
-  std::set<std::tuple<uint32_t, uint32_t, uint32_t, int64_t>> prefetched_;
+  /// The ids of a construct, a base and a root, the root's lane, and a cache line from there.
+  std::set<std::tuple<uint32_t, uint32_t, uint32_t, unsigned, int64_t>> prefetched_;
 };
 
 }  // namespace lanewise::backend

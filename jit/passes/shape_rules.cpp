@@ -43,7 +43,15 @@ Shape ShapeRules::shorten(const Shape& shape, unsigned run, Type type) {
   return make(type, run, alignment, shape.guessed, [&](unsigned lane) { return shape.offset(lane); });
 }
 
+/// What depends on the runs of a bool takes a scalar for each, so only a few long ones are worth knowing.
+Shape ShapeRules::ofBool(unsigned equalLanes) const {
+  if (equalLanes == width_) return {static_cast<uint8_t>(width_)};
+  const bool areFew = equalLanes > kMinRun && equalLanes * kFewRuns >= width_;
+  return {.equalLanes = static_cast<uint8_t>(areFew ? equalLanes : 1)};
+}
+
 Shape ShapeRules::join(const Shape& a, const Shape& b, Type type) {
+  if (type == Type::Bool) return ofBool(std::min(a.flatRun(), b.flatRun()));
   for (unsigned run = std::min(a.run, b.run); run >= kMinRun; run /= 2) {
     const Shape x = shorten(a, run, type);
     const Shape y = shorten(b, run, type);
@@ -59,7 +67,24 @@ Shape ShapeRules::flat(const Inst* inst, std::span<const Shape> args) const {
     shape.run = std::min<unsigned>(shape.run, arg.flatRun());
     if (arg.guessed) shape = asGuess(shape);
   }
+  if (inst->type == Type::Bool && !shape.guessed) return ofBool(shape.run);
   return shape == uniform(inst) || (canBeStrided(inst->type) && shape.run >= kMinRun) ? shape : Shape{};
+}
+
+/// Whether an index is below a bound does not depend on offsets that fit into the low zero bits of both.
+Shape ShapeRules::order(const Inst* inst, std::span<const Shape> args) {
+  const bool strict = inst->op == Op::ULt || inst->op == Op::SLt;
+  const Shape& index = args[strict ? 0 : 1];
+  const Shape& bound = args[strict ? 1 : 0];
+  if (!index.isExact() || !index.offsets || !bound.isExact() || bound.offsets) return flat(inst, args);
+  const Type from = inst->args[0]->type;
+  // The index is a vector, and so is the result.
+  for (unsigned run = std::min<unsigned>({index.run, bound.run, width_ / 2}); run >= kMinRun; run /= 2) {
+    const Shape x = shorten(index, run, from);
+    const unsigned zeros = std::min<unsigned>({x.alignment, bound.alignment, bitsOf(from) - 1});
+    if (largestOffset(x) >> zeros == 0) return ofBool(run);
+  }
+  return {};
 }
 
 /// Sums, and products with a constant. Offsets hold modulo the width, so nothing need be known about wrapping.
@@ -137,8 +162,10 @@ Shape ShapeRules::guess(const Inst* inst, std::span<const Shape> args) {
 }
 
 Shape ShapeRules::select(const Inst* inst, std::span<const Shape> args) {
+  if (inst->type == Type::Bool) return flat(inst, args);
   const Shape joined = join(args[1], args[2], inst->type);
-  if (args[0].run == width_ && joined.run > 1) return joined;
+  if (const unsigned run = std::min<unsigned>(args[0].flatRun(), joined.run); run > 1)
+    return shorten(joined, run, inst->type);
   if (joined.offsets) return asGuess(joined);
   // An index, with a constant in its place where it is not valid.
   for (const size_t index : {1, 2}) {
@@ -168,6 +195,10 @@ Shape ShapeRules::of(const Inst* inst, std::span<const Shape> args) {
                                                                                                      : Shape{};
     case Op::Load: return load(inst, args);
     case Op::Select: return select(inst, args);
+    case Op::ULt:
+    case Op::ULe:
+    case Op::SLt:
+    case Op::SLe: return order(inst, args);
     case Op::BuiltIn:
     case Op::Input: return {};
     default: break;
@@ -189,7 +220,7 @@ Shape ShapeRules::of(const Inst* inst, std::span<const Shape> args) {
     if (dropsLowBits && args[0].flatRun() < kMinRun) return withoutLowBits(inst, args[0]);
   }
   const Shape shape = flat(inst, args);
-  return shape.run == 1 && (extends || args.size() == 2) ? guess(inst, args) : shape;
+  return shape == Shape{} && (extends || args.size() == 2) ? guess(inst, args) : shape;
 }
 
 }  // namespace lanewise::passes

@@ -22,6 +22,8 @@ class ShapeRules {
   Shape make(ir::Type type, unsigned run, unsigned alignment, bool guessed, Lane offsetOf);
   Shape shorten(const Shape& shape, unsigned run, ir::Type type);
   Shape flat(const ir::Inst* inst, std::span<const Shape> args) const;
+  Shape ofBool(unsigned equalLanes) const;
+  Shape order(const ir::Inst* inst, std::span<const Shape> args);
   Shape linear(const ir::Inst* inst, const Shape& a, const Shape& b);
   Shape withoutCarry(const ir::Inst* inst, const Shape& a);
   Shape withoutLowBits(const ir::Inst* inst, const Shape& a);

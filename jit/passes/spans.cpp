@@ -21,36 +21,39 @@ Spans::Spans(const Function& function, const Shapes& shapes, const Accesses& acc
 
 bool Spans::suits(const AccessGroup& group) const {
   const Inst* load = group.leader;
-  const bool isKnown = group.pattern == Pattern::Scalar || group.pattern == Pattern::Window;
-  return isKnown && group.checked && group.run == function_.width && group.windowBytes <= kMostSpanBytes &&
-         !load->access().isVolatile;
-}
-
-void Spans::add(const AccessGroup& group, std::map<Key, Span*>& open) {
-  const Inst* load = group.leader;
-  const OffsetTerms terms = termsOf(function_, load->args[kOffset]);
-  const int64_t start = int64_t{terms.constant} - group.leaderPosition;
   const Shape& shape = shapes_[load->args[kOffset]];
   for (unsigned lane = 0; lane < function_.width; ++lane) {
-    if (shape.offset(lane) % group.elementBytes != 0) return;
+    if (shape.offset(lane) % group.elementBytes != 0) return false;
   }
-  const Window window = windowOf(group, shape, 0, function_.width);
+  const bool isKnown = group.pattern == Pattern::Scalar || group.pattern == Pattern::Window;
+  const bool isOneBuffer = shapes_.isUniform(load->args[kBase]) && shapes_.isUniform(load->args[kSize]);
+  return isKnown && isOneBuffer && group.checked && group.run * kFewRuns >= function_.width &&
+         group.windowBytes <= kMostSpanBytes && !load->access().isVolatile;
+}
+
+void Spans::add(const AccessGroup& group, unsigned lane, std::map<Key, Span*>& open) {
+  const Inst* load = group.leader;
+  const auto [root, lanes, constant] = termsOf(function_, load->args[kOffset]);
+  const int64_t start = int64_t{constant} + (lanes ? shapes_[lanes].distance(0, lane) : 0) - group.leaderPosition;
+  const Window window = windowOf(group, shapes_[load->args[kOffset]], lane, group.run);
   const int64_t low = start + window.start;
   const int64_t high = low + static_cast<int64_t>(window.bytes);
-  Span*& span = open[{load->args[kBase]->id, load->args[kSize]->id, terms.root ? terms.root->id : 0, group.elementBytes,
-                      start & (group.elementBytes - 1)}];
+  const auto phase = static_cast<uint32_t>(start) % group.elementBytes;
+  Span*& span =
+      open[{load->args[kBase]->id, load->args[kSize]->id, root ? root->id : 0, lane, group.elementBytes, phase}];
   if (!span || std::max(high, span->end) - std::min(low, span->start) > kMostSpanBytes) {
-    span = &spans_.emplace_back(Span{load, terms.root, low, high, group.elementBytes});
+    span = &spans_.emplace_back(Span{load, root, lane, low, high, group.elementBytes});
   }
   span->start = std::min(low, span->start);
   span->end = std::max(high, span->end);
   span->hasVectors |= group.pattern == Pattern::Window;
   span->windows.push_back({low, window.bytes});
-  places_[load] = {span, start};
+  places_[load].push_back({span, start});
 }
 
 void Spans::findIn(const Region& region, uint64_t copiesInUse) {
   std::array<std::map<Key, Span*>, 3> open;  // By Space.
+  const size_t before = spans_.size();
   for (const Inst* inst : region) {
     const bool onlyReads = inst->op == Op::Load && inst->access().order <= Order::Relaxed;
     if (!onlyReads && inst->kind() >= kReads) {
@@ -58,14 +61,19 @@ void Spans::findIn(const Region& region, uint64_t copiesInUse) {
     }
     if (inst->op != Op::Load) continue;
     const AccessGroup& group = accesses_.groupOf(inst);
-    if (group.leader == inst && suits(group)) add(group, open[static_cast<size_t>(inst->access().space)]);
+    if (group.leader != inst || !suits(group)) continue;
+    for (unsigned lane = 0; lane < function_.width; lane += group.run)
+      add(group, lane, open[static_cast<size_t>(inst->access().space)]);
+  }
+  for (Span& span : std::ranges::subrange(spans_.begin() + static_cast<ptrdiff_t>(before), spans_.end())) {
+    span.copyPosition = copiesInUse;
+    copiesInUse += abi::roundUp(span.bytes(), uint64_t{16});
   }
   for (const Inst* inst : region) {
-    Span*& span = places_[inst].span;
-    if (span && !span->hasVectors && span->windows.size() < kFewestScalars) span = nullptr;
-    if (!span || span->first != inst) continue;
-    span->copyPosition = copiesInUse;
-    copiesInUse += abi::roundUp(span->bytes(), uint64_t{16});
+    const auto isWorthBranch = [](const Place& place) {
+      return place.span->hasVectors || place.span->windows.size() >= kFewestScalars;
+    };
+    if (!std::ranges::all_of(places_[inst], isWorthBranch)) places_[inst].clear();
   }
   copyBytes_ = std::max(copyBytes_, copiesInUse);
   for (const Inst* inst : region) {
