@@ -13,6 +13,8 @@
 
 #ifdef __x86_64__
 #include "target/x86_64/cpu.h"
+#elif defined(__aarch64__)
+#include "target/aarch64/cpu.h"
 #endif
 
 /// Calls `function(argument)` with the stack pointer at `top`. Unlike with swapcontext, there is no system call, and

@@ -4,4 +4,6 @@
 
 #ifdef __x86_64__
 #include "target/x86_64/vector.h"
+#elif defined(__aarch64__)
+#include "target/aarch64/vector.h"
 #endif

@@ -1,0 +1,4 @@
+# LLVM's code generator for this family.
+set(LANEWISE_LLVM_LIBRARIES LLVMAArch64CodeGen)
+# Each file of raster/ and of rays/, and the option that it is built with.
+set(LANEWISE_VECTOR_BUILDS baseline.cpp:-march=armv8-a)

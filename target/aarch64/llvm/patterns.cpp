@@ -1,0 +1,104 @@
+// The NEON instructions that are asked for by name. Every vector of words fills a register.
+#include <llvm/IR/IntrinsicsAArch64.h>
+
+#include "jit/ir/error.h"
+#include "jit/ir/float_bounds.h"
+#include "jit/ir/known_bits.h"
+#include "jit/llvm/batch.h"
+#include "target/llvm.h"
+
+namespace lanewise::target {
+namespace {
+
+using backend::asElements;
+using backend::Code;
+using backend::lanesOf;
+using backend::Parts;
+using ir::Op;
+using Builder = llvm::IRBuilder<>;
+namespace Intrinsic = llvm::Intrinsic;
+
+/// The products of the low or of the high halves of two vectors, in elements of twice the size.
+Code longProducts(Builder& b, Code x, Code y, unsigned half, bool isSigned) {
+  const unsigned count = lanesOf(x) / 2;
+  const auto part = [&](Code whole) {
+    return b.CreateShuffleVector(whole, llvm::to_vector(llvm::seq<int>(half * count, (half + 1) * count)));
+  };
+  return b.CreateIntrinsic(llvm::FixedVectorType::get(b.getIntNTy(128 / count), count),
+                           isSigned ? Intrinsic::aarch64_neon_smull : Intrinsic::aarch64_neon_umull,
+                           {part(x), part(y)});
+}
+
+Code sumsOfPairs(Builder& b, Code low, Code high) {
+  return b.CreateBinaryIntrinsic(Intrinsic::aarch64_neon_addp, low, high);
+}
+
+Code dotHalves(Builder& b, const Operation& o) {
+  Code x = asElements(b, o.x, 16);
+  Code y = asElements(b, o.y, 16);
+  Code low = longProducts(b, x, y, 0, true);
+  return sumsOfPairs(b, low, longProducts(b, x, y, 1, true));
+}
+
+/// Both operands are of one kind.
+Code dotAlike(const Target& target, Builder& b, Code x, Code y, Code sum, bool isSigned) {
+  x = asElements(b, x, 8);
+  y = asElements(b, y, 8);
+  if (target.hasByteDot) {
+    return b.CreateIntrinsic(sum->getType(), isSigned ? Intrinsic::aarch64_neon_sdot : Intrinsic::aarch64_neon_udot,
+                             {sum, x, y});
+  }
+  const auto pairs = [&](unsigned half) {
+    return b.CreateIntrinsic(sum->getType(), isSigned ? Intrinsic::aarch64_neon_saddlp : Intrinsic::aarch64_neon_uaddlp,
+                             {longProducts(b, x, y, half, isSigned)});
+  };
+  Code low = pairs(0);
+  return b.CreateAdd(sum, sumsOfPairs(b, low, pairs(1)));
+}
+
+/// The builder has swapped the operands if only the first was signed. Flipping the top bits of unsigned bytes makes
+/// them signed and less by 128, and a second product puts that back.
+Code dotBytes(const Target& target, Builder& b, const Operation& o) {
+  if (o.inst.imm != ir::kSecondSigned || ir::hasSmallBytes(o.inst.args[0])) {
+    return dotAlike(target, b, o.x, o.y, o.z, o.inst.imm != ir::kUnsignedBytes);
+  }
+  Code tops = llvm::ConstantInt::get(o.type, 0x80808080);
+  Code moved = dotAlike(target, b, b.CreateXor(o.x, tops), o.y, o.z, true);
+  return b.CreateSub(moved, dotAlike(target, b, tops, o.y, llvm::Constant::getNullValue(o.type), true));
+}
+
+/// The instruction saturates, which is right but for NaN and from 2^31 up.
+Code roundToInt(Builder& b, const Operation& o) {
+  Code rounded = b.CreateIntrinsic(o.type, Intrinsic::aarch64_neon_fcvtns, {o.x});
+  if (ir::upperBoundOf(o.inst.args[0]) < 0x1p31) return rounded;
+  return b.CreateSelect(b.CreateFCmpOLT(o.x, llvm::ConstantFP::get(o.x->getType(), 0x1p31)), rounded,
+                        llvm::ConstantInt::get(o.type, 0x80000000));
+}
+
+}  // namespace
+
+Code matchPattern(const Target& target, Builder& b, const Operation& operation) {
+  if (!operation.x->getType()->isVectorTy()) return nullptr;
+  switch (operation.inst.op) {
+    case Op::DotHalves: return dotHalves(b, operation);
+    case Op::DotBytes: return dotBytes(target, b, operation);
+    case Op::RoundToInt: return roundToInt(b, operation);
+    default: return nullptr;
+  }
+}
+
+Code gather(const Target&, Builder&, Code, Code, Code) { throw ir::InternalError("NEON has no gather"); }
+
+Code permute(Builder& b, llvm::ArrayRef<Code> table, Code indices) {
+  constexpr Intrinsic::ID kByRegisters[] = {Intrinsic::aarch64_neon_tbl1, Intrinsic::aarch64_neon_tbl2,
+                                            Intrinsic::aarch64_neon_tbl3, Intrinsic::aarch64_neon_tbl4};
+  const auto each = [&](uint32_t word) { return llvm::ConstantInt::get(indices->getType(), word); };
+  Code bytes = b.CreateAdd(b.CreateMul(b.CreateAnd(indices, 4 * table.size() - 1), each(0x04040404)), each(0x03020100));
+  Parts args;
+  for (Code part : table) args.push_back(asElements(b, part, 8));
+  args.push_back(asElements(b, bytes, 8));
+  return b.CreateBitCast(b.CreateIntrinsic(args[0]->getType(), kByRegisters[table.size() - 1], args),
+                         indices->getType());
+}
+
+}  // namespace lanewise::target
