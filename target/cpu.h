@@ -6,6 +6,7 @@
 //                               `setFloatControl()`, and the values kIeeeFloatControl and kFlushToZero
 //   roundToInt(x)               as the IR's `roundtoint`, under kIeeeFloatControl
 //   spinPause()                 for each iteration of a loop that waits for another thread
+//   discardFetchedCode()        before this thread runs code that another may have just written
 //   streamFill(to, bytes, from) repeats 16 bytes over aligned memory, past the caches
 //   finishStreaming()           orders such stores before this thread's later ones
 //   LANEWISE_VECTOR_FUNCTION    builds a function for the oldest level that has Target::hasFma

@@ -16,16 +16,19 @@ struct Target {
   unsigned registers;  ///< Vector registers.
   /// A condition is a bit for each lane, in registers of its own. Otherwise it fills its lane of a vector.
   bool hasMaskRegisters = false;
+  /// A mask chooses between two vectors bit by bit, and no instruction looks at the signs of its lanes alone.
+  bool selectsBits = false;
   bool hasFma = false;
   bool hasGather = false;  ///< Of 32-bit elements, under a mask.
   /// One instruction does `dotbytes`. Some CPUs of a level have it and others do not, so only `host()` says so.
   bool hasByteDot = false;
   /// One instruction picks the bytes of each 16 of a vector from those same 16.
   bool hasByteShuffle = false;
+  /// One instruction loads or stores a vector of each word of records that have two to four.
+  bool hasInterleavedAccesses = false;
   /// The smallest element that `permutedRegisters` holds for, in bytes.
   unsigned permutedBytes = 4;
-  /// How many registers one cheap instruction picks 32-bit elements from, by indices in another. With any, there are
-  /// at least 8 lanes.
+  /// How many registers one cheap instruction picks 32-bit elements from, by indices in another.
   unsigned permutedRegisters = 0;
   /// The smallest element that can be stored under a mask, or 0 if none can.
   unsigned maskedStoreBytes = 0;

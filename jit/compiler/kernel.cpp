@@ -6,6 +6,7 @@
 #include "jit/compiler/running_shader.h"
 #include "jit/compiler/speculation.h"
 #include "jit/compiler/tiers.h"
+#include "target/cpu.h"
 
 namespace lanewise::compiler {
 namespace {
@@ -14,6 +15,7 @@ struct alignas(abi::kFrameAlignment) FrameUnit {};
 constexpr size_t kFrameUnitsOnStack = (32 << 10) / sizeof(FrameUnit);
 
 void enterWith(FrameUnit* frame, abi::KernelEntry entry, const abi::KernelArguments& arguments) {
+  target::discardFetchedCode();
   entry(reinterpret_cast<std::byte*>(arguments[0]), reinterpret_cast<const void*>(arguments[1]), arguments[2],
         arguments[3], arguments[4], arguments[5], reinterpret_cast<std::byte*>(frame));
 }

@@ -38,6 +38,9 @@ inline int32_t roundToInt(float value) {
 /// `yield` takes no time on a core with one thread, and this takes some tens of cycles.
 inline void spinPause() { asm volatile("isb"); }
 
+/// The writer flushes the caches of all cores, but not what another core has already fetched from the same address.
+inline void discardFetchedCode() { asm volatile("isb" : : : "memory"); }
+
 /// Arm's cores notice by themselves that whole lines are overwritten, and then neither read nor keep them.
 inline void streamFill(std::byte* to, size_t bytes, const std::byte* from) {
   __uint128_t pattern = 0;

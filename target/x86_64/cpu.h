@@ -25,6 +25,9 @@ inline int32_t roundToInt(float value) { return _mm_cvtss_si32(_mm_set_ss(value)
 
 inline void spinPause() { _mm_pause(); }
 
+/// Fetching instructions sees every store.
+inline void discardFetchedCode() {}
+
 inline void streamFill(std::byte* to, size_t bytes, const std::byte* from) {
   const __m128i pattern = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
   for (size_t i = 0; i < bytes; i += sizeof pattern) _mm_stream_si128(reinterpret_cast<__m128i*>(to + i), pattern);
