@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <optional>
 
 #include "jit/ir/error.h"
 #include "jit/passes/instructions.h"

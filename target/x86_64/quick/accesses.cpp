@@ -3,7 +3,6 @@
 #include <bit>
 #include <utility>
 
-#include "jit/passes/instructions.h"
 #include "target/x86_64/quick/rules.h"
 
 namespace lanewise::quick {
@@ -14,26 +13,11 @@ using ir::Bounds;
 using ir::Op;
 using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the registers.
 
-/// The lanes fall into slices, each of which is at consecutive elements or at one. A group counts as one element.
-struct Slices {
-  unsigned lanes;
-  bool isFlat;
-  bool isGuess;
-};
-
-class Access {
+class Access : AccessForm {
  public:
-  Access(Assembler& assembler, const AccessSite& site)
-      : a(assembler),
-        s(site),
-        bounds_(site.inst->access().bounds),
-        isChecked_(a.plan.accesses.groupOf(site.inst).checked),
-        bytes_(passes::elementBytesOf(site.inst)),
-        words_(site.members.back().position / 4 + 1) {
-    std::ranges::transform(site.members, std::back_inserter(positions_), &passes::AccessGroup::Member::position);
-    // Whether or not a lane is active, other lanes may rely on what the shape says that it holds.
-    const bool isKnown = s.inst->op == Op::Load && bounds_ != Bounds::Raw && a.plan.shapes[s.inst].isExact();
-    if (isKnown || (s.inst->op == Op::Load && bounds_ == Bounds::Trusted)) s.predicate.reset();
+  Access(Assembler& assembler, const AccessSite<Vector>& site)
+      : AccessForm(assembler.plan, site.inst), a(assembler), s(site) {
+    if (ignoresPredicate()) s.predicate.reset();
   }
 
   void emit() {
@@ -41,7 +25,8 @@ class Access {
     if (isChecked_) a.loadScalar(rdx, a.frame[s.inst->args[ir::kSize]]);
     const bool isLoad = s.inst->op == Op::Load;
     const bool mayReadAll = isLoad && bounds_ != Bounds::Raw;
-    const std::optional<Slices> slices = s.inst->op != Op::Atomic ? findSlices() : std::nullopt;
+    const std::optional<Slices> slices =
+        s.inst->op != Op::Atomic ? findSlices(a.lanes, words_ == 1 || words_ == 4) : std::nullopt;
     const bool hasQuads = slices && !slices->isFlat && words_ > 1;
     if (hasQuads && mayReadAll) {
       loadQuads(*slices);
@@ -82,22 +67,6 @@ class Access {
   /// Vector 0 of the room holds the offsets, and the others hold values.
   Xbyak::RegExp room(size_t index) const { return a.frameBase + (a.room + 64 * index); }
 
-  uint32_t laneBytes() const { return words_ * bytes_; }
-
-  std::optional<Slices> findSlices() const {
-    const passes::Shape& shape = a.plan.shapes[s.inst->args[ir::kOffset]];
-    for (unsigned lanes = std::min<unsigned>(shape.run, a.lanes); lanes >= passes::kMinRun; lanes /= 2) {
-      for (const uint32_t stride : {laneBytes(), 0U}) {
-        bool fits = stride == 0 || words_ == 1 || words_ == 4;
-        for (unsigned lane = 0; lane < a.plan.function.width && fits; ++lane) {
-          fits = shape.distance(lane / lanes * lanes, lane) == lane % lanes * stride;
-        }
-        if (fits) return Slices{lanes, stride == 0, shape.guessed};
-      }
-    }
-    return std::nullopt;
-  }
-
   void requireAll(const Vector& condition) {
     a.laneBits(eax, condition);
     a.cmp(eax, (1 << a.lanes) - 1);
@@ -124,8 +93,8 @@ class Access {
       }
       a.jnz(otherwise());
     }
-    const Vector starts = s.leaderPosition == 0 ? s.offsets : temporary(0);
-    if (s.leaderPosition != 0) a.vpsubd(starts, s.offsets, a.pattern({&s.leaderPosition, 1}));
+    const Vector starts = leaderPosition_ == 0 ? s.offsets : temporary(0);
+    if (leaderPosition_ != 0) a.vpsubd(starts, s.offsets, a.pattern({&leaderPosition_, 1}));
     slices.lanes == a.lanes ? a.vmovd(ecx, resized(starts, 4)) : a.vmovups(ptr[room(0)], starts);
     if (!isChecked_ && bounds_ != Bounds::Raw) return;
     // A raw slice may start in an inactive lane, at an offset that wraps before the active ones.
@@ -293,7 +262,7 @@ class Access {
   /// Tests the bounds, and leaves in the room an offset for each lane at which the group may be read.
   void prepareLanes(uint32_t bytes) {
     const Vector starts = temporary(2);
-    a.splat(starts, s.leaderPosition);
+    a.splat(starts, leaderPosition_);
     a.vpsubd(starts, s.offsets, starts);
     if (s.predicate) a.vandps(starts, starts, *s.predicate);
     if (isChecked_) requireAll(inBounds(starts, bytes));
@@ -377,7 +346,7 @@ class Access {
     a.mov(r9d, ptr[room(0) + rcx * 4]);
     for (size_t i = 0; i < positions_.size(); ++i) {
       Xbyak::Label& skipped = a.newLabel();
-      a.lea(edi, ptr[r9 + (int64_t{positions_[i]} - s.leaderPosition)]);
+      a.lea(edi, ptr[r9 + (int64_t{positions_[i]} - leaderPosition_)]);
       if (isChecked_) {
         a.cmp(rdi, rdx);
         a.jg(skipped);
@@ -438,24 +407,12 @@ class Access {
   }
 
   Assembler& a;
-  AccessSite s;
-  Bounds bounds_;
-  bool isChecked_;
-  uint32_t bytes_;  ///< Of an element.
-  unsigned words_;  ///< That the group spans.
-  std::vector<uint32_t> positions_;
+  AccessSite<Vector> s;
   Xbyak::Label* otherwise_ = nullptr;
 };
 
 }  // namespace
 
-bool hasAccessRule(const Plan& plan, const ir::Inst* inst) {
-  const uint32_t bytes = passes::elementBytesOf(inst);
-  const bool hasCode = inst->op == Op::Atomic ? bytes == 4 && inst->access().atomic < AtomicOp::FAdd : bytes <= 4;
-  const bool givesVector = inst->op == Op::Store || !plan.isUniform(inst);
-  return hasCode && givesVector && plan.isUniform(inst->args[ir::kBase]) && plan.isUniform(inst->args[ir::kSize]);
-}
-
-void emitAccess(Assembler& a, const AccessSite& site) { Access(a, site).emit(); }
+void emitAccess(Assembler& a, const AccessSite<Vector>& site) { Access(a, site).emit(); }
 
 }  // namespace lanewise::quick

@@ -1,6 +1,6 @@
 #include "target/x86_64/quick/assembler.h"
 
-#include "jit/abi/align.h"
+#include <cstring>
 
 namespace lanewise::quick {
 namespace {
@@ -15,9 +15,11 @@ Assembler::Assembler(const Plan& source, Frame& slots, bool hasAvx512)
       plan(source),
       frame(slots),
       isAvx512(hasAvx512 && source.function.width > 8),
+      registers(isAvx512 ? 32 : 16),
       lanes(isAvx512 ? 16 : 8),
       vectors(source.function.width / lanes),
-      room(slots.reserve(5 * kVectorAlignment)) {
+      room(slots.reserve(5 * kVectorAlignment)),
+      pool_(source.function) {
   setDefaultJmpNEAR(true);
   // Three pushes leave the stack aligned for calls. The frame is the seventh argument.
   for (const Reg64& saved : {frameBase, poolBase, vectorOffset}) push(saved);
@@ -32,42 +34,38 @@ std::span<const uint8_t> Assembler::finish() {
   for (const Reg64& saved : {vectorOffset, poolBase, frameBase}) pop(saved);
   ret();
   for (const auto& emit : outOfLine_) emit();
-  while (getSize() % kVectorAlignment != 0) int3();
+  while (getSize() % Pool::kAlignment != 0) int3();
   L(poolLabel_);
-  db(pool_.data(), pool_.size());
+  db(pool_.bytes().data(), pool_.bytes().size());
   ready();
   return {getCode(), getSize()};
 }
 
-uint32_t Assembler::addToPool(const void* bytes, size_t count, size_t alignment) {
-  const size_t offset = abi::roundUp(pool_.size(), alignment);
-  pool_.resize(offset + count);
-  std::memcpy(&pool_[offset], bytes, count);
-  return offset;
+void Assembler::startStrip() {
+  if (vectors == 1) return;
+  xor_(vectorOffset.cvt32(), vectorOffset.cvt32());
+  bind(*(stripStart_ = &newLabel()));
+}
+
+void Assembler::endStrip() {
+  if (vectors == 1) return;
+  add(vectorOffset.cvt32(), 4 * lanes);
+  cmp(vectorOffset.cvt32(), 4 * plan.function.width);
+  jne(*stripStart_);
 }
 
 Xbyak::RegExp Assembler::startOf(const Location& location) {
-  if (location.kind != Location::Table) return frameBase + location.offset;
-  const auto [known, isNew] = tables_.try_emplace(location.bits << 8 | static_cast<uint8_t>(location.type));
-  if (isNew) {
-    const std::vector<uint64_t>& table = plan.function.lanes[location.bits];
-    std::array<uint32_t, ir::kMaxWidth> words{};
-    std::ranges::transform(table, words.begin(), [&](uint64_t bits) { return wordOf(location.type, bits); });
-    const unsigned width = plan.function.width;
-    known->second = isLong(location.type) ? addToPool(table.data(), 8 * width, kVectorAlignment)
-                                          : addToPool(words.data(), 4 * width, kVectorAlignment);
-  }
-  return poolBase + known->second;
+  return location.kind == Location::Table ? poolBase + pool_.table(location) : frameBase + location.offset;
 }
 
 Address Assembler::pattern(std::span<const uint32_t> words) {
   std::array<uint32_t, 16> repeated{};
   for (size_t i = 0; i < lanes; ++i) repeated[i] = words[i % words.size()];
   const size_t bytes = 4 * lanes;
-  for (size_t offset = 0; offset + bytes <= pool_.size(); offset += bytes) {
-    if (std::memcmp(&pool_[offset], repeated.data(), bytes) == 0) return ptr[poolBase + offset];
+  for (size_t offset = 0; offset + bytes <= pool_.bytes().size(); offset += bytes) {
+    if (std::memcmp(&pool_.bytes()[offset], repeated.data(), bytes) == 0) return ptr[poolBase + offset];
   }
-  return ptr[poolBase + addToPool(repeated.data(), bytes, bytes)];
+  return ptr[poolBase + pool_.add(repeated.data(), bytes, bytes)];
 }
 
 void Assembler::loadScalar(const Reg64& to, const Location& from) {
@@ -95,7 +93,7 @@ void Assembler::bind(Xbyak::Label& label) {
 void Assembler::splat(const Vector& to, uint32_t bits) {
   if (bits == 0) return vxorps(resized(to, 4), resized(to, 4), resized(to, 4));
   const auto [known, isNew] = words_.try_emplace(bits);
-  if (isNew) known->second = addToPool(&bits, sizeof bits, sizeof bits);
+  if (isNew) known->second = pool_.add(&bits, sizeof bits, sizeof bits);
   vbroadcastss(to, ptr[poolBase + known->second]);
 }
 

@@ -8,7 +8,7 @@
 #include <functional>
 #include <unordered_map>
 
-#include "jit/quick/frame.h"
+#include "jit/quick/pool.h"
 
 namespace lanewise::quick {
 
@@ -37,6 +37,8 @@ struct PlainAllocator : Xbyak::Allocator {
 
 class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
  public:
+  using Vector = quick::Vector;
+
   /// Vector registers below this are for the steps of one instruction.
   static constexpr int kTemporaries = 3;
 
@@ -45,6 +47,7 @@ class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
   const Plan& plan;
   Frame& frame;
   const bool isAvx512;
+  const int registers;     ///< Those for vectors.
   const unsigned lanes;    ///< Of a vector.
   const unsigned vectors;  ///< In a batch.
   const uint32_t room;     ///< The offset in the frame of five vectors, for the steps of one instruction.
@@ -53,6 +56,10 @@ class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
   const Reg64 poolBase = r13;
   const Reg64 vectorOffset = r14;  ///< In a strip, the bytes from a slot's start to the current vector.
 
+  Vector vector(int index) const { return vectorOf(index, lanes); }
+  static int indexOf(const Vector& vector) { return vector.getIdx(); }
+  /// Whether a rule is shortest with its result in the register of its last operand, or else in that of none.
+  static bool accumulates(const ir::Inst*) { return false; }
   Vector temporary(int index, const Vector& like) const { return vectorOf(index, lanesOf(like)); }
   /// The start of a varying value or a table.
   Xbyak::RegExp startOf(const Location& location);
@@ -69,6 +76,10 @@ class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
   void storeScalar(const Location& to);
   /// Of a constant or a uniform value, or the current vector of another.
   void loadVector(const Vector& to, const Location& from);
+  void storeVector(const Location& to, const Vector& from) { vmovups(currentOf(to), from); }
+  /// At an offset in the frame.
+  void spill(uint32_t offset, const Vector& from) { vmovups(ptr[frameBase + offset], from); }
+  void reload(const Vector& to, uint32_t offset) { vmovups(to, ptr[frameBase + offset]); }
   void splat(const Vector& to, uint32_t bits);
   void moveVector(const Vector& to, const Vector& from);
   /// A bit for each lane of a condition.
@@ -79,6 +90,10 @@ class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
   /// With null, the function is the one in rax.
   void callHost(const void* function);
 
+  /// The code between these runs for each vector of the batch.
+  void startStrip();
+  void endStrip();
+
   Xbyak::Label& newLabel() { return labels_.emplace_back(); }
   void bind(Xbyak::Label& label);
   /// Has `emit` run after the kernel's last instruction.
@@ -86,13 +101,11 @@ class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
   std::span<const uint8_t> finish();
 
  private:
-  uint32_t addToPool(const void* bytes, size_t count, size_t alignment);
-
-  std::vector<uint8_t> pool_;
-  std::unordered_map<uint32_t, uint32_t> words_;   ///< Their offsets in the pool.
-  std::unordered_map<uint64_t, uint32_t> tables_;  ///< Likewise, by the index of the table and the type.
+  Pool pool_;
+  std::unordered_map<uint32_t, uint32_t> words_;  ///< Their offsets in the pool.
   std::deque<Xbyak::Label> labels_;
   Xbyak::Label& poolLabel_ = newLabel();
+  Xbyak::Label* stripStart_ = nullptr;
   std::vector<std::function<void()>> outOfLine_;
   uint32_t slotInRax_ = 0;
   size_t raxStoredAt_ = 0;  ///< The size of the code at that moment. Any later instruction may change rax.

@@ -1,7 +1,8 @@
 // The quick compiler's emitter for x86-64, with AVX2 or AVX-512.
 #include "jit/quick/quick.h"
+#include "jit/quick/strips.h"
 #include "target/x86_64/levels.h"
-#include "target/x86_64/quick/strips.h"
+#include "target/x86_64/quick/rules.h"
 
 namespace lanewise::quick {
 namespace {
@@ -10,14 +11,7 @@ class X86Emitter : public Emitter {
  public:
   X86Emitter(const Plan& plan, Frame& frame, bool hasAvx512) : a(plan, frame, hasAvx512), strips_(a) {}
 
-  Way wayOf(const ir::Inst* inst) const override {
-    if (hasScalarRule(a.plan, inst)) return Way::Once;
-    if (isAccess(inst->op)) return hasAccessRule(a.plan, inst) ? Way::InStrip : Way::Interpreted;
-    if (a.plan.isUniform(inst) || isLong(inst->type)) return Way::Interpreted;
-    if (inst->op == ir::Op::Shuffle) return strips_.staysInVector(inst) ? Way::InStrip : Way::StartingStrip;
-    return hasVectorRule(inst) ? Way::InStrip : Way::Interpreted;
-  }
-
+  Way wayOf(const ir::Inst* inst) const override { return quick::wayOf(a.plan, inst, a.lanes); }
   void once(const ir::Inst* inst) override { emitScalar(a, inst); }
   void strip(const Strip& strip) override { strips_.emit(strip); }
 
@@ -63,7 +57,7 @@ class X86Emitter : public Emitter {
 
  private:
   Assembler a;
-  Strips strips_;
+  Strips<Assembler> strips_;
   std::vector<Xbyak::Label*> labels_;
 };
 

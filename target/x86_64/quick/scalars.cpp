@@ -100,12 +100,6 @@ constexpr auto kRules = [] {
   return rules;
 }();
 
-bool hasIntegerRule(const Inst* inst) {
-  const auto fits = [](const Inst* value) { return value->type == Type::Bool || bitsOf(value->type) >= 32; };
-  const bool movesBits = inst->op == Op::ZExt || inst->op == Op::Bitcast || inst->op == Op::Select;
-  return kRules[static_cast<size_t>(inst->op)] && (movesBits || (fits(inst) && std::ranges::all_of(inst->args, fits)));
-}
-
 void integerArithmetic(Assembler& a, const Inst* inst) {
   const std::array registers{rax, rcx, rdx};
   // The last result may still be in rax, so the operand that is that result goes first.
@@ -217,16 +211,7 @@ void clear(Assembler& a, const Inst* inst) {
 
 }  // namespace
 
-bool hasScalarRule(const Plan& plan, const Inst* inst) {
-  const auto isUniform = [&](const Inst* value) { return plan.isUniform(value); };
-  if (inst->op == Op::Fence || inst->op == Op::Clear) return true;
-  if (inst->op == Op::Store) return std::ranges::all_of(inst->args, isUniform);
-  if (inst->op == Op::Atomic || !isUniform(inst)) return false;
-  if (inst->op == Op::Load) return inst->access().bounds != ir::Bounds::Raw || isUniform(inst->args.back());
-  // The rule for a vector's division takes a whole one.
-  const bool divides = inst->op >= Op::UDiv && inst->op <= Op::SRem;
-  return !isArithmetic(inst->op) || hasIntegerRule(inst) || (hasVectorRule(inst) && !divides);
-}
+bool hasIntegerRule(Op op) { return kRules[static_cast<size_t>(op)] != nullptr; }
 
 void emitScalar(Assembler& a, const Inst* inst) {
   switch (inst->op) {
@@ -238,7 +223,7 @@ void emitScalar(Assembler& a, const Inst* inst) {
     case Op::Ballot: ballot(a, inst); break;
     case Op::Shuffle: readLane(a, inst); break;
     case Op::Call: call(a, inst); break;
-    default: hasIntegerRule(inst) ? integerArithmetic(a, inst) : arithmeticInVector(a, inst);
+    default: usesIntegerRule(inst) ? integerArithmetic(a, inst) : arithmeticInVector(a, inst);
   }
   a.storeScalar(a.frame.define(inst));
 }

@@ -279,10 +279,9 @@ void convertFloat(const Site& s) {
   a.vcvtph2ps(s.d, halves);
 }
 
-enum Reach : uint8_t { kWordsOnly, kNarrowToo };
 struct Rule {
   void (*emit)(const Site&) = nullptr;
-  Reach reach = kWordsOnly;
+  Reach reach = kNoTypes;
 };
 
 constexpr auto kRules = [] {
@@ -360,17 +359,28 @@ constexpr auto kRules = [] {
 
 }  // namespace
 
-bool hasVectorRule(const ir::Inst* inst) {
-  const Rule& rule = kRules[static_cast<size_t>(inst->op)];
-  const auto fits = [&](const ir::Inst* value) {
-    return value->type == Type::Bool || bitsOf(value->type) == 32 || (rule.reach == kNarrowToo && !isLong(value->type));
-  };
-  return rule.emit != nullptr && fits(inst) && std::ranges::all_of(inst->args, fits);
-}
+Reach vectorReachOf(Op op) { return kRules[static_cast<size_t>(op)].reach; }
 
 void emitVector(Assembler& a, const ir::Inst* inst, const Vector& result, std::span<const Vector> operands) {
   const auto operand = [&](size_t index) { return operands[std::min(index, operands.size() - 1)]; };
   kRules[static_cast<size_t>(inst->op)].emit({a, *inst, result, operand(0), operand(1), operand(2)});
+}
+
+void emitShuffle(Assembler& a, const ir::Inst* inst, const Vector& result, const std::optional<Vector>& values,
+                 const Vector& sources) {
+  if (values) return a.vpermd(result, sources, *values);
+  const Vector indices = a.temporary(0, result), active = a.temporary(1, result);
+  a.splat(indices, a.plan.function.width - 1);
+  a.vandps(indices, indices, sources);
+  a.splat(result, 0);
+  const Address slot = a.ptr[a.startOf(a.frame[inst->args[0]]) + indices * 4];
+  if (a.isAvx512) {
+    a.kxnorw(a.k1, a.k1, a.k1);
+    a.vgatherdps(result | a.k1, slot);
+  } else {
+    a.vpcmpeqd(active, active, active);
+    a.vgatherdps(result, slot, active);
+  }
 }
 
 void emitBelow(Assembler& a, const Vector& result, const Vector& x, const Vector& y) {
