@@ -139,6 +139,11 @@ unsigned availableCpus() {
   return std::min(cpus, Machine().groupCpus().value_or(cpus));
 }
 
+uint64_t pageBytes() {
+  static const auto kBytes = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  return kBytes;
+}
+
 uint64_t mappableBytes() {
   uint64_t bytes = UINT64_MAX;
   for (const MappingLimit& limit : kMappingLimits) bytes = std::min(bytes, limit.bytes());
@@ -146,7 +151,7 @@ uint64_t mappableBytes() {
 }
 
 uint64_t usableMemoryBytes() {
-  static const uint64_t kOfMachine = std::min(static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+  static const uint64_t kOfMachine = std::min(static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * pageBytes(),
                                               Machine().groupMemoryBytes().value_or(UINT64_MAX));
   return std::min(kOfMachine, mappableBytes());
 }

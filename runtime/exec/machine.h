@@ -14,6 +14,8 @@ namespace lanewise::exec {
 cpu_set_t processCpus();
 /// Their number, or fewer if the control group has a quota.
 unsigned availableCpus();
+/// Of virtual memory: 4, 16 or 64 KiB.
+uint64_t pageBytes();
 /// What the resource limits of the process let it map, whether or not it touches that.
 uint64_t mappableBytes();
 /// The machine's memory, or less if the control group or a resource limit of the process says so.

@@ -10,22 +10,22 @@
 #include "jit/abi/align.h"
 #include "jit/codecs/blocks.h"
 #include "jit/ir/function.h"
+#include "runtime/exec/machine.h"
 
 namespace lanewise::exec {
 namespace {
 
-constexpr uint64_t kPageBytes = 4096;
 /// MADV_POPULATE_WRITE, which the headers of glibc 2.28 lack. A kernel before 5.14 refuses it, and no harm is done.
 constexpr int kPopulateWrite = 23;
 /// Smaller chunks would lose much of the capacity to the pages that they share.
-constexpr uint32_t kLeastChunkShift = 13;
+constexpr uint64_t kLeastChunkPages = 2;
 /// Each texel that was sampled without the cache allows this many bytes to be evicted. Decoding them again costs less
 /// than that sample did, so a working set that is larger than the cache cannot make it thrash.
 constexpr uint64_t kEvictedBytesPerTexel = 1;
 /// Looking for unused chunks makes every chunk be compared again, so it waits until it may evict this share of them.
 constexpr uint64_t kLeastEvictedShare = 64;
 
-uint64_t startOfPage(uint64_t offset) { return offset / kPageBytes * kPageBytes; }
+uint64_t startOfPage(uint64_t offset) { return offset & (0 - pageBytes()); }
 
 }  // namespace
 
@@ -108,7 +108,7 @@ CachedTexture::CachedTexture(TextureCache& cache, const abi::Image& image, Textu
       bandScale_(abi::bandScale(abi::formatOf(shape_.format))) {
   const uint64_t size = abi::sizeOf(shape_);
   texels = mapping.data();
-  chunkShift = std::max<uint32_t>(kLeastChunkShift, std::bit_width((size - 1) / abi::kMaxChunks));
+  chunkShift = std::bit_width(std::max(kLeastChunkPages * pageBytes() - 1, (size - 1) / abi::kMaxChunks));
   request = requestChunks;
   chunks_ = std::vector<Chunk>(((size - 1) >> chunkShift) + 2);
   uint32_t level = 0;
@@ -136,7 +136,7 @@ CachedTexture::~CachedTexture() {
 }
 
 uint64_t CachedTexture::bytesOf(uint32_t chunk) const {
-  return abi::roundUp(uint64_t{chunks_[chunk + 1].start} * bandScale_, kPageBytes) -
+  return abi::roundUp(uint64_t{chunks_[chunk + 1].start} * bandScale_, pageBytes()) -
          startOfPage(uint64_t{chunks_[chunk].start} * bandScale_);
 }
 
@@ -235,9 +235,9 @@ void CachedTexture::evict(uint32_t chunk) {
   while (first > 0 && chunks_[first - 1].state == State::Absent) --first;
   while (end < chunkCount() && chunks_[end].state == State::Absent) ++end;
   const auto startOf = [&](uint32_t i) { return uint64_t{chunks_[i].start} * bandScale_; };
-  const uint64_t from = std::max(abi::roundUp(startOf(first), kPageBytes), startOfPage(startOf(chunk)));
+  const uint64_t from = std::max(abi::roundUp(startOf(first), pageBytes()), startOfPage(startOf(chunk)));
   const uint64_t limit = end == chunkCount() ? mappingBytes_ : startOfPage(startOf(end));
-  const uint64_t to = std::min(limit, abi::roundUp(startOf(chunk + 1), kPageBytes));
+  const uint64_t to = std::min(limit, abi::roundUp(startOf(chunk + 1), pageBytes()));
   if (from < to) madvise(texels + from, to - from, MADV_DONTNEED);
 }
 

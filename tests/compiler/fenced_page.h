@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <span>
@@ -11,7 +12,7 @@ namespace lanewise::test {
 
 class FencedPage {
  public:
-  static constexpr uint32_t kBytes = 4096;
+  static inline const auto kBytes = static_cast<uint32_t>(sysconf(_SC_PAGESIZE));
 
   FencedPage() { REQUIRE(mprotect(data(), kBytes, PROT_READ | PROT_WRITE) == 0); }
   ~FencedPage() { munmap(mapping_, 2 * kReach); }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <thread>
 
+#include "runtime/exec/machine.h"
 #include "runtime/exec/transfer.h"
 #include "runtime/exec/workers.h"
 #include "tests/images/fixture.h"
@@ -45,9 +46,9 @@ struct Texture {
   uint32_t chunkCount() const { return ((plain.bytes().size() - 1) >> cached->chunkShift) + 1; }
   /// As the operating system counts them.
   uint64_t residentBytes() const {
-    std::vector<unsigned char> pages(plain.bytes().size() * abi::bandScale(plain.format()) / 4096);
-    REQUIRE(mincore(cached->texels, pages.size() * 4096, pages.data()) == 0);
-    return std::ranges::count_if(pages, [](unsigned char page) { return (page & 1) != 0; }) * 4096;
+    std::vector<unsigned char> pages(plain.bytes().size() * abi::bandScale(plain.format()) / exec::pageBytes());
+    REQUIRE(mincore(cached->texels, pages.size() * exec::pageBytes(), pages.data()) == 0);
+    return std::ranges::count_if(pages, [](unsigned char page) { return (page & 1) != 0; }) * exec::pageBytes();
   }
 
   TestImage plain;
