@@ -82,6 +82,8 @@ Values View::readAll(const Level& level, unsigned count, const std::function<Tex
   Inst* scope = b.beginScope(std::vector(count * wordsIn(format_), Type::I32));
   b.ifThen(misses,
            [&] { b.ifThen(!requestChunks(chunks), [&] { b.exit(scope, decodeSingly(level, count, placeOf)); }); });
+  // Another thread may have just decoded the texels, and a CPU may load them before it has loaded their bits.
+  b.emit(Op::Fence, Type::Void, {}, Access{.order = Order::Acquire, .scope = SyncScope::Device}.encode());
   b.exit(scope, fromRows());
   return b.end();
 }
