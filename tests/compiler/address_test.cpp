@@ -27,6 +27,7 @@ struct Probe {
 shader::Spirv probing(const std::string& which, const std::string& statements) {
   return shader::compileGlsl(shader::Stage::Compute, R"(#version 450
     #extension GL_EXT_buffer_reference : require
+    #extension GL_KHR_memory_scope_semantics : require
     layout(local_size_x = 64) in;
     layout(buffer_reference, buffer_reference_align = 4) buffer Far { uint words[]; };
     struct Probe { Far far; uint index, result; };
@@ -76,7 +77,8 @@ TEST_CASE("a wrong device address reads zeros, and its writes and atomics go now
         for (uint32_t i = 0; i < kLanes; ++i)
           probes.push_back({kindOf(i) < 2 ? live[kindOf(i)] : wrong[kindOf(i) - 2], i, 1});
         run(kernel, probes, addresses);
-        bool isRight = std::ranges::count(freed.words(), 7) == 1024 && std::ranges::count(host.words(), 7) == 1024;
+        bool isRight =
+            std::ranges::count(freed.words(), 7) + std::ranges::count(host.words(), 7) == FencedPage::kBytes / 2;
         for (uint32_t i = 0; i < kLanes; ++i) {
           isRight &= probes[i].result == (kindOf(i) < 2 ? 7 : 0);
           isRight &= first.words()[i] == (kindOf(i) == 0 ? 117 : 7) && second.words()[i] == (kindOf(i) == 1 ? 117 : 7);
@@ -84,6 +86,24 @@ TEST_CASE("a wrong device address reads zeros, and its writes and atomics go now
         CHECK(isRight);
       }
     }
+  }
+}
+
+TEST_CASE("atomics at a misaligned address act on the word that it is in") {
+  const FencedPage page;
+  exec::DeviceAddresses addresses;
+  const uint64_t start = addresses.addressOf(&page, std::as_writable_bytes(page.words()));
+  const shader::Spirv words = probing("0", R"(
+      atomicStore(far.words[0], 5u, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease);
+      probes[i].result = atomicLoad(far.words[1], gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquire);
+      atomicAdd(far.words[2], 1);)");
+  for (const compiler::Options& options : targets({16})) {
+    INFO(describe(options));
+    std::ranges::fill(page.words(), 7);
+    std::vector<Probe> probes(kLanes, {start + 15, 0, 1});
+    run(compiler::compileCompute({.words = words}, bufferLayout(1), options), probes, addresses);
+    CHECK(std::ranges::equal(page.words().subspan(2, 5), std::array<uint32_t, 5>{7, 5, 7, 7 + kLanes, 7}));
+    CHECK(probes.back().result == 7);
   }
 }
 

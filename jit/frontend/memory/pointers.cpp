@@ -1,6 +1,7 @@
 #include "jit/frontend/memory/pointers.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "jit/frontend/checks/checks.h"
 #include "jit/frontend/memory/heaps.h"
@@ -321,17 +322,22 @@ void copyBytes(Context& context, const Object& target, const Object& source, UIn
 Location locate(Context& context, const Object& pointer) {
   requireMemory(pointer);
   const UInt offset(context.b, pointer.scalars.at(kPointerOffset));
+  // A wrong address or layout may be misaligned, and a CPU may fault on such an atomic, even on a load or a store.
+  const uint32_t bytes = pointer.place.isAtomic ? std::max(bytesOf(context.pointeeOf(pointer).component), 1U) : 1;
+  const auto aligned = [&](UInt at) {
+    return at.value()->alignment >= std::countr_zero(bytes) ? at : at & (0 - bytes);
+  };
   if (!pointer.type->isPhysicalPointer()) {
-    return {{pointer.scalars[kPointerBase], pointer.scalars[kPointerSize], pointer.place.access}, offset};
+    return {{pointer.scalars[kPointerBase], pointer.scalars[kPointerSize], pointer.place.access}, aligned(offset)};
   }
   ir::Access access = pointer.place.access;
   if (context.source.addressesArePointers) {
     access.bounds = ir::Bounds::Raw;
-    return {{pointer.scalars[kPointerBase], nullptr, access}, offset};
+    return {{pointer.scalars[kPointerBase], nullptr, access}, aligned(offset)};
   }
   const auto [memory, start] =
       locateAddress(context.b.emit(Op::AddressPages), {context.b, pointer.scalars[kPointerBase]});
-  return {{memory.base, memory.size, access}, start + offset};
+  return {{memory.base, memory.size, access}, aligned(start + offset)};
 }
 
 Location locateWritable(Context& context, const Object& pointer) {

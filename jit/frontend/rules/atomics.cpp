@@ -76,9 +76,7 @@ void ordered(Site& s, Order strongest, Access access) {
 }
 
 Value atomicInMemory(Context& context, const Object& pointer, AtomicOp op, Value value, Value compared) {
-  auto [memory, offset] = locateWritable(context, pointer);
-  // A wrong address may be misaligned, and a CPU may fault on such an atomic.
-  if (pointer.type->isPhysicalPointer()) offset = offset & (0 - bytesOf(value->type));
+  const auto [memory, offset] = locateWritable(context, pointer);
   Value allowed = nullptr;
   if (context.source.checks) {
     // An exchange is a common way to give a variable its first value.
