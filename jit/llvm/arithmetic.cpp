@@ -233,7 +233,7 @@ constexpr auto kRules = [] {
   RULE(FNe, s.compare(CmpInst::FCMP_UNE));
   RULE(FLt, s.compare(CmpInst::FCMP_OLT));
   RULE(FLe, s.compare(CmpInst::FCMP_OLE));
-  RULE(Select, s.b.CreateSelect(s.isVector() ? s.batch.toPredicate(s.x) : s.x, s.y, s.z));
+  RULE(Select, s.isVector() ? s.batch.choose(s.x, s.y, s.z) : s.b.CreateSelect(s.x, s.y, s.z));
   RULE(ZExt, s.b.CreateZExt(s.x, s.resultType()));
   RULE(SExt, s.b.CreateSExt(s.x, s.resultType()));
   RULE(Truncate, s.b.CreateTrunc(s.x, s.resultType()));

@@ -38,7 +38,14 @@ class Atomic {
   }
 
  private:
-  Code combine(Code x, Code y) { return llvm::buildAtomicRMWValue(operation_, b, x, y); }
+  /// LLVM leaves open what these give for two zeros and for a signalling NaN, so they are spelled out.
+  bool isFloatExtreme() const { return op_ == AtomicOp::FMin || op_ == AtomicOp::FMax; }
+
+  Code combine(Code old, Code value) {
+    if (!isFloatExtreme()) return llvm::buildAtomicRMWValue(operation_, b, old, value);
+    Code isBetter = op_ == AtomicOp::FMin ? b.CreateFCmpOLT(value, old) : b.CreateFCmpOGT(value, old);
+    return b.CreateSelect(b.CreateOr(isBetter, b.CreateFCmpUNO(old, old)), value, old);
+  }
 
   /// Returns what was there before.
   Code apply(Code pointer, Code value, Code compared) {
@@ -57,6 +64,9 @@ class Atomic {
   Code update(Code pointer, Code value, Code compared) {
     const ir::Access access = inst_->access();
     if (access.space == ir::Space::Local) return updatePlainly(pointer, value, compared);
+    if (isFloatExtreme()) {
+      return exchangeFor(pointer, [&](Code old) { return combine(b.CreateBitCast(old, value->getType()), value); });
+    }
     const llvm::AtomicOrdering order = orderingOf(access);
     if (op_ != AtomicOp::CompareExchange)
       return b.CreateAtomicRMW(operation_, pointer, value, {}, order, scopeOf(access));
@@ -103,31 +113,40 @@ class Atomic {
     ifAnyLaneHappens(range, run);
   }
 
-  /// At one address, the lanes act on a copy, which then replaces the original unless another thread has changed that.
-  void inOneExchange() {
+  /// Replaces a word by `next` of it, and starts again if another thread has changed it meanwhile. Returns what was
+  /// there.
+  Code exchangeFor(Code pointer, llvm::function_ref<Code(Code)> next) {
     const ir::Access access = inst_->access();
     const llvm::AtomicOrdering order = orderingOf(access);
     const llvm::AtomicOrdering ifUnequal = llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order);
+    llvm::Type* word = b.getIntNTy(8 * group_.bytes);
+    llvm::BasicBlock* attempt = batch_.newBlock();
+    b.CreateBr(attempt);
+    b.SetInsertPoint(attempt);
+    llvm::LoadInst* original = b.CreateAlignedLoad(word, pointer, llvm::Align(group_.bytes));
+    original->setAtomic(llvm::AtomicOrdering::Monotonic, scopeOf(access));
+    Code replacement = b.CreateBitCast(next(original), word);
+    Code exchange = b.CreateAtomicCmpXchg(pointer, original, replacement, {}, order, ifUnequal, scopeOf(access));
+    llvm::BasicBlock* done = batch_.newBlock();
+    b.CreateCondBr(b.CreateExtractValue(exchange, 1), done, attempt);
+    b.SetInsertPoint(done);
+    return original;
+  }
+
+  /// At one address, the lanes act on a copy, which then replaces the original.
+  void inOneExchange() {
     const Addresses::Range range = addresses_.range(0, {0, group_.bytes});
     const LaneReader compared(batch_, inst_->args[ir::kCompared]);
     const auto run = [&] {
-      llvm::Type* word = b.getIntNTy(8 * group_.bytes);
       Code copy = batch_.temporary(group_.bytes);
-      llvm::BasicBlock* attempt = batch_.newBlock();
-      b.CreateBr(attempt);
-      b.SetInsertPoint(attempt);
-      llvm::LoadInst* original = b.CreateAlignedLoad(word, range.pointer, llvm::Align(group_.bytes));
-      original->setAtomic(llvm::AtomicOrdering::Monotonic, scopeOf(access));
-      batch_.store(original, copy);
-      batch_.forEachLane(addresses_.predicate(), [&](Code lane) {
-        Code old = updatePlainly(copy, value_(lane), compared(lane));
-        if (results_) batch_.store(old, b.CreateGEP(type_, results_, lane));
+      exchangeFor(range.pointer, [&](Code original) {
+        batch_.store(original, copy);
+        batch_.forEachLane(addresses_.predicate(), [&](Code lane) {
+          Code old = updatePlainly(copy, value_(lane), compared(lane));
+          if (results_) batch_.store(old, b.CreateGEP(type_, results_, lane));
+        });
+        return batch_.load(original->getType(), copy);
       });
-      Code exchange = b.CreateAtomicCmpXchg(range.pointer, original, batch_.load(word, copy), {}, order, ifUnequal,
-                                            scopeOf(access));
-      llvm::BasicBlock* done = batch_.newBlock();
-      b.CreateCondBr(b.CreateExtractValue(exchange, 1), done, attempt);
-      b.SetInsertPoint(done);
       return results_ ? batch_.reload(type_, results_) : Parts();
     };
     ifAnyLaneHappens(range, run);

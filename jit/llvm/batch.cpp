@@ -12,6 +12,14 @@ namespace lanewise::backend {
 using ir::Op;
 using ir::Type;
 
+Code selectBits(llvm::IRBuilder<>& b, Code mask, Code ifSet, Code otherwise) {
+  llvm::Type* bits = llvm::VectorType::getInteger(llvm::cast<llvm::VectorType>(ifSet->getType()));
+  mask = b.CreateSExtOrTrunc(mask, bits);
+  Code kept = b.CreateAnd(mask, b.CreateBitCast(ifSet, bits));
+  Code rest = b.CreateAnd(b.CreateNot(mask), b.CreateBitCast(otherwise, bits));
+  return b.CreateBitCast(b.CreateOr(kept, rest), ifSet->getType());
+}
+
 Batch::Batch(const ir::Function& source, const target::Target& level, llvm::Function& kernel)
     : function(source),
       shapes(source),
@@ -195,16 +203,39 @@ Code Batch::toPredicate(Code mask) {
 
 Code Batch::toMask(Code predicate) { return b.CreateSExt(predicate, chunkType(Type::Bool)); }
 
+Code Batch::choose(Code mask, Code ifSet, Code otherwise) {
+  return target.selectsBits ? selectBits(b, mask, ifSet, otherwise)
+                            : b.CreateSelect(toPredicate(mask), ifSet, otherwise);
+}
+
 Code Batch::any(llvm::ArrayRef<Code> masks) {
+  if (target.selectsBits) return b.CreateIsNotNull(b.CreateIntMaxReduce(b.CreateOr(masks)));
   return b.CreateIsNotNull(b.CreateBitCast(toPredicate(b.CreateOr(masks)), b.getIntNTy(chunkLanes)));
 }
 
 Code Batch::all(llvm::ArrayRef<Code> masks) {
+  if (target.selectsBits) return b.CreateIsNotNull(b.CreateIntMinReduce(b.CreateAnd(masks)));
   return b.CreateICmpEQ(b.CreateBitCast(toPredicate(b.CreateAnd(masks)), b.getIntNTy(chunkLanes)),
                         llvm::Constant::getAllOnesValue(b.getIntNTy(chunkLanes)));
 }
 
+/// Each lane keeps its own bit of a word, and one sum across the lanes gives 32 of them.
+Code Batch::ballotBySums(llvm::ArrayRef<Code> masks) {
+  Parts words;
+  while (!masks.empty()) {
+    Parts kept;
+    for (; !masks.empty() && kept.size() * chunkLanes < 32; masks = masks.drop_front()) {
+      llvm::SmallVector<uint32_t> bits;
+      for (unsigned lane = 0; lane < chunkLanes; ++lane) bits.push_back(1U << (kept.size() * chunkLanes + lane));
+      kept.push_back(b.CreateAnd(masks.front(), llvm::ConstantDataVector::get(b.getContext(), bits)));
+    }
+    words.push_back(b.CreateShl(b.CreateZExt(b.CreateAddReduce(b.CreateOr(kept)), b.getInt64Ty()), 32 * words.size()));
+  }
+  return b.CreateOr(words);
+}
+
 Code Batch::ballot(llvm::ArrayRef<Code> masks) {
+  if (target.selectsBits) return ballotBySums(masks);
   Parts bits;
   for (Code mask : masks) {
     Code chunk = b.CreateZExt(b.CreateBitCast(toPredicate(mask), b.getIntNTy(chunkLanes)), b.getInt64Ty());

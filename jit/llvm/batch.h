@@ -26,6 +26,9 @@ inline Code asElements(llvm::IRBuilder<>& b, Code value, unsigned bits) {
       value, llvm::FixedVectorType::get(b.getIntNTy(bits), value->getType()->getPrimitiveSizeInBits() / bits));
 }
 
+/// Chooses between two vectors by a mask whose lanes are all ones or all zeros.
+Code selectBits(llvm::IRBuilder<>& b, Code mask, Code ifSet, Code otherwise);
+
 class Batch {
  public:
   Batch(const ir::Function& source, const target::Target& level, llvm::Function& kernel);
@@ -70,6 +73,7 @@ class Batch {
   /// Between a mask and a vector of i1.
   Code toPredicate(Code mask);
   Code toMask(Code predicate);
+  Code choose(Code mask, Code ifSet, Code otherwise);
   Code any(llvm::ArrayRef<Code> masks);
   Code all(llvm::ArrayRef<Code> masks);
   /// An i64 with a bit for each lane.
@@ -122,6 +126,7 @@ class Batch {
 
  private:
   Parts partsOf(const ir::Inst* value);
+  Code ballotBySums(llvm::ArrayRef<Code> masks);
   Code currentLanes(Code array, ir::Type type);
   Code tableOf(const ir::Inst* lanes);
   Parts leaf(const ir::Inst* value);

@@ -10,7 +10,7 @@ namespace {
 
 using Odds = Batch::Odds;
 
-/// Whether the loads are of single words, proved to lie in a table of which two registers hold all.
+/// Whether the loads are of single words, proved to lie in a table of 8 or 16.
 bool readsSmallTable(const LoadSite& s) {
   const ir::Inst* size = s.group.leader->args[ir::kSize];
   return s.group.leader->access().bounds == ir::Bounds::Checked && !s.group.checked && !s.addresses.isVolatile() &&
@@ -18,14 +18,19 @@ bool readsSmallTable(const LoadSite& s) {
          s.group.leader->args[ir::kOffset]->alignment >= 2;
 }
 
-/// Such a table is loaded whole, and permuted. A chunk has 8 or 16 lanes here.
+/// Such a table is loaded whole, and permuted.
 Parts permuted(LoadSite& s) {
   constexpr unsigned kWords = 8;
   const unsigned halves = s.group.leader->args[ir::kSize]->imm / (4 * kWords);
   Parts results;
-  if (s.lanes == 2 * kWords) {
-    Code table = s.load(llvm::FixedVectorType::get(s.b.getInt32Ty(), halves * kWords), s.addresses.base());
-    table = s.batch.shuffle(table, nullptr, s.lanes, [&](unsigned i) { return i % (halves * kWords); });
+  if (s.lanes != kWords) {
+    const unsigned length = std::min(s.lanes, halves * kWords);
+    Parts table;
+    for (int64_t first = 0; first < int64_t{halves} * kWords; first += length) {
+      Code part =
+          s.load(llvm::FixedVectorType::get(s.b.getInt32Ty(), length), s.batch.at(s.addresses.base(), 4 * first));
+      table.push_back(s.batch.shuffle(part, nullptr, s.lanes, [&](unsigned i) { return i % length; }));
+    }
     for (Code offsets : s.addresses.offsets()) {
       Code words = target::permute(s.b, table, s.b.CreateLShr(offsets, 2));
       results.append(s.group.members.size(), s.b.CreateBitCast(words, s.batch.chunkOf(s.element)));
@@ -141,7 +146,7 @@ Parts byPointers(LoadSite& s) {
   const Parts active = s.batch.chunks(s.addresses.predicate());
   Code zeros = s.batch.splat(s.b.CreatePtrToInt(s.batch.zeros(), s.b.getInt64Ty()));
   for (unsigned i = 0; i < s.batch.chunkCount; ++i) {
-    pointers[i] = s.b.CreateSelect(s.batch.toPredicate(active[i]), pointers[i], zeros);
+    pointers[i] = s.batch.choose(active[i], pointers[i], zeros);
   }
   Code table = s.batch.spill(pointers);
   Parts results;
@@ -156,7 +161,7 @@ Parts unrelated(LoadSite& s) {
   const bool oneBuffer = s.addresses.isOneBuffer();
   // A gather cannot be volatile, so LLVM could move it out of a loop that waits for another thread.
   const bool canGather = s.batch.target.hasGather && s.elementBytes == 4 && !s.addresses.isVolatile();
-  const bool canPermute = s.batch.target.permutedRegisters != 0 && s.elementBytes == 4;
+  const bool canPermute = s.batch.target.permutedRegisters * s.batch.target.lanes >= 8 && s.elementBytes == 4;
   if (oneBuffer && canPermute && readsSmallTable(s)) return permuted(s);
   if (oneBuffer && canGather && (s.group.members.size() == 1 || s.addresses.isRaw())) return gathered(s);
   if (s.addresses.isRaw()) return byLoop(s);

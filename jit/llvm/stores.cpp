@@ -105,15 +105,15 @@ class Stores {
       const Parts masks = batch_.chunks(predicate_);
       for (unsigned lane = 0; lane < batch_.width; lane += slice_) {
         Code value = batch_.slice(values[lane / lanes_], lane % lanes_, slice_);
-        Code active = batch_.toPredicate(batch_.slice(masks[lane / lanes_], lane % lanes_, slice_));
+        Code active = batch_.slice(masks[lane / lanes_], lane % lanes_, slice_);
         Code pointer = pointerOf(lane);
         if (canBlend() && !batch_.target.hasFastMaskedStores) {
           // Were the load not volatile, LLVM could turn this back into a masked store.
           llvm::LoadInst* old = batch_.load(value->getType(), pointer);
           old->setVolatile(true);
-          store(b.CreateSelect(active, value, old), pointer);
+          store(batch_.choose(active, value, old), pointer);
         } else {
-          b.CreateMaskedStore(value, pointer, llvm::Align(1), active);
+          b.CreateMaskedStore(value, pointer, llvm::Align(1), batch_.toPredicate(active));
         }
       }
     };
@@ -131,7 +131,9 @@ class Stores {
         llvm::Type* type = values[0][chunk]->getType();
         members[i] = i < count ? b.CreateBitCast(values[i][chunk], type) : llvm::PoisonValue::get(type);
       }
-      const bool interleaves = slice_ != 0 && (count <= 2 || batch_.target.permutedRegisters >= 2);
+      const target::Target& target = batch_.target;
+      const bool interleaves =
+          slice_ != 0 && (count <= 2 || target.hasInterleavedAccesses || target.permutedRegisters >= 2);
       interleaves ? interleaved(chunk * lanes_, members) : laneByLane(chunk * lanes_, members);
     }
   }

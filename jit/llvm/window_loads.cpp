@@ -114,12 +114,36 @@ Parts shuffled(LoadSite& s, const ChunkReads& reads, const WindowPlan& plan, Poi
   return columns;
 }
 
+/// The columns of lanes that read consecutive records of two to four words, in the form that LLVM makes one interleaved
+/// load of. It gives nothing for other lanes.
+Parts deinterleaved(LoadSite& s, const ChunkReads& reads, PointerOf pointerOf) {
+  if (!s.batch.target.hasInterleavedAccesses || s.elementBytes != 4 || reads.run < s.lanes) return {};
+  const int64_t first = reads.lanes[0].position;
+  const int64_t record = reads.lanes[1].position - first;
+  if (record != 8 && record != 12 && record != 16) return {};
+  for (unsigned lane = 0; lane < s.lanes; ++lane) {
+    if (reads.lanes[lane].position != first + lane * record) return {};
+  }
+  // The window may end before the last record does.
+  const int64_t start = std::min(first, reads.lanes[0].windowBytes - s.lanes * record);
+  if (start < 0 || (first - start) % 4 != 0 || first - start + reads.columns.back() >= record) return {};
+  Code records = s.loadVector(s.lanes * record / 4, pointerOf(0, start));
+  Parts columns;
+  for (const uint32_t column : reads.columns) {
+    columns.push_back(s.batch.shuffle(records, nullptr, s.lanes,
+                                      [&](unsigned i) { return (first - start + column + i * record) / 4; }));
+  }
+  return columns;
+}
+
 /// A vector for each member.
 Parts loadChunk(LoadSite& s, const ChunkReads& reads, PointerOf pointerOf) {
   const unsigned run = std::min(s.lanes, reads.run);
   Parts columns;
   if (isFlat(reads, run)) {
     for (const uint32_t column : reads.columns) columns.push_back(broadcast(s, reads, run, column, pointerOf));
+  } else if (Parts whole = deinterleaved(s, reads, pointerOf); !whole.empty()) {
+    columns = std::move(whole);
   } else if (const std::optional<WindowPlan> plan = planWindow(reads, s.batch.target)) {
     columns = shuffled(s, reads, *plan, pointerOf);
   } else {

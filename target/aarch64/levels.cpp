@@ -12,9 +12,13 @@ constexpr Target levelOf(std::string_view name, Level level) {
           .level = level,
           .lanes = 4,
           .registers = 32,
+          .selectsBits = true,
           .hasFma = true,
           .hasByteDot = level >= kDotProduct,
           .hasByteShuffle = true,
+          .hasInterleavedAccesses = true,
+          .permutedBytes = 1,
+          .permutedRegisters = 4,
           .strips = Target::Strips::Sampling};
 }
 

@@ -21,6 +21,7 @@ constexpr uint64_t kPick = 0x0F23;
 std::vector<uint64_t> edgeValues(Type type) {
   std::vector<uint64_t> values{0, 1, 2, 7, 33, 0x123456789ABCDEF1, ~0ULL, ~1ULL, signBitOf(type), signBitOf(type) - 1};
   if (isFloat(type)) {
+    values.push_back(encodeFloat(type, HUGE_VAL) + 1);  // A signalling NaN.
     for (const double x : {0.5, 1.0, 1.5, 2.5, 0.1, 255.5, 65504.0, 0x1p31, 0x1p32, 3e9, 0x1p63, 0x1p64, HUGE_VAL}) {
       values.insert(values.end(), {encodeFloat(type, x), encodeFloat(type, -x)});
     }
@@ -114,6 +115,43 @@ TEST_CASE("every operation gives the bits that the folder gives, as vector and a
       INFO(describe(options), ", from ", nameOf(from));
       checkCases(options, from, 1);
       checkCases(options, from, 0);
+    }
+  }
+}
+
+TEST_CASE("extremes against constants, and joined comparisons, are exact for signalling NaNs and for both zeros") {
+  const std::vector<uint64_t> edges = edgeValues(Type::F32);
+  constexpr std::array kBounds{0.0F, -0.0F, 1.0F};
+  constexpr size_t kResults = 4 * kBounds.size() + 1;
+  for (const compiler::Options& options : targets({kWidth})) {
+    for (const unsigned stride : {0, 4}) {
+      const compiler::Kernel kernel = buildKernel(options, [&](Builder& b) {
+        const auto row = [&](uint32_t i) {
+          return Float(b, b.load(Type::F32, trusted(b, 1), laneIndex(b) * stride + i * kRowBytes));
+        };
+        const Float x = row(0), one = row(1), two = row(2);
+        Values results{select((one < x) | (one < two), one, two)};
+        for (const float bound : kBounds) {
+          for (const Float operand : {x, x * two}) {
+            for (const Op op : {Op::FMin, Op::FMax}) results.push_back(b.emit(op, {operand, b.real(Type::F32, bound)}));
+          }
+        }
+        for (uint32_t i = 0; i < kResults; ++i)
+          b.store(trusted(b, 2), laneIndex(b) * stride + i * kRowBytes, results[i]);
+      });
+      for (const uint64_t bits : edges) {
+        INFO(describe(options), ", stride ", stride, ", of ", bits);
+        const auto x = std::bit_cast<float>(static_cast<uint32_t>(bits));
+        std::array<std::array<float, kRowBytes / 4>, 3> input{{{x}, {1}, {2}}};
+        std::array<std::array<uint32_t, kRowBytes / 4>, kResults> output{};
+        runKernel(kernel, input.data(), output.data(), nullptr);
+        CHECK(output[0][0] == std::bit_cast<uint32_t>(1.0F));
+        for (size_t i = 0; i + 1 < kResults; ++i) {
+          const uint64_t operand = i / 2 % 2 == 0 ? bits : std::bit_cast<uint32_t>(x * 2);
+          const uint64_t bound = std::bit_cast<uint32_t>(kBounds[i / 4]);
+          CHECK(output[i + 1][0] == evaluate(i % 2 == 0 ? Op::FMin : Op::FMax, Type::F32, Type::F32, {operand, bound}));
+        }
+      }
     }
   }
 }

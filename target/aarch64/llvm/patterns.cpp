@@ -1,7 +1,11 @@
 // The NEON instructions that are asked for by name. Every vector of words fills a register.
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsAArch64.h>
 
+#include <cmath>
+
 #include "jit/ir/error.h"
+#include "jit/ir/evaluate.h"
 #include "jit/ir/float_bounds.h"
 #include "jit/ir/known_bits.h"
 #include "jit/llvm/batch.h"
@@ -75,14 +79,78 @@ Code roundToInt(Builder& b, const Operation& o) {
                         llvm::ConstantInt::get(o.type, 0x80000000));
 }
 
+/// Whether a float is never a signalling NaN. LLVM drops an operation with a zero or a one, which then quiets nothing.
+bool isQuiet(const ir::Inst* value, int depth = 4) {
+  if (value->isConst()) return !std::isnan(ir::decodeFloat(value->type, value->imm));
+  if (depth == 0) return false;
+  const auto hasOperand = [&](double number) {
+    return std::ranges::any_of(value->args, [&](const ir::Inst* arg) {
+      return arg->op == Op::Lanes || (arg->isConst() && std::abs(ir::decodeFloat(arg->type, arg->imm)) == number);
+    });
+  };
+  const auto passesOn = [&](size_t first) {
+    return std::ranges::all_of(value->args.subspan(first),
+                               [&](const ir::Inst* arg) { return isQuiet(arg, depth - 1); });
+  };
+  switch (value->op) {
+    case Op::FAdd:
+    case Op::FSub: return !hasOperand(0);
+    case Op::FMul:
+    case Op::FDiv: return !hasOperand(1);
+    case Op::Fma: return !hasOperand(0);
+    case Op::Sqrt:
+    case Op::Floor:
+    case Op::SToF:
+    case Op::UToF: return true;
+    case Op::FMin:
+    case Op::FMax: return isQuiet(value->args[1], depth - 1);  // The first operand is taken only if it is a number.
+    case Op::FNeg:
+    case Op::FAbs: return passesOn(0);
+    case Op::Select: return passesOn(1);
+    default: return false;
+  }
+}
+
+/// An ordered comparison that LLVM cannot look into: a bool, or a mask. Otherwise it would make `fmaxnm` of a choice by
+/// it, or of `x < a || x < b`, and that is wrong for a signalling NaN and for two zeros.
+Code compareOrdered(Builder& b, llvm::CmpInst::Predicate predicate, Code x, Code y) {
+  Code holds = b.CreateFCmp(predicate, x, y);
+  llvm::Type* words = holds->getType()->getWithNewType(b.getInt32Ty());
+  if (!words->isVectorTy()) {
+    llvm::InlineAsm* same = llvm::InlineAsm::get(llvm::FunctionType::get(words, {words}, false), "", "=r,0", false);
+    llvm::CallInst* hidden = b.CreateCall(same, {b.CreateZExt(holds, words)});
+    hidden->setDoesNotAccessMemory();
+    return b.CreateIsNotNull(hidden);
+  }
+  llvm::Type* floats = words->getWithNewType(b.getFloatTy());
+  return b.CreateBitCast(b.CreateArithmeticFence(b.CreateBitCast(b.CreateSExt(holds, words), floats), floats), words);
+}
+
+/// The instructions for extremes pass over a quiet NaN, but not a signalling one, and take -0 for less than 0. So they
+/// serve against a constant bound, unless that is the zero that would lose a tie.
+Code extreme(Builder& b, const Operation& o) {
+  const ir::Inst* bound = o.inst.args[1];
+  const bool isMax = o.inst.op == Op::FMax;
+  if (bound->isConst() && bound->imm != (isMax ? signBitOf(bound->type) : 0) && isQuiet(bound) &&
+      isQuiet(o.inst.args[0])) {
+    return b.CreateBinaryIntrinsic(isMax ? Intrinsic::aarch64_neon_fmaxnm : Intrinsic::aarch64_neon_fminnm, o.x, o.y);
+  }
+  Code holds = compareOrdered(b, isMax ? llvm::CmpInst::FCMP_OGT : llvm::CmpInst::FCMP_OLT, o.x, o.y);
+  return o.type->isVectorTy() ? backend::selectBits(b, holds, o.x, o.y) : b.CreateSelect(holds, o.x, o.y);
+}
+
 }  // namespace
 
-Code matchPattern(const Target& target, Builder& b, const Operation& operation) {
-  if (!operation.x->getType()->isVectorTy()) return nullptr;
-  switch (operation.inst.op) {
-    case Op::DotHalves: return dotHalves(b, operation);
-    case Op::DotBytes: return dotBytes(target, b, operation);
-    case Op::RoundToInt: return roundToInt(b, operation);
+Code matchPattern(const Target& target, Builder& b, const Operation& o) {
+  const bool isVector = o.x->getType()->isVectorTy();
+  switch (o.inst.op) {
+    case Op::DotHalves: return isVector ? dotHalves(b, o) : nullptr;
+    case Op::DotBytes: return isVector ? dotBytes(target, b, o) : nullptr;
+    case Op::FLt: return compareOrdered(b, llvm::CmpInst::FCMP_OLT, o.x, o.y);
+    case Op::FLe: return compareOrdered(b, llvm::CmpInst::FCMP_OLE, o.x, o.y);
+    case Op::FMin:
+    case Op::FMax: return extreme(b, o);
+    case Op::RoundToInt: return isVector ? roundToInt(b, o) : nullptr;
     default: return nullptr;
   }
 }
