@@ -98,7 +98,8 @@ TEST_CASE("inspect prints the machine code of every stage") {
                           "layout(binding = 0) uniform sampler2D t; "
                           "void main() { made = sqrt(given) + texture(t, given.xy); }"}}) {
     scratch.write(name, "#version 450\n" + code);
-    CHECK_PRINTS(scratch.lanewise("inspect --asm --isa avx2 " + name), "vsqrtps");
+    CHECK_PRINTS(scratch.lanewise("inspect --asm --isa baseline " + name), "sqrt");
+    CHECK_PRINTS(scratch.lanewise("inspect --after llvm --isa baseline " + name), "sqrt.v4f32");
   }
 }
 

@@ -248,7 +248,8 @@ TEST_CASE("inspect takes the ray-tracing and mesh stages, and run says that they
     scratch.write(name, fmt::format("#version 460\n#extension GL_EXT_{} : require\n"
                                     "layout(binding = 0) buffer Data {{ vec4 values[]; }};\n{}",
                                     name[2] == 'r' ? "ray_tracing" : "mesh_shader", code));
-    CHECK_PRINTS(scratch.lanewise("inspect --asm --isa avx2 " + name), "vsqrtps");
+    CHECK_PRINTS(scratch.lanewise("inspect --asm --isa baseline " + name), "sqrt");
+    CHECK_PRINTS(scratch.lanewise("inspect --after llvm --isa baseline " + name), "sqrt.v4f32");
   }
   CHECK_PRINTS(scratch.lanewise("run a.rchit"), "closest_hit shaders without a script");
   CHECK_PRINTS(scratch.lanewise("run a.mesh"), "mesh shaders without a script");

@@ -82,7 +82,7 @@ std::vector<uint32_t> resultsOf(const shader::Spirv& words, std::span<uint32_t> 
 }
 
 // For a longer run: SEEDS=5000 build/tests/bin/test_compiler -tc='random float*'
-TEST_CASE("random float programs give the interpreter's bits on baseline x86-64 and on the other instruction sets") {
+TEST_CASE("random float programs give the interpreter's bits on the baseline and on the other instruction sets") {
   const std::vector<compiler::Options> ways = targets({8, 16});
   const uint32_t first = setting("FIRST_SEED", 0);
   for (uint32_t seed = first; seed < first + setting("SEEDS", 40); ++seed) {

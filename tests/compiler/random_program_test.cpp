@@ -75,16 +75,16 @@ TEST_CASE("random programs match when LLVM's code runs in strips") {
   }
 }
 
-TEST_CASE("random programs compile for AVX-512, whatever this CPU has") {
+TEST_CASE("random programs compile for the newest level, whatever this CPU has") {
   for (uint32_t seed = 0; seed < 12; ++seed) {
-    const compiler::Options options{.target = target::find("avx512"), .width = 16U << seed % 3, .verify = true};
+    const compiler::Options options{.target = &target::levels().back(), .width = 16U << seed % 3, .verify = true};
     const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, makeRandomProgram(seed).glsl);
     CHECK(compiler::compileCompute({.words = words}, bufferLayout(2), options).width == options.width);
   }
 }
 
 // For a longer run: FIRST_SEED=1000 SEEDS=5000 build/tests/bin/test_compiler -tc='many*'
-// WAY=avx2 or WAY=interpreted keeps to the ways whose description has that text.
+// WAY=baseline or WAY=interpreted keeps to the ways whose description has that text.
 TEST_CASE("many more random programs match, each compiled in one way") {
   std::vector<compiler::Options> ways = targets();
   if (const char* wanted = std::getenv("WAY"))

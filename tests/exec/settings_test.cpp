@@ -38,14 +38,15 @@ TEST_CASE("each variable sets its field, whatever white space surrounds the valu
 }
 
 TEST_CASE("an instruction set that the CPU lacks is never chosen") {
-  CHECK(readSettings(Environment{{"LANEWISE_ISA", "avx512"}}).compiler.target == &target::host());
+  const std::string newest(target::levels().back().name);
+  CHECK(readSettings(Environment{{"LANEWISE_ISA", newest.c_str()}}).compiler.target == &target::host());
 }
 
 TEST_CASE("a bad value keeps the default, with a warning that names the variable and the value") {
   const std::pair<const char*, const char*> bad[] = {
       {"LANEWISE_THREADS", "0"},          {"LANEWISE_THREADS", "-1"},
       {"LANEWISE_THREADS", "4x"},         {"LANEWISE_THREADS", "99999999999"},
-      {"LANEWISE_WIDTH", "24"},           {"LANEWISE_ISA", "neon"},
+      {"LANEWISE_WIDTH", "24"},           {"LANEWISE_ISA", "newest"},
       {"LANEWISE_CONFORMANCE", "1.3"},    {"LANEWISE_CONFORMANCE", "1.3.256.0"},
       {"LANEWISE_CONFORMANCE", "1.3.0."}, {"LANEWISE_TIMEOUT", "-2"},
       {"LANEWISE_TRACE", "assembly"}};
@@ -63,7 +64,7 @@ TEST_CASE("a bad value keeps the default, with a warning that names the variable
 
 TEST_CASE("a mistyped name gets a warning, and the other variables still count") {
   const Settings settings = readSettings({{"LANEWISE_THREDS", "3"},
-                                          {"lanewise_isa", "avx2"},
+                                          {"lanewise_isa", "baseline"},
                                           {"LANEWISE_WIDTH", "16"},
                                           {"LANEWISER", "1"},
                                           {"PATH", "/"}});

@@ -1,4 +1,5 @@
 // The application's threads need no stack for the driver's work.
+#include <alloca.h>
 #include <pthread.h>
 
 #include "lanewise/compute.h"
@@ -37,8 +38,12 @@ uint32_t expectedSum() {
 void onSmallStack(std::function<void()> work) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 32 << 10);
+  // Some families' C library refuses so small a stack, so the thread leaves the rest of its own unused.
+  constexpr size_t kRoom = 32 << 10;
+  static const size_t kBytes = std::max<size_t>(kRoom, PTHREAD_STACK_MIN);
+  REQUIRE(pthread_attr_setstacksize(&attributes, kBytes) == 0);
   const auto run = [](void* function) -> void* {
+    *static_cast<volatile char*>(alloca(kBytes - kRoom + 1)) = 0;
     (*static_cast<std::function<void()>*>(function))();
     return nullptr;
   };
