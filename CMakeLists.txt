@@ -6,7 +6,15 @@ option(LANEWISE_TESTS "Build the tests, if the driver is built" ${PROJECT_IS_TOP
 option(LANEWISE_WERROR "Treat compiler warnings as errors" OFF)
 set(LANEWISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+# The folder of a CPU family has the name that CMake gives its processor.
+set(LANEWISE_TARGET_DIR ${PROJECT_SOURCE_DIR}/target/${CMAKE_SYSTEM_PROCESSOR})
+if(NOT EXISTS ${LANEWISE_TARGET_DIR}/platform.cmake)
+  message(FATAL_ERROR "Lanewise has no target for the processor '${CMAKE_SYSTEM_PROCESSOR}': see docs/targets.md")
+endif()
+include(${LANEWISE_TARGET_DIR}/platform.cmake)
+
 include(GNUInstallDirs)
+include(cmake/launcher.cmake)
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)

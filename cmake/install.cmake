@@ -31,10 +31,11 @@ install(FILES README.md CONTRIBUTING.md DESTINATION ${documents})
 install(DIRECTORY docs DESTINATION ${documents})
 
 # The packages whose code or tables are linked in ask that their notices travel along.
-foreach(package IN ITEMS
-    libcli11-dev libfmt-dev libpng-dev libwayland-dev libxbyak-dev libxcb-present-dev
+file(STRINGS ${LANEWISE_TARGET_DIR}/packages.txt family_packages REGEX "^[a-z]")
+foreach(package IN ITEMS ${family_packages}
+    libcli11-dev libfmt-dev libpng-dev libwayland-dev libxcb-present-dev
     libxcb-randr0-dev libxcb-shm0-dev libxsimd-dev libxxhash-dev libzstd-dev llvm-22-dev nlohmann-json3-dev zlib1g-dev)
-  install(FILES /usr/share/doc/${package}/copyright RENAME ${package} DESTINATION ${documents}/notices)
+  install(FILES ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright RENAME ${package} DESTINATION ${documents}/notices)
 endforeach()
 install(DIRECTORY ${LANEWISE_HEADERS}/notices ${LANEWISE_TOOLS}/notices DESTINATION ${documents})
 install(DIRECTORY ${LANEWISE_CXX_RUNTIME}/share/licenses/ DESTINATION ${documents}/notices)

@@ -2,11 +2,17 @@
 include(${CMAKE_CURRENT_LIST_DIR}/conda.cmake)
 
 # The tools are newer than the headers, and conda allows only equals in one prefix.
-lanewise_conda_prefix(LANEWISE_HEADERS libvulkan-headers=1.4.341.0=h171cf75_0 spirv-headers=1.4.350.0=hb700be7_0)
-lanewise_conda_prefix(LANEWISE_TOOLS spirv-tools=2026.4=h7148c6a_0 glslang=16.6.0=h980caa0_0)
-
-# Those tools need a later C++ runtime than some of the systems that the packages run on.
-lanewise_conda_prefix(LANEWISE_CXX_RUNTIME libstdcxx=16.2.0=h934c35e_7)
+lanewise_conda_prefix(LANEWISE_HEADERS PLATFORM linux-64  # Headers serve any CPU.
+  libvulkan-headers=1.4.341.0=h171cf75_0 spirv-headers=1.4.350.0=hb700be7_0)
+# The tools need a later C++ runtime than some of the systems that the packages run on.
+lanewise_conda_prefix(LANEWISE_CXX_RUNTIME ${LANEWISE_PINNED_CXX_RUNTIME})
+if(LANEWISE_PINNED_TOOLS)
+  lanewise_conda_prefix(LANEWISE_TOOLS ${LANEWISE_PINNED_TOOLS})
+else()
+  include(${CMAKE_CURRENT_LIST_DIR}/debian_tools.cmake)
+  lanewise_debian_tools(LANEWISE_TOOLS)
+  set(runtime_of_tools libstdc++.so.6)
+endif()
 
 # A script that imports vk_registry is run by the first of these, and depends on the second.
 set(registry ${LANEWISE_HEADERS}/share/vulkan/registry)
@@ -33,5 +39,5 @@ set(LANEWISE_SPIRV_GRAMMAR ${LANEWISE_HEADERS}/include/spirv/unified1/spirv.core
 
 # The command links these, and is installed with copies of them.
 set(LANEWISE_SHADER_LIBRARIES
-  libglslang.so.16 libglslang-default-resource-limits.so.16 libSPIRV-Tools-opt.so libSPIRV-Tools.so)
+  libglslang.so.16 libglslang-default-resource-limits.so.16 libSPIRV-Tools-opt.so libSPIRV-Tools.so ${runtime_of_tools})
 list(TRANSFORM LANEWISE_SHADER_LIBRARIES PREPEND ${LANEWISE_TOOLS}/lib/)

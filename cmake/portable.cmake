@@ -1,4 +1,5 @@
 # A toolchain file for binaries that need no more than glibc 2.28. tools/package builds with it.
+include(${CMAKE_CURRENT_LIST_DIR}/../target/x86_64/platform.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/conda.cmake)
 set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES LANEWISE_DOWNLOADS)
 set(LANEWISE_PORTABLE ON)

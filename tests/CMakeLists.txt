@@ -9,7 +9,10 @@ target_compile_options(lanewise_test_main PRIVATE -O0)
 
 # The validation layer of the headers' version needs a newer C++ runtime than Debian 12's, so the programs that load it
 # take theirs from its prefix. Unlike a RUNPATH, an RPATH also serves the loader's search for the layer.
-lanewise_conda_prefix(layer vulkan-validation-layers=1.4.341.0=h95c1ebc_0 libstdcxx=16.2.0=h934c35e_7)
+set(layer ${LANEWISE_TOOLS})  # Debian's layer comes with Debian's tools.
+if(LANEWISE_PINNED_LAYER)
+  lanewise_conda_prefix(layer ${LANEWISE_PINNED_LAYER} ${LANEWISE_PINNED_CXX_RUNTIME})
+endif()
 add_library(lanewise_validation_layer INTERFACE)
 target_link_options(lanewise_validation_layer INTERFACE LINKER:--disable-new-dtags,-rpath,${layer}/lib)
 target_compile_definitions(lanewise_validation_layer INTERFACE LANEWISE_LAYERS="${layer}/share/vulkan/explicit_layer.d")
@@ -48,6 +51,8 @@ function(lanewise_test name)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
 endfunction()
+
+lanewise_runnable(LANEWISE_COMMAND ${PROJECT_BINARY_DIR}/lanewise)
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)

@@ -22,11 +22,12 @@ add_security_suite() {
 
 # install_packages GROUP...: installs what is missing of those groups of tools/packages.txt.
 install_packages() {
-  local group package missing=()
+  local group package missing=() lists=(tools/packages.txt)
+  [[ ! -f target/$(uname -m)/packages.txt ]] || lists+=("target/$(uname -m)/packages.txt")
   for group in "$@"; do
     while read -r package; do
       [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-    done < <(awk -v wanted="[$group]" '/^\[/ { group = $1; next } group == wanted && /^[^#]/' tools/packages.txt)
+    done < <(awk -v wanted="[$group]" '/^\[/ { group = $1; next } group == wanted && /^[^#]/' "${lists[@]}")
   done
   ((${#missing[@]} > 0)) || return 0
 
@@ -45,6 +46,11 @@ configure() {
   cmake -S . -B "$folder" --log-level=WARNING "${defaults[@]}" "$@"
 }
 
+# configure_cross FAMILY [CMAKE OPTION...]: in build-FAMILY/.
+configure_cross() {
+  configure "build-$1" --toolchain cmake/cross.cmake -DLANEWISE_FAMILY="$1" "${@:2}"
+}
+
 # build FOLDER TARGET...
 build() {
   cmake --build "$1" --parallel "$(nproc)" --target "${@:2}"
@@ -57,6 +63,7 @@ build_portable() {
   build build-portable lanewise lanewise_driver lanewise_embed_library
 }
 
+# run_tests FOLDER [CTEST OPTION...]
 run_tests() {
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
 }

@@ -23,7 +23,7 @@ set(folders_skipped_by_lavapipe cooperative_matrices meshes ray_pipelines ray_qu
 
 # add_workload_test(<name> <passes> <argument>...) fails if fewer workloads pass than that.
 function(add_workload_test name passes)
-  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/expect_passes ${passes} $<TARGET_FILE:lanewise> ${ARGN}
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/expect_passes ${passes} ${LANEWISE_COMMAND} ${ARGN}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
