@@ -36,11 +36,16 @@ class Strips {
   struct State {
     int8_t place = kNowhere;  ///< Its register.
     bool isLocal = false;     ///< It has no slot, so it has to be spilled if it loses its register.
+    bool isLive = false;      ///< While `mostLive` counts.
     uint32_t spill = 0;       ///< Where it was, or 0.
     uint32_t nextUse = kNever;
   };
 
   void listUses(const Inst* inst);
+  /// About how many registers the strip's varying values need at once.
+  int mostLive(const Strip& strip);
+  /// Loads constants and uniform values before the loop, into the last registers, as far as the strip can spare them.
+  void keepInvariants(const Strip& strip);
   void instruction(const Inst* inst, uint32_t end);
   void access(const Inst* inst, uint32_t end);
   void shuffle(const Inst* inst, uint32_t end);
@@ -57,7 +62,9 @@ class Strips {
   Assembler& a;
   passes::InstMap<State> states_;
   std::vector<Use> uses_;
+  std::vector<uint32_t> usesEnd_;  ///< By instruction, the index after its last use.
   uint32_t nextUse_ = 0;
+  int firstKept_ = 0;  ///< The registers from this one on hold the same values all through the strip.
   std::array<const Inst*, 32> holders_{};
   uint32_t busy_ = 0;  ///< A bit for each register of the current instruction.
   std::vector<uint32_t> freeSpills_;
@@ -83,12 +90,18 @@ void Strips<Assembler>::listUses(const Inst* inst) {
 template <typename Assembler>
 void Strips<Assembler>::emit(const Strip& strip) {
   uses_.clear();
-  for (const Inst* inst : strip.instructions) listUses(inst);
+  usesEnd_.clear();
+  for (const Inst* inst : strip.instructions) {
+    listUses(inst);
+    usesEnd_.push_back(uses_.size());
+  }
   for (const Move& move : strip.moves) uses_.push_back({move.from, kNever});
   for (uint32_t index = uses_.size(); index-- > 0;)
     uses_[index].next = std::exchange(states_[uses_[index].value].nextUse, index);
   nextUse_ = 0;
 
+  firstKept_ = a.registers;
+  if (Assembler::kKeepsInvariants) keepInvariants(strip);
   a.startStrip();
   for (const Inst* inst : strip.instructions) {
     instruction(inst, strip.end);
@@ -99,6 +112,43 @@ void Strips<Assembler>::emit(const Strip& strip) {
     finishInstruction();
   }
   a.endStrip();
+  for (int index = firstKept_; index < a.registers; ++index) evict(index);
+}
+
+template <typename Assembler>
+int Strips<Assembler>::mostLive(const Strip& strip) {
+  int live = 0, most = 0;
+  const auto setLive = [&](const Inst* value, bool isLive) {
+    live += int{isLive} - int{std::exchange(states_[value].isLive, isLive)};
+    most = std::max(most, live);
+  };
+  for (uint32_t index = 0, done = 0; index < uses_.size(); ++index) {
+    for (; done < usesEnd_.size() && usesEnd_[done] <= index; ++done) {
+      setLive(strip.instructions[done], states_[strip.instructions[done]].nextUse != kNever);
+    }
+    const Use& use = uses_[index];
+    setLive(use.value, use.next != kNever && !a.plan.isUniform(use.value));
+  }
+  return most;
+}
+
+template <typename Assembler>
+void Strips<Assembler>::keepInvariants(const Strip& strip) {
+  // One access can need this many: its offsets, its predicate, and four words in each of two types.
+  constexpr int kMostOfInstruction = 10;
+  constexpr int kUsualOfInstruction = 4;
+  const int needed = Assembler::kTemporaries + std::max(mostLive(strip) + kUsualOfInstruction, kMostOfInstruction);
+  // Uniform values cost more to load than constants do.
+  for (const bool takesConstants : {false, true}) {
+    for (const Use& use : uses_) {
+      State& state = states_[use.value];
+      if (firstKept_ <= needed) return;
+      if (state.place != kNowhere || !a.plan.isUniform(use.value) || use.value->isConst() != takesConstants) continue;
+      state.place = static_cast<int8_t>(--firstKept_);
+      holders_[firstKept_] = use.value;
+      a.loadVector(a.vector(firstKept_), a.frame[use.value]);
+    }
+  }
 }
 
 template <typename Assembler>
@@ -158,19 +208,19 @@ typename Assembler::Vector Strips<Assembler>::operand() {
     state.place = static_cast<int8_t>(a.indexOf(holder));
   }
   state.nextUse = use.next;
-  busy_ |= 1U << state.place;
+  if (state.place < firstKept_) busy_ |= 1U << state.place;
   return a.vector(state.place);
 }
 
 template <typename Assembler>
 typename Assembler::Vector Strips<Assembler>::fresh(uint32_t reusable) {
   int chosen = kNowhere;
-  for (uint32_t rest = reusable; rest != 0 && chosen == kNowhere; rest &= rest - 1) {
+  for (uint32_t rest = reusable & busy_; rest != 0 && chosen == kNowhere; rest &= rest - 1) {
     if (states_[holders_[std::countr_zero(rest)]].nextUse == kNever) chosen = std::countr_zero(rest);
   }
   uint32_t furthest = 0;
   for (int index = Assembler::kTemporaries, best = kNowhere; chosen == kNowhere; ++index) {
-    if (index == a.registers) {
+    if (index == firstKept_) {
       chosen = best;
     } else if ((busy_ >> index & 1) == 0) {
       if (holders_[index] == nullptr) {

@@ -39,6 +39,8 @@ class Assembler : CodeBuffer, public asmjit::a64::Assembler {
 
   /// Vector registers below this are for the steps of one instruction.
   static constexpr int kTemporaries = 5;
+  /// Constants and uniform values are loaded once for a strip, and not for each of its vectors.
+  static constexpr bool kKeepsInvariants = true;
   static constexpr int registers = 32;  // NOLINT(readability-identifier-naming): other families choose at run time.
   static constexpr unsigned lanes = 4;  // NOLINT(readability-identifier-naming)
 

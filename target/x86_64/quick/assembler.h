@@ -41,6 +41,8 @@ class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
 
   /// Vector registers below this are for the steps of one instruction.
   static constexpr int kTemporaries = 3;
+  /// A strip has few iterations here, and a broadcast is one load.
+  static constexpr bool kKeepsInvariants = false;
 
   Assembler(const Plan& source, Frame& slots, bool hasAvx512);
 
