@@ -1,31 +1,15 @@
 // The quick compiler at the limits of what branches and immediates reach.
-#include "jit/quick/quick.h"
-
 #include <doctest/doctest.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "tests/compiler/run_kernel.h"
+#include "tests/compiler/quick_code.h"
 
 namespace lanewise::test {
 namespace {
 
 using namespace ir;
-
-/// No pass runs, so the body must have no branch that lanes could take differently.
-template <typename Body>
-quick::Code compileQuickly(Body body) {
-  const auto function = std::make_shared<Function>(Attributes{.width = kMaxWidth, .masked = true});
-  Builder b(*function);
-  body(b);
-  b.finish();
-  return quick::compile(function, target::host());
-}
-
-struct alignas(abi::kFrameAlignment) Line {
-  std::array<std::byte, abi::kFrameAlignment> bytes;
-};
 
 TEST_CASE("quick code of megabytes, with a large frame and thousands of constants, reaches all of them") {
   if (!quick::supports(target::host())) return;
@@ -65,7 +49,7 @@ TEST_CASE("quick code of megabytes, with a large frame and thousands of constant
     }
   }
   table.back() = 1;
-  std::vector<Line> frame(code.frameBytes / sizeof(Line));
+  std::vector<FrameLine> frame = frameFor(code);
   code.entry(nullptr, table.data(), reinterpret_cast<uint64_t>(values.data()), 0, 3, 0, frame[0].bytes.data());
   CHECK(values == expected);
 }
