@@ -39,8 +39,10 @@ foreach(package IN ITEMS ${family_packages}
 endforeach()
 install(DIRECTORY ${LANEWISE_HEADERS}/notices ${LANEWISE_TOOLS}/notices DESTINATION ${documents})
 install(DIRECTORY ${LANEWISE_CXX_RUNTIME}/share/licenses/ DESTINATION ${documents}/notices)
-if(LANEWISE_PORTABLE)
+if(LANEWISE_LOADER)
   install(DIRECTORY ${LANEWISE_LOADER}/notices DESTINATION ${documents})
+elseif(LANEWISE_PORTABLE)
+  install(FILES ${CMAKE_SYSROOT}/usr/share/doc/libvulkan1/copyright RENAME libvulkan1 DESTINATION ${documents}/notices)
 endif()
 # Several refer to these.
 install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3 DESTINATION ${documents}/notices)

@@ -56,11 +56,12 @@ build() {
   cmake --build "$1" --parallel "$(nproc)" --target "${@:2}"
 }
 
-# Builds what the packages and the bundle hold, in build-portable/.
+# build_portable [FAMILY]: builds what the packages and the bundle hold, in build-portable/ or build-portable-FAMILY/.
 build_portable() {
-  install_packages build package
-  configure build-portable --toolchain cmake/portable.cmake -DLANEWISE_TESTS=OFF
-  build build-portable lanewise lanewise_driver lanewise_embed_library
+  local folder=build-portable${1:+-$1}
+  install_packages build package ${1:+cross}
+  configure "$folder" --toolchain cmake/portable.cmake -DLANEWISE_TESTS=OFF ${1:+"-DLANEWISE_FAMILY=$1"}
+  build "$folder" lanewise lanewise_driver lanewise_embed_library
 }
 
 # run_tests FOLDER [CTEST OPTION...]

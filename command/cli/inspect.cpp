@@ -40,7 +40,7 @@ class Inspect : public Command {
         {"--llvm", &llvm_, "Print the LLVM IR"},
         {"--asm", &assembly_, "Print the assembly"},
         {"--after", &step_, "Print the IR after a step: frontend, shader, stage, scalar, a pass, or all"},
-        {"--isa", &isa_, "baseline, avx2 or avx512, whatever this CPU has"},
+        {"--isa", &isa_, "A level that LANEWISE_ISA takes, whatever this CPU has"},
         {"--width", &options_.width, "8, 16, 32 or 64 lanes"}};
   }
 
@@ -100,7 +100,7 @@ class Inspect : public Command {
 const Registration<Inspect> kInspect(
     "inspect", "Show what the compiler makes of a shader, and where it will be slow",
     {{"blur.comp", "Print the wide IR, the accesses that became gathers and the branches that diverge"},
-     {"blur.comp --asm --isa avx2 --width 16", "Print the machine code for 16 lanes of AVX2"}});
+     {"blur.comp --asm --isa baseline --width 16", "Print the machine code for 16 lanes on the oldest CPUs"}});
 
 }  // namespace
 }  // namespace lanewise::cli

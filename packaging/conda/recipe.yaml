@@ -4,7 +4,7 @@ package:
   version: "@VERSION@"
 
 source:
-  path: lanewise-@VERSION@-linux-x86_64.tar.gz
+  path: lanewise-@VERSION@-linux-@FAMILY@.tar.gz
   sha256: "@SHA256@"
 
 build:
@@ -14,7 +14,7 @@ build:
 
 requirements:
   run:
-    - __glibc >=2.28
+    - __glibc >=@GLIBC@
 
 tests:
   - script: lanewise run "$PREFIX/share/lanewise/examples/squares.amber"

@@ -1,6 +1,7 @@
 """The drivers and the displays that clients run on."""
 
 import os
+import platform
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from clients import Driver, conda, running
 
+LAVAPIPE = f"share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
 ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
 
 
@@ -64,7 +66,7 @@ def under_exec(lanewise):
 
 @pytest.fixture
 def debian_lavapipe(variables):
-    return Driver("llvmpipe", Path("/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"), variables)
+    return Driver("llvmpipe", Path("/usr", LAVAPIPE), variables)
 
 
 @pytest.fixture
@@ -75,4 +77,4 @@ def lavapipe(request, variables):
     prefix = conda("lavapipe", "mesa-lavapipe=26")
     newer = ("libstdc++.so.6", "libxcb.so.1", "libxcb-dri3.so.0", "libxcb-present.so.0")
     preloaded = os.pathsep.join(str(prefix / "lib" / name) for name in newer)
-    return Driver("llvmpipe", prefix / "share/vulkan/icd.d/lvp_icd.x86_64.json", {**variables, "LD_PRELOAD": preloaded})
+    return Driver("llvmpipe", prefix / LAVAPIPE, {**variables, "LD_PRELOAD": preloaded})

@@ -1,6 +1,7 @@
 """What `cmake --install` leaves, after it has been moved to another folder."""
 
 import os
+import platform
 import re
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ from PIL import Image
 
 SOURCE = Path(__file__).parents[2]
 BUILD = os.environ.get("BUILD_FOLDER", SOURCE / "build")
-LAVAPIPE = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"
+LAVAPIPE = f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
 
 
 def run(*command, cwd=None, **variables):
@@ -56,7 +57,8 @@ def test_the_embedding_library_exports_only_its_api(prefix):
 def test_the_driver_is_small_and_needs_no_llvm_and_no_window_system(driver):
     assert driver.stat().st_size < 50 << 20
     needed = set(re.findall(r"NEEDED +(\S+?)\.so", run("objdump", "--private-headers", driver)))
-    assert {"libc"} <= needed <= {"ld-linux-x86-64", "libc", "libgcc_s", "libm", "libstdc++", "libz", "libzstd"}
+    linker = "ld-linux-" + platform.machine().replace("_", "-")
+    assert {"libc"} <= needed <= {linker, "libc", "libgcc_s", "libm", "libstdc++", "libz", "libzstd"}
 
 
 def test_nothing_installed_loads_a_library_of_the_build(prefix, lanewise, driver):

@@ -1,5 +1,6 @@
-# Programs are run under these tools with the driver as it is released, which has no sanitizer of its own.
-if(LANEWISE_SANITIZE)
+# Programs are run under these tools with the driver as it is released, which has no sanitizer of its own. The tools do
+# not work under qemu.
+if(LANEWISE_SANITIZE OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 

@@ -13,8 +13,8 @@ set_tests_properties(vulkan_compiled PROPERTIES ENVIRONMENT "LANEWISE_TIER=compi
 set(manual ${LANEWISE_REGISTRY_PYTHON} ${PROJECT_SOURCE_DIR}/runtime/vulkan/generator/manual.py
   ${PROJECT_BINARY_DIR}/lanewise_icd.json ${PROJECT_SOURCE_DIR}/docs/vulkan.md)
 add_custom_target(vulkan_manual COMMAND ${manual} DEPENDS lanewise_driver VERBATIM)
-# vulkaninfo is not built with the sanitizers, so it cannot load a driver that is.
-if(NOT LANEWISE_SANITIZE)
+# vulkaninfo is not built with the sanitizers, so it cannot load a driver that is, nor one for another CPU.
+if(NOT LANEWISE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME vulkan_manual COMMAND ${manual} --check)
 endif()
 
