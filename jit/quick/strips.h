@@ -102,7 +102,7 @@ void Strips<Assembler>::emit(const Strip& strip) {
 
   firstKept_ = a.registers;
   if (Assembler::kKeepsInvariants) keepInvariants(strip);
-  a.startStrip();
+  a.startStrip(strip);
   for (const Inst* inst : strip.instructions) {
     instruction(inst, strip.end);
     finishInstruction();

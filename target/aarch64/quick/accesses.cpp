@@ -16,7 +16,7 @@ using asmjit::a64::ptr;
 using Ids = asmjit::a64::Inst;
 
 constexpr unsigned kLanes = Assembler::lanes;
-constexpr GpX kBase = x0, kSize = x1, kOffset = x2, kAddress = x3;
+constexpr GpX kOffset = x2, kAddress = x3;
 
 /// The instructions for structures of one to four elements, which lie in as many consecutive registers.
 using Structures = std::array<asmjit::InstId, 4>;
@@ -32,8 +32,8 @@ class Access : AccessForm {
   }
 
   void emit() {
-    a.loadScalar(kBase, a.frame[inst_->args[ir::kBase]]);
-    if (isChecked_) a.loadScalar(kSize, a.frame[inst_->args[ir::kSize]]);
+    base_ = a.scalarOf(inst_->args[ir::kBase], x0);
+    if (isChecked_) size_ = a.scalarOf(inst_->args[ir::kSize], x1);
     a.orderBefore(inst_->access());
     inst_->op == Op::Atomic ? byLane() : allLanes();
     if (otherwise_) {
@@ -73,9 +73,9 @@ class Access : AccessForm {
 
   /// For `bytes` from the offset in its register on.
   void requireRoom(uint32_t bytes, const Label& failed) {
-    if (!isChecked_) a.loadConstant(kSize, uint64_t{1} << 32);
+    if (!isChecked_) a.loadConstant(size_, uint64_t{1} << 32);
     a.add(x4, kOffset, bytes);
-    a.cmp(x4, kSize);
+    a.cmp(x4, size_);
     a.b_hi(failed);
   }
 
@@ -103,7 +103,7 @@ class Access : AccessForm {
 
     if (words_ > 1 || (slices->isFlat && bytes_ == 4)) {
       const std::array<Vector, 4> registers = consecutiveRegisters();
-      a.add(kAddress, kBase, kOffset);
+      a.add(kAddress, base_, kOffset);
       structure(slices->isFlat ? kRepeatingLoads : isLoad_ ? kLoads : kStores, registers, std::nullopt);
       return deliver(registers);
     }
@@ -112,7 +112,7 @@ class Access : AccessForm {
 
   void loadSlice(bool isFlat) {
     const Vector& result = s.results[0];
-    const Mem elements = ptr(kBase, kOffset);
+    const Mem elements = ptr(base_, kOffset);
     if (isFlat) {
       bytes_ == 2 ? a.ldrh(w4, elements) : a.ldrb(w4, elements);
       return void(a.dup(result, w4));
@@ -123,7 +123,7 @@ class Access : AccessForm {
   }
 
   void storeSlice(bool blends) {
-    const Mem elements = ptr(kBase, kOffset);
+    const Mem elements = ptr(base_, kOffset);
     if (blends) {
       a.ldr(q0, elements);
       a.bit(v0.b16(), s.values[0].b16(), s.predicate->b16());
@@ -185,9 +185,9 @@ class Access : AccessForm {
       if (lane == 0 && words_ == 1) {
         // This load clears the rest of the register.
         const Vector element = lowBytes(registers[0], bytes_);
-        isLoad_ ? a.ldr(element, ptr(kBase, kOffset)) : a.str(element, ptr(kBase, kOffset));
+        isLoad_ ? a.ldr(element, ptr(base_, kOffset)) : a.str(element, ptr(base_, kOffset));
       } else {
-        a.add(kAddress, kBase, kOffset);
+        a.add(kAddress, base_, kOffset);
         structure(isLoad_ ? kLoads : kStores, registers, lane);
       }
     }
@@ -214,7 +214,7 @@ class Access : AccessForm {
     if (position < leaderPosition_) a.sub(kOffset.w(), kOffset.w(), leaderPosition_ - position);
     if (position > leaderPosition_) a.add(kOffset.w(), kOffset.w(), position - leaderPosition_);
     if (isChecked_) requireRoom(bytes_, skipped);
-    a.add(kAddress, kBase, kOffset);
+    a.add(kAddress, base_, kOffset);
     if (inst_->op == Op::Atomic) {
       atomic(lane);
     } else {
@@ -259,6 +259,7 @@ class Access : AccessForm {
   Assembler& a;
   AccessSite<Vector> s;
   bool isLoad_;
+  GpX base_, size_ = x1;
   std::optional<Label> otherwise_;
   std::optional<Label> misshapen_;
 };

@@ -1,5 +1,6 @@
 #include "target/aarch64/quick/assembler.h"
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -18,6 +19,8 @@ constexpr size_t kBranchReach = 1 << 20;
 constexpr size_t kMostOutOfLineBytes = 1024;
 /// What the immediate of an addition can be, and that of a load or a store in units of its size.
 constexpr uint32_t kImmediates = 1 << 12;
+constexpr uint32_t kFirstKeptScalar = 9;
+constexpr size_t kKeptScalars = 7;
 
 /// The calling convention has a function keep x19 to x28, and the low halves of v8 to v15. A kernel's stack holds only
 /// those that it changes, which is too little to skip a guard page of any size.
@@ -111,7 +114,18 @@ void Assembler::place(const Label& label) {
   x0StoredAt_ = 0;
 }
 
-void Assembler::startStrip() {
+void Assembler::startStrip(const Strip& strip) {
+  keptScalars_.clear();
+  const auto keep = [&](const ir::Inst* value) {
+    if (keptScalars_.size() == kKeptScalars || std::ranges::count(keptScalars_, value) != 0) return;
+    loadScalar(x(kFirstKeptScalar + keptScalars_.size()), frame[value]);
+    keptScalars_.push_back(value);
+  };
+  for (const ir::Inst* inst : strip.instructions) {
+    if (!isAccess(inst->op)) continue;
+    keep(inst->args[ir::kBase]);
+    if (plan.accesses.groupOf(inst).checked) keep(inst->args[ir::kSize]);
+  }
   mov(current_, frameBase);
   place(stripStart_ = newLabel());
   stripStartsAt_ = offset();
@@ -126,6 +140,13 @@ void Assembler::endStrip() {
   b_eq(done);
   b(stripStart_);
   place(done);
+}
+
+GpX Assembler::scalarOf(const ir::Inst* value, const GpX& spare) {
+  const auto kept = std::ranges::find(keptScalars_, value);
+  if (kept != keptScalars_.end()) return x(kFirstKeptScalar + (kept - keptScalars_.begin()));
+  loadScalar(spare, frame[value]);
+  return spare;
 }
 
 void Assembler::loadConstant(const GpX& to, uint64_t bits) {

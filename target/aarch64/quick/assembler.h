@@ -10,6 +10,7 @@
 #include <functional>
 #include <map>
 
+#include "jit/quick/emitter.h"
 #include "jit/quick/pool.h"
 #include "target/target.h"
 
@@ -32,7 +33,7 @@ struct CodeBuffer : asmjit::ErrorHandler {
   asmjit::CodeHolder holder;
 };
 
-/// The rules may use x0 to x15. This class uses x16, and leaves x18 to the platform.
+/// The rules may use x0 to x8. This class uses x9 to x16, and leaves x18 to the platform.
 class Assembler : CodeBuffer, public asmjit::a64::Assembler {
  public:
   using Vector = quick::Vector;
@@ -83,8 +84,10 @@ class Assembler : CodeBuffer, public asmjit::a64::Assembler {
   void callHost(const void* function);
 
   /// The code between these runs for each vector of the batch.
-  void startStrip();
+  void startStrip(const Strip& strip);
   void endStrip();
+  /// The register of a base or a size of the strip's accesses. It is loaded into `spare` if it has none.
+  GpX scalarOf(const ir::Inst* value, const GpX& spare);
 
   /// No other way may bind a label.
   void place(const Label& label);
@@ -109,6 +112,7 @@ class Assembler : CodeBuffer, public asmjit::a64::Assembler {
   Pool pool_;
   std::map<Words, uint32_t> patterns_;  ///< Their offsets in the pool.
   size_t poolOffsetSetAt_ = 0;
+  std::vector<const ir::Inst*> keptScalars_;  ///< Of the strip, from x9 on.
   Label stripStart_;
   size_t stripStartsAt_ = 0;
   std::vector<std::function<void()>> outOfLine_;

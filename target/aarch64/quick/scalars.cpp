@@ -197,8 +197,8 @@ void call(Assembler& a, const Inst* inst) {
     if (inst->args[i]->type == ir::Type::Bool) a.and_(w(i - 1), w(i - 1), 1);
   }
   if (inst->args[0]->isConst()) return a.callHost(abi::hostRoutines()[inst->args[0]->imm].function);
-  a.loadScalar(x9, a.frame[inst->args[0]]);
-  a.blr(x9);
+  a.loadScalar(x8, a.frame[inst->args[0]]);
+  a.blr(x8);
 }
 
 void clear(Assembler& a, const Inst* inst) {

@@ -41,7 +41,7 @@ std::span<const uint8_t> Assembler::finish() {
   return {getCode(), getSize()};
 }
 
-void Assembler::startStrip() {
+void Assembler::startStrip(const Strip&) {
   if (vectors == 1) return;
   xor_(vectorOffset.cvt32(), vectorOffset.cvt32());
   bind(*(stripStart_ = &newLabel()));

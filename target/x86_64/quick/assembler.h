@@ -8,6 +8,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "jit/quick/emitter.h"
 #include "jit/quick/pool.h"
 
 namespace lanewise::quick {
@@ -93,7 +94,7 @@ class Assembler : PlainAllocator, public Xbyak::CodeGenerator {
   void callHost(const void* function);
 
   /// The code between these runs for each vector of the batch.
-  void startStrip();
+  void startStrip(const Strip& strip);
   void endStrip();
 
   Xbyak::Label& newLabel() { return labels_.emplace_back(); }

@@ -37,12 +37,12 @@ namespace {
 using namespace ir;
 
 /// In the order of the code: F for `dmb ish`, A for `dmb ishld`, and m for each run of loads and stores whose base is
-/// one of x0 to x3. Only the shader's own accesses have such a base.
+/// below x16. Only the shader's own accesses have such a base.
 std::string ordersOf(const quick::Code& code) {
   constexpr uint32_t kFull = 0xD5033BBF, kAcquire = 0xD50339BF, kReturn = 0xD65F03C0;
   std::string letters;
   for (const auto* word = reinterpret_cast<const uint32_t*>(code.entry); *word != kReturn; ++word) {
-    const bool touchesMemory = (*word & 0x0A000000) == 0x08000000 && (*word >> 5 & 31) <= 3;
+    const bool touchesMemory = (*word & 0x0A000000) == 0x08000000 && (*word >> 5 & 31) < 16;
     if (*word == kFull || *word == kAcquire) letters += *word == kFull ? 'F' : 'A';
     if (touchesMemory && !letters.ends_with('m')) letters += 'm';
   }
