@@ -10,10 +10,10 @@ std::span<const char* const> initializeLlvm() {
   LLVMInitializeAArch64Target();
   LLVMInitializeAArch64TargetMC();
   LLVMInitializeAArch64AsmPrinter();
-  // The first would run a whole simplification of the control flow. The others take time and find nothing to do.
+  // The first three steps take time and find nothing to do in kernels. Scheduling from the end spills less.
   static constexpr const char* kOptions[] = {"-aarch64-enable-atomic-cfg-tidy=false",
                                              "-aarch64-enable-loop-data-prefetch=false",
-                                             "-aarch64-enable-promote-const=false"};
+                                             "-aarch64-enable-promote-const=false", "-misched-prera-direction=bottomup"};
   return kOptions;
 }
 
@@ -22,6 +22,8 @@ const char* llvmTriple() { return "aarch64-unknown-linux-gnu"; }
 const char* llvmCpu(const Target&) { return "generic"; }
 
 void addAttributes(const Target& target, llvm::Function& kernel) {
+  // The generic model is of an in-order core, for which LLVM spreads dependent instructions until they spill.
+  kernel.addFnAttr("tune-cpu", "neoverse-n1");
   if (target.level >= kDotProduct) kernel.addFnAttr("target-features", "+dotprod,+lse");
 }
 
