@@ -15,6 +15,8 @@ std::span<const char* const> initializeLlvm();
 const char* llvmTriple();
 const char* llvmCpu(const Target& target);
 void addAttributes(const Target& target, llvm::Function& kernel);
+/// The family's last changes, before the code generator runs.
+void finishModule(llvm::Module& module);
 /// What LLVM calls where some level has no instruction.
 std::span<const backend::Symbol> librarySymbols();
 

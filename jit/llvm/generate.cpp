@@ -97,6 +97,7 @@ Generated generate(const ir::Function& function, const Settings& settings, Outpu
   llvm::Function& kernel = declareKernel(module, *settings.target);
   emitFunction(function, *settings.target, kernel);
   const uint64_t frameBytes = outlineRegions(kernel, settings.regionInstructions);
+  target::finishModule(module);
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);

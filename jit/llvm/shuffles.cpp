@@ -13,7 +13,8 @@ Parts permute(Batch& batch, const Parts& sources, std::span<const uint64_t> patt
   for (unsigned first = 0; first < batch.width; first += lanes) {
     const auto source = [&](unsigned i) { return pattern[first + i] % batch.width; };
     const unsigned start = source(0) / lanes;
-    Code result = batch.shuffle(sources[start], nullptr, lanes, [&](unsigned i) { return source(i) % lanes; });
+    const auto fromStart = [&](unsigned i) { return source(i) / lanes == start ? source(i) % lanes : -1; };
+    Code result = batch.shuffle(sources[start], nullptr, lanes, fromStart);
     for (unsigned chunk = 0; chunk < batch.chunkCount; ++chunk) {
       const auto comesFromChunk = [&](uint64_t lane) { return lane % batch.width / lanes == chunk; };
       if (chunk == start || std::ranges::none_of(pattern.subspan(first, lanes), comesFromChunk)) continue;

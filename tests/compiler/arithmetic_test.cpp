@@ -122,7 +122,7 @@ TEST_CASE("every operation gives the bits that the folder gives, as vector and a
 TEST_CASE("extremes against constants, and joined comparisons, are exact for signalling NaNs and for both zeros") {
   const std::vector<uint64_t> edges = edgeValues(Type::F32);
   constexpr std::array kBounds{0.0F, -0.0F, 1.0F};
-  constexpr size_t kResults = 4 * kBounds.size() + 1;
+  constexpr size_t kResults = 8 * kBounds.size() + 1;
   for (const compiler::Options& options : targets({kWidth})) {
     for (const unsigned stride : {0, 4}) {
       const compiler::Kernel kernel = buildKernel(options, [&](Builder& b) {
@@ -133,7 +133,9 @@ TEST_CASE("extremes against constants, and joined comparisons, are exact for sig
         Values results{select((one < x) | (one < two), one, two)};
         for (const float bound : kBounds) {
           for (const Float operand : {x, x * two}) {
-            for (const Op op : {Op::FMin, Op::FMax}) results.push_back(b.emit(op, {operand, b.real(Type::F32, bound)}));
+            Value constant = b.real(Type::F32, bound);
+            for (const Op op : {Op::FMin, Op::FMax})
+              results.insert(results.end(), {b.emit(op, {operand, constant}), b.emit(op, {constant, operand})});
           }
         }
         for (uint32_t i = 0; i < kResults; ++i)
@@ -147,9 +149,10 @@ TEST_CASE("extremes against constants, and joined comparisons, are exact for sig
         runKernel(kernel, input.data(), output.data(), nullptr);
         CHECK(output[0][0] == std::bit_cast<uint32_t>(1.0F));
         for (size_t i = 0; i + 1 < kResults; ++i) {
-          const uint64_t operand = i / 2 % 2 == 0 ? bits : std::bit_cast<uint32_t>(x * 2);
-          const uint64_t bound = std::bit_cast<uint32_t>(kBounds[i / 4]);
-          CHECK(output[i + 1][0] == evaluate(i % 2 == 0 ? Op::FMin : Op::FMax, Type::F32, Type::F32, {operand, bound}));
+          std::array<uint64_t, 3> operands{i / 4 % 2 == 0 ? bits : std::bit_cast<uint32_t>(x * 2),
+                                           std::bit_cast<uint32_t>(kBounds[i / 8])};
+          if (i % 2 == 1) std::swap(operands[0], operands[1]);
+          CHECK(output[i + 1][0] == evaluate(i / 2 % 2 == 0 ? Op::FMin : Op::FMax, Type::F32, Type::F32, operands));
         }
       }
     }

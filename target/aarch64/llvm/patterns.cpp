@@ -126,14 +126,18 @@ Code compareOrdered(Builder& b, llvm::CmpInst::Predicate predicate, Code x, Code
   return b.CreateBitCast(b.CreateArithmeticFence(b.CreateBitCast(b.CreateSExt(holds, words), floats), floats), words);
 }
 
-/// The instructions for extremes pass over a quiet NaN, but not a signalling one, and take -0 for less than 0. So they
-/// serve against a constant bound, unless that is the zero that would lose a tie.
+/// The instructions for extremes take -0 for less than 0, and of a quiet NaN and a number give either the number or the
+/// NaN. So one of them serves if an operand is a constant, unless that is a zero that would settle a tie wrongly.
 Code extreme(Builder& b, const Operation& o) {
-  const ir::Inst* bound = o.inst.args[1];
+  const ir::Inst* first = o.inst.args[0];
+  const ir::Inst* second = o.inst.args[1];
   const bool isMax = o.inst.op == Op::FMax;
-  if (bound->isConst() && bound->imm != (isMax ? signBitOf(bound->type) : 0) && isQuiet(bound) &&
-      isQuiet(o.inst.args[0])) {
-    return b.CreateBinaryIntrinsic(isMax ? Intrinsic::aarch64_neon_fmaxnm : Intrinsic::aarch64_neon_fminnm, o.x, o.y);
+  const uint64_t losingZero = isMax ? signBitOf(first->type) : 0;
+  if (isQuiet(first) && isQuiet(second)) {
+    if (second->isConst() && second->imm != losingZero)
+      return b.CreateBinaryIntrinsic(isMax ? Intrinsic::aarch64_neon_fmaxnm : Intrinsic::aarch64_neon_fminnm, o.x, o.y);
+    if (first->isConst() && first->imm != (losingZero ^ signBitOf(first->type)))
+      return b.CreateBinaryIntrinsic(isMax ? Intrinsic::maximum : Intrinsic::minimum, o.x, o.y);
   }
   Code holds = compareOrdered(b, isMax ? llvm::CmpInst::FCMP_OGT : llvm::CmpInst::FCMP_OLT, o.x, o.y);
   return o.type->isVectorTy() ? backend::selectBits(b, holds, o.x, o.y) : b.CreateSelect(holds, o.x, o.y);

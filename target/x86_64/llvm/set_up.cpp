@@ -40,6 +40,8 @@ void addAttributes(const Target& target, llvm::Function& kernel) {
   kernel.addFnAttr("min-legal-vector-width", "512");
 }
 
+void finishModule(llvm::Module&) {}
+
 std::span<const backend::Symbol> librarySymbols() {
   using backend::addressOf;
   // All levels need the first, and only the baseline the others.
