@@ -119,6 +119,7 @@ TEST_CASE_FIXTURE(Service, "the child of a fork compiles a kernel for which its 
 #endif
 
 TEST_CASE("where there is no quick compiler, only a shader without loops starts in the interpreter") {
+  if (quick::supports(target::levels()[0])) return;
   const auto startsOptimized = [](const std::string& body) {
     const shader::Spirv words = shader::compileGlsl(
         shader::Stage::Compute, "#version 450\nlayout(binding = 0) buffer B { uint x; }; void main() {" + body + "}");
