@@ -77,11 +77,22 @@ class Atomic {
 
   void laneByLane() {
     const LaneReader compared(batch_, inst_->args[ir::kCompared]);
-    addresses_.forEachLane([&](Code lane, Addresses::ElementAt at) {
+    const auto body = [&](Code lane, Addresses::ElementAt at) {
       if (results_ && group_.checked) batch_.store(llvm::Constant::getNullValue(type_), nowhere_);
       Code old = apply(at(0, nowhere_), value_(lane), compared(lane));
       if (results_) batch_.store(old, b.CreateGEP(type_, results_, lane));
-    });
+    };
+    // A lane's update of shared memory takes no more instructions than the loop around it would.
+    const bool isShort = inst_->access().space == ir::Space::Local && !group_.checked && addresses_.isOneBuffer();
+    if (isShort && addresses_.predicate()->isConst(1)) {
+      const LaneReader offsetOf(batch_, inst_->args[ir::kOffset]);
+      for (unsigned lane = 0; lane < batch_.width; ++lane) {
+        Code pointer = b.CreatePtrAdd(addresses_.base(), b.CreateZExt(offsetOf(b.getInt64(lane)), b.getInt64Ty()));
+        body(b.getInt64(lane), [&](uint32_t, Code) { return pointer; });
+      }
+    } else {
+      addresses_.forEachLane(body);
+    }
     if (results_) batch_.define(inst_, batch_.reload(type_, results_));
   }
 
