@@ -14,6 +14,7 @@ SHT_DYNSYM, SHT_VERNEED, SHT_VERSYM = 11, 0x6FFFFFFE, 0x6FFFFFFF
 SECTION = struct.Struct("<4xI16xQQI20x")  # The type, offset, size and link of an Elf64_Shdr.
 SYMBOL = struct.Struct("<I20x")  # The name of an Elf64_Sym.
 PREFIX = b"__isoc23_"
+GLIBC_MINOR = 36
 
 
 def main() -> None:
@@ -25,12 +26,16 @@ def main() -> None:
     symbols, size, link = found[SHT_DYNSYM]
     strings = sections[link][1]
 
+    used = {}  # A symbol for each version that one still has.
     for index, (name,) in enumerate(SYMBOL.iter_unpack(image[symbols:symbols + size])):
+        version_at = found[SHT_VERSYM][0] + 2 * index
         if image.startswith(PREFIX, strings + name):
             struct.pack_into("<I", image, symbols + index * SYMBOL.size, name + len(PREFIX))
-            struct.pack_into("<H", image, found[SHT_VERSYM][0] + 2 * index, 1)  # No version.
+            struct.pack_into("<H", image, version_at, 1)  # No version.
+        end = image.index(0, strings + name)
+        used[struct.unpack_from("<H", image, version_at)[0]] = image[strings + name:end].decode()
 
-    # No symbol has the later version now. Its record becomes a second copy of an earlier one's.
+    # The record of a later version becomes a second copy of an earlier one's.
     need = found[SHT_VERNEED][0]
     while True:
         count, first, following = struct.unpack_from("<2xH4xII", image, need)
@@ -41,8 +46,13 @@ def main() -> None:
             if version := re.match(rb"GLIBC_2\.(\d+)", image[strings + name:strings + name + 16]):
                 records[int(version[1])] = at
             at += distance
-        if 38 in records:
-            later, earlier = records[38], records[min(records)]
+        for minor, later in records.items():
+            if minor <= GLIBC_MINOR:
+                continue
+            index = struct.unpack_from("<H", image, later + 6)[0]  # vna_other
+            if index in used:
+                sys.exit(f"{binary} needs {used[index]} of glibc 2.{minor}, which Debian 12 lacks")
+            earlier = records[min(records)]
             for field in (0, 8):  # vna_hash and vna_name
                 image[later + field:later + field + 4] = image[earlier + field:earlier + field + 4]
         if not following:

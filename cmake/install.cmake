@@ -14,11 +14,14 @@ endfunction()
 foreach(library IN LISTS LANEWISE_SHADER_LIBRARIES)
   install_library(${library} lanewise)
 endforeach()
-if(LANEWISE_PORTABLE)
-  # The command shares its C++ runtime with glslang. Programs are given the loader, so that lies apart.
+if(LANEWISE_PORTABLE OR LANEWISE_SHADER_RUNTIME)
+  # The command shares its C++ runtime with glslang.
   set(runtime ${PROJECT_BINARY_DIR}/to_install/libstdc++.so.6)
   execute_process(COMMAND ${CMAKE_STRIP} -o ${runtime} ${LANEWISE_CXX_RUNTIME}/lib/libstdc++.so.6 COMMAND_ERROR_IS_FATAL ANY)
   install_library(${runtime} lanewise)
+endif()
+if(LANEWISE_PORTABLE)
+  # Programs are given the loader, so that lies apart.
   install_library(${Vulkan_LIBRARY} lanewise/loader)
 endif()
 install(FILES ${PROJECT_BINARY_DIR}/command/cli/lanewise.bash RENAME lanewise

@@ -11,7 +11,8 @@ if(LANEWISE_PINNED_TOOLS)
 else()
   include(${CMAKE_CURRENT_LIST_DIR}/debian_tools.cmake)
   lanewise_debian_tools(LANEWISE_TOOLS)
-  set(runtime_of_tools libstdc++.so.6)
+  # A program that links them has to run on this.
+  set(LANEWISE_SHADER_RUNTIME ${LANEWISE_TOOLS}/lib/libstdc++.so.6)
 endif()
 
 # A script that imports vk_registry is run by the first of these, and depends on the second.
@@ -39,5 +40,5 @@ set(LANEWISE_SPIRV_GRAMMAR ${LANEWISE_HEADERS}/include/spirv/unified1/spirv.core
 
 # The command links these, and is installed with copies of them.
 set(LANEWISE_SHADER_LIBRARIES
-  libglslang.so.16 libglslang-default-resource-limits.so.16 libSPIRV-Tools-opt.so libSPIRV-Tools.so ${runtime_of_tools})
+  libglslang.so.16 libglslang-default-resource-limits.so.16 libSPIRV-Tools-opt.so libSPIRV-Tools.so)
 list(TRANSFORM LANEWISE_SHADER_LIBRARIES PREPEND ${LANEWISE_TOOLS}/lib/)

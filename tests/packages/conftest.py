@@ -1,6 +1,8 @@
 """Roots that hold an old glibc from conda-forge, a few tools and the packages, but no C++ runtime and no loader."""
 
 import dataclasses
+import platform
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,6 +12,11 @@ import pytest
 from clients import CACHE, PROGRAMS, conda
 
 SOURCE = Path(__file__).parents[2]
+FAMILY = platform.machine()
+# The family's names and its oldest glibc.
+PLATFORM = dict(re.findall(r"set\(LANEWISE_(\w+) (\S+)\)", (SOURCE / "target" / FAMILY / "platform.cmake").read_text()))
+# The first two of conda-forge's system roots that the packages run in.
+GLIBCS = [version for version in ("2.28", "2.34", "2.39") if version >= PLATFORM["OLDEST_GLIBC"]][:2]
 NOBODY = 65534
 TOOLS = ("bash", "coreutils", "findutils", "grep", "gzip", "sed", "tar", "nodejs=24", "python=3.12", "pip", "pytest",
          "pygfx=0.16", "deno=2.8")
@@ -40,15 +47,17 @@ class Root:
 @pytest.fixture(scope="session")
 def tools():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CONDA_OVERRIDE_GLIBC", "2.28")
+        patch.setenv("CONDA_OVERRIDE_GLIBC", GLIBCS[0])
         return conda("root-tools", *TOOLS)
 
 
-@pytest.fixture(params=["2.28", "2.34"])
+@pytest.fixture(params=GLIBCS)
 def root(request, tools, tmp_path):
     folder = tmp_path / "root"
-    glibc = conda(f"glibc-{request.param}", f"sysroot_linux-64={request.param}") / "x86_64-conda-linux-gnu/sysroot"
+    package = f"sysroot_{PLATFORM['CONDA_PLATFORM']}={request.param}"
+    glibc = conda(f"glibc-{request.param}", package) / f"{FAMILY}-conda-linux-gnu/sysroot"
     shutil.copytree(glibc / "lib64", folder / "lib64", symlinks=True, ignore=shutil.ignore_patterns("*.a", "gconv"))
+    (folder / "lib").symlink_to("lib64")  # Where some families have their dynamic linker.
     shutil.copy(tools / "lib/libgcc_s.so.1", folder / "lib64")
     for name in ("proc", "dev", "tmp", "usr", "bin", "home", tools.relative_to("/")):
         (folder / name).mkdir(parents=True)

@@ -1,5 +1,6 @@
 """Each package installs from its file and renders, for a user without root."""
 
+import platform
 import re
 import shutil
 import subprocess
@@ -8,10 +9,10 @@ import tarfile
 import pytest
 
 from clients import conda
-from conftest import SOURCE
+from conftest import GLIBCS, PLATFORM, SOURCE
 from test_web import check_webgpu
 
-TARBALL = next((SOURCE / "build").glob("lanewise-*-linux-x86_64.tar.gz"))
+TARBALL = next((SOURCE / "build").glob(f"lanewise-*-linux-{platform.machine()}.tar.gz"))
 
 
 def check_prefix(root, prefix):
@@ -24,12 +25,13 @@ def check_prefix(root, prefix):
     assert re.search(r"lanewise: Lanewise .*steps in 1 frames agree", output, re.DOTALL), output
 
 
-def test_no_binary_needs_more_than_glibc_2_28_and_the_libgcc_of_its_time(tmp_path):
+def test_no_binary_needs_more_than_the_oldest_glibc_and_the_libgcc_of_its_time(tmp_path):
     with tarfile.open(TARBALL) as archive:
         archive.extractall(tmp_path)
     binaries = [*tmp_path.rglob("*.so*"), *tmp_path.glob("*/bin/lanewise")]
     needs = subprocess.check_output(["objdump", "--private-headers", *binaries], text=True)
-    for library, newest in (("GLIBC", (2, 28)), ("GCC", (7, 0))):
+    glibc = tuple(map(int, PLATFORM["OLDEST_GLIBC"].split(".")))
+    for library, newest in (("GLIBC", glibc), ("GCC", (7, 0))):
         assert max(tuple(map(int, pair)) for pair in re.findall(rf" {library}_(\d+)\.(\d+)", needs)) <= newest
 
 
@@ -91,7 +93,7 @@ def test_the_action_checks_the_tarball_and_selects_the_driver(root):
     assert "/tmp/lanewise-kernels" in (root.home / "outputs").read_text()
 
 
-@pytest.mark.parametrize("root", ["2.28"], indirect=True)
+@pytest.mark.parametrize("root", GLIBCS[:1], indirect=True)
 def test_the_bundle_collects_its_results(root):
     root.run("tar xf /packages/lanewise-bundle.tar.gz; lanewise-bundle/collect lanewise")
     with tarfile.open(root.home / "lanewise-results.tar.gz") as archive:
