@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "runtime/exec/machine.h"
+#include "target/cpu.h"
 
 namespace lanewise::exec {
 namespace {
@@ -77,7 +78,12 @@ TEST_CASE("a mistyped name gets a warning, and the other variables still count")
 TEST_CASE("the manual holds the help text") {
   std::stringstream page;
   page << std::ifstream(LANEWISE_DOCS "/settings.md").rdbuf();
-  CHECK_MESSAGE(page.str().find(settingsHelp()) != std::string::npos, settingsHelp());
+  // One page serves all families, and lists the levels of each apart.
+  const std::string levels = target::kLevelNames;
+  std::string help = settingsHelp();
+  help.replace(help.find(levels), levels.size(), "a level of the CPU's family");
+  CHECK_MESSAGE(page.str().find(help) != std::string::npos, help);
+  CHECK(page.str().find(levels) != std::string::npos);
 }
 
 TEST_CASE("the device type auto is a CPU only where Mesa is asked for software rendering") {

@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <bit>
 #include <cstring>
 #include <thread>
 
@@ -18,6 +19,10 @@ using exec::TextureCache;
 using ir::ImageOperand;
 constexpr abi::Aspect kColor = abi::Aspect::Color;
 constexpr uint64_t kAmple = 64 << 20;
+
+/// Chunks grow with pages, so the tests that count them grow too.
+uint64_t scaledBytes(uint64_t bytes) { return bytes * (exec::pageBytes() / 4096); }
+uint32_t scaledSide(uint32_t side) { return side << std::countr_zero(scaledBytes(1)) / 2; }
 
 struct Texture {
   Texture(TextureCache& cache, const abi::ImageShape& shape, unsigned seed = 1,
@@ -46,9 +51,15 @@ struct Texture {
   uint32_t chunkCount() const { return ((plain.bytes().size() - 1) >> cached->chunkShift) + 1; }
   /// As the operating system counts them.
   uint64_t residentBytes() const {
-    std::vector<unsigned char> pages(plain.bytes().size() * abi::bandScale(plain.format()) / exec::pageBytes());
-    REQUIRE(mincore(cached->texels, pages.size() * exec::pageBytes(), pages.data()) == 0);
-    return std::ranges::count_if(pages, [](unsigned char page) { return (page & 1) != 0; }) * exec::pageBytes();
+    const uint64_t page = exec::pageBytes();
+    uint64_t bytes = 0;
+    for (uint64_t at = 0; at + page <= plain.bytes().size() * abi::bandScale(plain.format()); at += page) {
+      // One byte of each, since an emulator answers for the pages of its host.
+      unsigned char state = 0;
+      REQUIRE(mincore(cached->texels + at, 1, &state) == 0);
+      bytes += (state & 1) != 0 ? page : 0;
+    }
+    return bytes;
   }
 
   TestImage plain;
@@ -78,7 +89,7 @@ TEST_CASE("every compressed format samples the same through the cache, which hol
   for (const abi::Format& format : abi::allFormats()) {
     if (!format.isCompressed() || format.numeric == abi::Numeric::Srgb) continue;
     CAPTURE(format.name);
-    const Texture texture(cache, {format.number, {270, 133}, 9, 3});
+    const Texture texture(cache, {format.number, {scaledSide(270), scaledSide(133)}, 9, 3});
     CHECK(cache.usedBytes() == 0);
     abi::ViewInfo tail = texture.plain.wholeView();
     tail.firstLevel = 3, tail.levels = 6, tail.firstLayer = 1, tail.layers = 2;
@@ -134,26 +145,26 @@ TEST_CASE("copies into a cached texture show at once, and a blit reads through t
 }
 
 TEST_CASE("a working set larger than the cache samples the same on several threads, and stays within the bound") {
-  constexpr uint64_t kCapacity = 256 << 10;
-  TextureCache cache(kCapacity);
-  const Texture texture(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {500, 500}, 3});
+  const uint64_t capacity = scaledBytes(256 << 10);
+  TextureCache cache(capacity);
+  const Texture texture(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {scaledSide(500), scaledSide(500)}, 3});
   for (unsigned round = 0; round < 3; ++round) {
     std::vector<std::jthread> threads;
     for (unsigned i = 0; i < 3; ++i) {
       threads.emplace_back([&, i] { CHECK(texture.agrees(samplesOf({}, 3, round * 3 + i))); });
     }
     threads.clear();
-    CHECK(cache.usedBytes() > kCapacity / 2);
-    CHECK(cache.usedBytes() <= kCapacity);
+    CHECK(cache.usedBytes() > capacity / 2);
+    CHECK(cache.usedBytes() <= capacity);
     cache.evict();
   }
 }
 
 TEST_CASE("chunks that are no longer sampled give their memory to those that are, and those in use stay") {
-  TextureCache cache(1 << 20);
-  const Texture kept(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {250, 250}});
-  const Texture old(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {500, 500}}, 2);
-  const Texture recent(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {330, 330}}, 3);
+  TextureCache cache(scaledBytes(1 << 20));
+  const Texture kept(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {scaledSide(250), scaledSide(250)}});
+  const Texture old(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {scaledSide(500), scaledSide(500)}}, 2);
+  const Texture recent(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {scaledSide(330), scaledSide(330)}}, 3);
   const auto refusalsOf = [](const Texture& texture) {
     unsigned refusals = 0;
     for (uint32_t i = 0; i < 20 * texture.chunkCount(); ++i) refusals += texture.request(i / 20) ? 0 : 1;
@@ -163,11 +174,11 @@ TEST_CASE("chunks that are no longer sampled give their memory to those that are
   CHECK(refusalsOf(old) > 0);
   const uint64_t before = old.residentBytes();
   CHECK(refusalsOf(recent) > 0);
-  for (int frame = 0; frame < 100; ++frame) {
+  for (uint64_t frame = 0; frame < scaledBytes(100); ++frame) {  // Each may evict a fixed number of bytes.
     cache.evict();
     refusalsOf(recent);
     REQUIRE(refusalsOf(kept) == 0);
-    REQUIRE(kept.residentBytes() + old.residentBytes() + recent.residentBytes() <= 1 << 20);
+    REQUIRE(kept.residentBytes() + old.residentBytes() + recent.residentBytes() <= scaledBytes(1 << 20));
   }
   CHECK(refusalsOf(recent) == 0);
   CHECK(old.residentBytes() < before / 2);
