@@ -9,6 +9,12 @@
 
 #define LANEWISE_SIMD neon64
 
+// xsimd multiplies by an estimate of the reciprocal, as 32-bit Arm has to. Its other divisions of floats call this one.
+template <>
+inline xsimd::batch<float, xsimd::neon64>& xsimd::batch<float, xsimd::neon64>::operator/=(const batch& other) noexcept {
+  return *this = vdivq_f32(*this, other);
+}
+
 namespace lanewise::target::LANEWISE_SIMD {
 
 using Int = xsimd::batch<int32_t, xsimd::LANEWISE_SIMD>;
