@@ -9,7 +9,7 @@
 #include "jit/ir/error.h"
 #include "jit/llvm/emitters.h"
 #include "jit/llvm/orders.h"
-#include "jit/llvm/span_tests.h"
+#include "jit/llvm/prefetches.h"
 #include "jit/passes/instructions.h"
 
 namespace lanewise::backend {
@@ -40,7 +40,7 @@ class Walker {
         b(batch.b),
         accesses_(batch.accesses),
         schedule_(batch.schedule),
-        spanTests_(batch),
+        prefetches_(batch),
         labels_(batch.function),
         used_(batch.function),
         progress_(batch.function) {
@@ -150,7 +150,7 @@ class Walker {
       const auto isThere = [&](const Inst* value) { return !value || emitAhead(value); };
       for (const auto [span, start] : batch_.spans.placesOf(accesses_.groupOf(step.inst))) {
         if (span->hasVectors && std::ranges::all_of(step.inst->args.first(ir::kOffset), isThere) && isThere(span->root))
-          spanTests_.open(*span);
+          emitSpanTest(batch_, *span);
       }
     }
   }
@@ -185,7 +185,8 @@ class Walker {
   void access(const Inst* inst) {
     const passes::AccessGroup& group = accesses_.groupOf(inst);
     if (inst != group.leader) return;
-    for (const auto& place : batch_.spans.placesOf(group)) spanTests_.open(*place.span);
+    for (const auto& place : batch_.spans.placesOf(group)) emitSpanTest(batch_, *place.span);
+    prefetches_.emit(group);
     if (inst->op == Op::Atomic) return emitAtomic(batch_, group, used_[inst]);
     // LLVM has no atomic vectors. Each aligned element of one is indivisible all the same, and fences give the order.
     const ir::Access access = inst->access();
@@ -238,7 +239,7 @@ class Walker {
   llvm::IRBuilder<>& b;
   const passes::Accesses& accesses_;
   const Schedule& schedule_;
-  SpanTests spanTests_;
+  Prefetches prefetches_;
   const Step* lastStrip_ = nullptr;
   passes::InstMap<Labels> labels_;
   passes::InstMap<bool> used_;

@@ -11,6 +11,8 @@ void emitFunction(const ir::Function& function, const target::Target& target, ll
 void emitArithmetic(Batch& batch, const ir::Inst* inst);
 void emitShuffle(Batch& batch, const ir::Inst* inst);
 void emitLoads(Batch& batch, const passes::AccessGroup& group);
+/// It goes before the span's loads, and sets its entry of Batch::spanPointers. A second call does nothing.
+void emitSpanTest(Batch& batch, const passes::Span& span);
 void emitStores(Batch& batch, const passes::AccessGroup& group);
 void emitAtomic(Batch& batch, const passes::AccessGroup& group, bool resultIsUsed);
 

@@ -2,6 +2,7 @@
 
 #include "jit/llvm/emitters.h"
 #include "jit/llvm/orders.h"
+#include "jit/llvm/support.h"
 
 namespace lanewise::backend {
 namespace {
@@ -79,6 +80,22 @@ Parts LoadSite::transposed(llvm::function_ref<Code(unsigned)> pointerOf) {
   Parts results;
   for (const auto& member : group.members) results.push_back(batch.opaque(columns[member.position / 4]));
   return results;
+}
+
+void emitSpanTest(Batch& batch, const passes::Span& span) {
+  if (batch.spanPointers.contains(&span)) return;
+  llvm::IRBuilder<>& b = batch.b;
+  Code base = b.CreateIntToPtr(batch.scalar(span.first->args[ir::kBase]), b.getPtrTy());
+  Code size = batch.scalar(span.first->args[ir::kSize]);
+  Code offset = span.root ? batch.scalar(span.root, span.lane) : b.getInt32(0);
+  if (span.start != 0) offset = b.CreateAdd(offset, b.getInt32(static_cast<uint32_t>(span.start)));
+  const auto direct = [&] { return Parts{b.CreatePtrAdd(base, b.CreateZExt(offset, b.getInt64Ty()))}; };
+  const auto copy = [&] {
+    return Parts{batch.callSupport(kCopyWindow, {batch.copyOf(span), base, size, offset, b.getInt32(span.bytes()),
+                                                 b.getInt32(span.elementBytes)})};
+  };
+  Code pointer = batch.either(batch.fits(offset, span.bytes(), size), Batch::Odds::Likely, direct, copy)[0];
+  batch.spanPointers[&span] = pointer;
 }
 
 void emitLoads(Batch& batch, const passes::AccessGroup& group) {

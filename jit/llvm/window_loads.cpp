@@ -24,12 +24,17 @@ bool isFlat(const ChunkReads& reads, unsigned slice) {
 }
 
 Code broadcast(LoadSite& s, const ChunkReads& reads, unsigned slice, uint32_t column, PointerOf pointerOf) {
-  Parts slices;
-  for (unsigned lane = 0; lane < s.lanes; lane += slice) {
-    Code value = s.load(s.element, pointerOf(lane, reads.lanes[lane].position + column));
-    slices.push_back(s.b.CreateVectorSplat(slice, value));
+  Parts values;
+  for (unsigned lane = 0; lane < s.lanes; lane += slice)
+    values.push_back(s.load(s.element, pointerOf(lane, reads.lanes[lane].position + column)));
+  if (values.size() > 1 && s.elementBytes < 4) {
+    // LLVM would insert a narrow element once for each lane.
+    Code all = llvm::Constant::getNullValue(s.batch.chunkOf(s.element));
+    for (size_t i = 0; i < values.size(); ++i) all = s.b.CreateInsertElement(all, values[i], i);
+    return s.batch.shuffle(all, nullptr, s.lanes, [&](unsigned lane) { return lane / slice; });
   }
-  return s.batch.concatenate(slices);
+  for (Code& value : values) value = s.b.CreateVectorSplat(slice, value);
+  return s.batch.concatenate(values);
 }
 
 /// The registers of a plan, as vectors of its units.

@@ -41,19 +41,27 @@ struct Tile {
   UInt position;
 };
 
-/// Runs `body(line, position)` so that some lane meets each element. A few may be met twice.
-void forEachTile(Builder& b, Extent extent, uint32_t tilesPerTrip, const std::function<void(UInt, UInt)>& body) {
+/// Runs `body(lines, position)` so that some lane meets each element. A few may be met twice. Each of the lines is that
+/// of a tile, and there are at most `tilesPerTrip`.
+void forEachTrip(Builder& b, Extent extent, uint32_t tilesPerTrip,
+                 const std::function<void(std::span<const UInt>, UInt)>& body) {
   const Tile tile(b, extent.length);
   const bool fits = extent.lines % tile.lines == 0;
   const uint32_t tiles = fits ? std::gcd(extent.lines / tile.lines, tilesPerTrip) : 1;
   forEachStep(b, extent.lines, tiles * tile.lines, [&](UInt first) {
     forEachStep(b, extent.length, tile.length, [&](UInt start) {
+      std::vector<UInt> lines;
       for (uint32_t i = 0; i < tiles; ++i) {
         const UInt line = first + tile.line + i * tile.lines;
-        body(fits ? line : min(line, extent.lines - 1), start + tile.position);
+        lines.push_back(fits ? line : min(line, extent.lines - 1));
       }
+      body(lines, start + tile.position);
     });
   });
+}
+
+void forEachTile(Builder& b, Extent extent, const std::function<void(UInt, UInt)>& body) {
+  forEachTrip(b, extent, 1, [&](std::span<const UInt> lines, UInt position) { body(lines[0], position); });
 }
 
 Value convert(Builder& b, Element to, Element from, Value value) {
@@ -62,7 +70,7 @@ Value convert(Builder& b, Element to, Element from, Value value) {
 
 void pack(const Grid& to, Extent extent, const std::function<Value(UInt, UInt, uint32_t)>& part) {
   Builder& b = to.offset.builder();
-  forEachTile(b, extent, 1, [&](UInt line, UInt position) {
+  forEachTile(b, extent, [&](UInt line, UInt position) {
     UInt word(b, b.i32(0));
     for (uint32_t i = 0; i < kWordBytes; ++i) word |= UInt(b, part(line, position, i)).resize(Type::I32) << 8 * i;
     to.write(line, position * kWordBytes, word);
@@ -179,9 +187,13 @@ void forEachStep(Builder& b, uint32_t end, uint32_t step, const std::function<vo
 
 void copyGrid(const Grid& to, const Grid& from, Extent extent) {
   Builder& b = to.offset.builder();
-  forEachTile(b, extent, kCopiedTiles, [&](UInt line, UInt position) {
-    Value value = from.read(typeOf(from.element), line, position * bytesOf(from.element));
-    to.write(line, position * bytesOf(to.element), convert(b, to.element, from.element, value));
+  forEachTrip(b, extent, kCopiedTiles, [&](std::span<const UInt> lines, UInt position) {
+    // With no store between them, the loads share a bounds test.
+    Values values;
+    for (const UInt line : lines)
+      values.push_back(from.read(typeOf(from.element), line, position * bytesOf(from.element)));
+    for (size_t i = 0; i < lines.size(); ++i)
+      to.write(lines[i], position * bytesOf(to.element), convert(b, to.element, from.element, values[i]));
   });
 }
 
@@ -190,7 +202,7 @@ void transposeGrid(const Grid& to, const Grid& from, Extent extent) {
   Builder& b = to.offset.builder();
   const uint32_t bytes = bytesOf(from.element);
   const uint32_t count = std::gcd(extent.lines, kMaxTransposedBytes / bytes);
-  forEachTile(b, {extent.lines / count, extent.length}, 1, [&](UInt group, UInt position) {
+  forEachTile(b, {extent.lines / count, extent.length}, [&](UInt group, UInt position) {
     Values words;
     for (uint32_t byte = 0; byte < count * bytes; byte += kWordBytes) {
       words.push_back(from.read(Type::I32, position, group * (count * bytes) + byte));

@@ -11,6 +11,8 @@ using namespace ir;
 constexpr int64_t kMostSpanBytes = 2048;
 /// A shared bounds test is a branch, and the test of one scalar only a conditional move.
 constexpr unsigned kFewestScalars = 3;
+/// The pointer of each waits in a register.
+constexpr unsigned kMostRuns = 8;
 
 }  // namespace
 
@@ -27,7 +29,7 @@ bool Spans::suits(const AccessGroup& group) const {
   }
   const bool isKnown = group.pattern == Pattern::Scalar || group.pattern == Pattern::Window;
   const bool isOneBuffer = shapes_.isUniform(load->args[kBase]) && shapes_.isUniform(load->args[kSize]);
-  return isKnown && isOneBuffer && group.checked && group.run * kFewRuns >= function_.width &&
+  return isKnown && isOneBuffer && group.checked && group.run * kMostRuns >= function_.width &&
          group.windowBytes <= kMostSpanBytes && !load->access().isVolatile;
 }
 
@@ -47,7 +49,7 @@ void Spans::add(const AccessGroup& group, unsigned lane, std::map<Key, Span*>& o
   span->start = std::min(low, span->start);
   span->end = std::max(high, span->end);
   span->hasVectors |= group.pattern == Pattern::Window;
-  span->windows.push_back({low, window.bytes});
+  ++span->groups;
   places_[load].push_back({span, start});
 }
 
@@ -71,7 +73,7 @@ void Spans::findIn(const Region& region, uint64_t copiesInUse) {
   }
   for (const Inst* inst : region) {
     const auto isWorthBranch = [](const Place& place) {
-      return place.span->hasVectors || place.span->windows.size() >= kFewestScalars;
+      return place.span->hasVectors || place.span->groups >= kFewestScalars;
     };
     if (!std::ranges::all_of(places_[inst], isWorthBranch)) places_[inst].clear();
   }

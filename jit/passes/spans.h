@@ -21,8 +21,8 @@ struct Span {
   unsigned lane;          ///< Of the root.
   int64_t start;          ///< From the root.
   int64_t end;
-  uint32_t elementBytes;        ///< A copy has each element whole or not at all.
-  std::vector<Window> windows;  ///< Of its groups, from the root.
+  uint32_t elementBytes;  ///< A copy has each element whole or not at all.
+  unsigned groups = 0;
   bool hasVectors = false;
   uint64_t copyPosition = 0;  ///< Among the copies, where its own lies.
 

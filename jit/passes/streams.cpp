@@ -11,7 +11,8 @@ using namespace ir;
 
 constexpr uint64_t kFewestBytes = 64;
 /// The other batches of the workgroup, and the other copies of an unrolled body, read what lies between two steps.
-constexpr uint64_t kMostSpansInStep = 16;
+constexpr uint64_t kMostWindowsInStep = 16;
+constexpr int64_t kFarBytes = 512;
 
 /// It only guides prefetches. So it takes a mask or a clamp to change nothing, takes what is loaded or chosen to stay
 /// the same, and gives up on a long expression.
@@ -53,23 +54,47 @@ class Differentiation {
   int stepsLeft_ = 64;
 };
 
+/// Whether some lane reads far from the one before it, or may.
+bool hasFarLanes(const AccessGroup& group, const Shape& offset, unsigned width) {
+  for (unsigned lane = 1; lane < width; ++lane) {
+    if (lane % group.run != 0 && std::abs(offset.distance(lane - 1, lane)) > kFarBytes) return true;
+  }
+  return group.run * kFewRuns < width;
+}
+
 }  // namespace
 
-std::optional<Slope> streamPitchOf(const Span& span, const Shapes& shapes) {
-  std::vector<const Inst*> loops;
-  for (const Inst* above = span.first; above; above = shapes.tree().parent(above)) {
-    if (above->op == Op::Loop) loops.push_back(above);
+std::optional<Stream> streamOf(const AccessGroup& group, const Function& function, const Shapes& shapes) {
+  const Inst* load = group.leader;
+  const Inst* root = termsOf(function, load->args[kOffset]).root;
+  const bool readsBuffer = load->op == Op::Load && group.checked && load->access().space != Space::Local;
+  if (!readsBuffer || !root || group.pattern != Pattern::Window || !shapes.isUniform(load->args[kBase]))
+    return std::nullopt;
+  std::vector<const Inst*> inner;  // From the inside out.
+  for (const Inst* above = load; above; above = shapes.tree().parent(above)) {
+    if (above->op == Op::Loop) inner.push_back(above);
   }
-  if (!span.root || span.bytes() < kFewestBytes || loops.empty()) return std::nullopt;
+  if (inner.empty()) return std::nullopt;
+  const Inst* outermost = inner.back();
+  inner.pop_back();
   const auto slopeIn = [&](const Inst* loop) {
-    return Differentiation(loop, shapes).slopeOf(span.root).value_or(Slope{});
+    const Slope slope = Differentiation(loop, shapes).slopeOf(root).value_or(Slope{});
+    return slope.factor > 0 && slope.factor <= INT32_MAX ? slope : Slope{};
   };
-  const bool walks = std::any_of(loops.begin(), loops.end() - 1, [&](const Inst* loop) {
+
+  const bool isFar = hasFarLanes(group, shapes[load->args[kOffset]], function.width);
+  const auto walks = [&](const Inst* loop) {
     const auto [factor, times] = slopeIn(loop);
-    return !times && factor >= kFewestBytes && factor <= static_cast<double>(kMostSpansInStep * span.bytes());
-  });
-  const Slope pitch = walks ? slopeIn(loops.back()) : Slope{};
-  return pitch.factor > 0 && pitch.factor <= INT32_MAX ? std::optional(pitch) : std::nullopt;
+    return !times && factor >= kFewestBytes && factor <= static_cast<double>(kMostWindowsInStep * group.windowBytes);
+  };
+  if (!isFar && group.windowBytes >= kFewestBytes && std::ranges::any_of(inner, walks)) {
+    if (const Slope pitch = slopeIn(outermost); pitch.factor != 0) return Stream{Stream::Rows, pitch};
+  }
+  if (inner.empty() || (!isFar && group.run == function.width)) return std::nullopt;
+  const Inst* steps = inner.back();
+  const auto hasLoop = [&](const Inst* inst) { return shapes.tree().hasLoop(inst); };
+  const Slope pitch = std::ranges::any_of(steps->nest->body, hasLoop) ? slopeIn(steps) : Slope{};
+  return pitch.factor != 0 ? std::optional(Stream{Stream::Tiles, pitch}) : std::nullopt;
 }
 
 }  // namespace lanewise::passes

@@ -1,13 +1,16 @@
-// Finds the loads that walk through a large buffer, and are worth prefetching.
+// Finds the loads that walk through a large buffer in a way that the CPU's own prefetcher cannot follow, and says how
+// far ahead to prefetch. There are two such ways.
 //
-// A workgroup that reduces a few rows of a matrix reads each in short steps, by turns, and the next workgroup goes on
-// with the next rows. All the bytes are read, in nearly ascending order, but the CPU's own prefetcher loses track of
-// the turns. Such a load moves by about its own length in an inner loop, and steadily in the kernel's outermost one.
+// Rows. A workgroup reduces a few rows of a matrix, and reads each in short steps, by turns. The next workgroup goes on
+// with the next rows. Such a load moves by about its own length in an inner loop, and steadily in the outermost one.
+//
+// Tiles. A workgroup copies a short piece of each of many rows, works on those for long, and takes the next pieces. The
+// lanes of such a load are far apart, and it moves steadily in a loop that has other loops inside.
 #pragma once
 
 #include <optional>
 
-#include "jit/passes/spans.h"
+#include "jit/passes/accesses.h"
 
 namespace lanewise::passes {
 
@@ -17,7 +20,11 @@ struct Slope {
   const ir::Inst* times = nullptr;  ///< If not null, a uniform value by which the factor is multiplied.
 };
 
-/// The bytes from one workgroup's span to the next one's, if the span streams.
-std::optional<Slope> streamPitchOf(const Span& span, const Shapes& shapes);
+struct Stream {
+  enum Kind : uint8_t { Rows, Tiles } kind;
+  Slope pitch;  ///< In bytes, to the next workgroup's rows or to the next tile.
+};
+
+std::optional<Stream> streamOf(const AccessGroup& group, const ir::Function& function, const Shapes& shapes);
 
 }  // namespace lanewise::passes
