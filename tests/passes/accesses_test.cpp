@@ -19,5 +19,11 @@ TEST_CASE("neighbouring components are one access, unless a store that may overl
             "%x:f32 = load arg2, 999, %a, true\nstore arg3, 4, 0, 1, true\n%y:f32 = load arg2, 999, %b, true") == 3);
 }
 
+TEST_CASE("narrow stores join only into whole words") {
+  const std::string two = "%c:i32 = add %a, 2\nstore arg2, 999, %a, 1:i16, true\nstore arg2, 999, %c, 2:i16, true";
+  CHECK(countGroups(two) == 1);
+  CHECK(countGroups(two + "\nstore arg2, 999, %b, 3:i16, true") == 2);
+}
+
 }  // namespace
 }  // namespace lanewise::passes

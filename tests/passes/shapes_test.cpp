@@ -50,6 +50,14 @@ TEST_CASE("a clamped index is only guessed to be contiguous") {
   CHECK(shapeOf("%i:i32 = add %u, lane\n%r:i32 = smax %i, 0") == std::string("guessed ") + kContiguous);
 }
 
+TEST_CASE("what is selected by a comparison with a multiple of eight is equal in runs of eight lanes") {
+  const auto against = [](const std::string& factor) {
+    return shapeOf("%n:i32 = mul %u, " + factor + "\n%c:bool = ult lane, %n\n%r:i32 = select %c, %u, 5");
+  };
+  CHECK(against("8") == "8:");
+  CHECK(against("3") == "varying");
+}
+
 TEST_CASE("a counter keeps its shape around a loop, but not out of a divergent one") {
   const auto leavingAt = [](const std::string& bound) {
     return shapeOf("%r:i32 = loop ^1 (%k = 0, %i = lane) {\n%done:bool = ult " + bound +

@@ -35,5 +35,20 @@ TEST_CASE("no order needs a fence instruction") {
   }
 }
 
+TEST_CASE("nibbles are multiplied by bytes in one instruction where the CPU has it, and otherwise in two") {
+  const std::string glsl = R"(#version 450
+    #extension GL_EXT_integer_dot_product : require
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer A { int a[]; };
+    layout(binding = 1) buffer B { int b[]; };
+    void main() { uint i = gl_GlobalInvocationID.x; a[i] = dotPacked4x8EXT(b[i], a[i] & 0x0F0F0F0F); })";
+  for (const char* name : {"avx2", "avx512"}) {
+    target::Target level = *target::find(name);
+    CHECK(has(traceOf(glsl, "asm", {.target = &level}), "vpmaddubsw"));
+    level.hasByteDot = true;
+    CHECK(has(traceOf(glsl, "asm", {.target = &level}), "vpdpbusd"));
+  }
+}
+
 }  // namespace
 }  // namespace lanewise::test
