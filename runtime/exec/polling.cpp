@@ -1,16 +1,17 @@
 #include "runtime/exec/polling.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lanewise::exec {
 namespace {
 
 /// A thread that stays away for longer than this does something else, or rests by itself.
 constexpr std::chrono::microseconds kLongestGap{100};
-constexpr uint32_t kLooksBeforeRest = 8;
-/// Rests double from this, so that a thread which gives up soon has lost little.
-constexpr std::chrono::microseconds kFirstRest{50};
-constexpr uint32_t kMostDoublings = 6;
+constexpr std::chrono::microseconds kLookingPerRest{200};
+/// Rests double from the first to the longest, so that a thread which gives up soon has lost little.
+constexpr std::chrono::microseconds kFirstRest{400};
+constexpr std::chrono::microseconds kLongestRest{3200};
 
 }  // namespace
 
@@ -20,14 +21,15 @@ Polling& Polling::ofThisThread() {
 }
 
 std::chrono::microseconds Polling::restAfter(const void* subject, Clock::time_point now) {
-  if (looks_ == 0 || now - lastLook_ > kLongestGap) {
+  if (!subject_ || now - lastLook_ > kLongestGap) {
     subject_ = subject;
-    looks_ = 0;
+    awakeSince_ = now;
+    nextRest_ = kFirstRest;
   }
   if (subject != subject_) return {};
   lastLook_ = now;
-  looks_ = std::min(looks_ + 1, kLooksBeforeRest + kMostDoublings);
-  return kFirstRest * (looks_ < kLooksBeforeRest ? 0 : 1 << (looks_ - kLooksBeforeRest));
+  if (now - awakeSince_ < kLookingPerRest) return {};
+  return std::exchange(nextRest_, std::min(2 * nextRest_, kLongestRest));
 }
 
 }  // namespace lanewise::exec

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 
 namespace lanewise::exec {
 
@@ -13,17 +12,19 @@ class Polling {
 
   static Polling& ofThisThread();
 
-  /// Notes a look that found `subject` unfinished, and gives how long the thread should rest. That is zero until it has
-  /// looked at one subject many times in quick succession, whatever else it has looked at between.
+  /// Notes a look that found `subject` unfinished, and gives how long the thread should rest. It earns each rest by
+  /// looking at one subject in quick succession for a while, whatever else it looks at between. So a loop that only
+  /// passes a fence on its way loses nothing if it is short, and a bounded share of its time if it is long.
   std::chrono::microseconds restAfter(const void* subject, Clock::time_point now);
-  void noteRested(Clock::time_point now) { lastLook_ = now; }
+  void noteRested(Clock::time_point now) { lastLook_ = awakeSince_ = now; }
   /// The thread does more than poll.
-  void noteWork() { looks_ = 0; }
+  void noteWork() { subject_ = nullptr; }
 
  private:
   const void* subject_ = nullptr;
   Clock::time_point lastLook_;
-  uint32_t looks_ = 0;
+  Clock::time_point awakeSince_;
+  std::chrono::microseconds nextRest_{};
 };
 
 }  // namespace lanewise::exec

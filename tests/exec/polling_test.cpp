@@ -14,11 +14,15 @@ using namespace std::chrono_literals;
 
 struct Poller {
   /// The longest rest of a thread that looks at each of `count` fences in every round.
-  std::chrono::microseconds look(int rounds, size_t count, std::chrono::microseconds gap) {
+  std::chrono::microseconds look(int rounds, size_t count, std::chrono::nanoseconds gap) {
     std::chrono::microseconds longest{};
     for (int round = 0; round < rounds; ++round) {
       now += gap;
-      for (size_t i = 0; i < count; ++i) longest = std::max(longest, polling.restAfter(&fences[i], now));
+      for (size_t i = 0; i < count; ++i) {
+        const std::chrono::microseconds rest = polling.restAfter(&fences[i], now);
+        if (rest != 0us) polling.noteRested(now += rest);
+        longest = std::max(longest, rest);
+      }
     }
     return longest;
   }
@@ -39,9 +43,16 @@ TEST_CASE_FIXTURE(Poller, "a thread that looks at many fences once a frame never
   CHECK(look(100, fences.size(), 1ms) == 0us);
 }
 
+TEST_CASE_FIXTURE(Poller, "a thread that looks at one fence for each of its resources loses a bounded time") {
+  CHECK(look(1000, 1, 100ns) == 0us);
+  const Polling::Clock::time_point start = now;
+  look(100'000, 1, 100ns);
+  CHECK(now - start <= 17 * 10ms);
+}
+
 TEST_CASE_FIXTURE(Poller, "a thread that records commands between its looks never rests") {
   for (int draw = 0; draw < 100; ++draw) {
-    CHECK(look(2, 1, 1us) == 0us);
+    CHECK(look(2, 1, 20us) == 0us);
     polling.noteWork();
   }
 }
@@ -56,7 +67,9 @@ TEST_CASE("polling returns while a task runs, however often it is done, and then
     queue.signal([&] { done = true; });
   });
   const auto poll = [&] { return queue.poll(&done, [&] { return done; }); };
-  for (int i = 0; i < 20; ++i) CHECK(poll() == Queue::Wait::TimedOut);
+  const auto end = Polling::Clock::now() + 2ms;
+  do REQUIRE(poll() == Queue::Wait::TimedOut);
+  while (Polling::Clock::now() < end);
   release.set_value();
   while (poll() == Queue::Wait::TimedOut) continue;
   CHECK(poll() == Queue::Wait::Done);
