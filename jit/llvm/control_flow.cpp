@@ -134,18 +134,18 @@ class Walker {
   void region(const ir::Region& code) {
     const std::span<const Step> steps = schedule_.stepsOf(code);
     for (size_t i = 0; i < steps.size(); ++i) {
-      if (i == 0 || isConstruct(steps[i - 1])) openSpansAhead(steps.subspan(i));
+      if (i == 0 || endsSpans(steps[i - 1])) openSpansAhead(steps.subspan(i));
       steps[i].inst ? emit(steps[i].inst) : batch_.inStrip(steps[i], [&] { strip(steps[i]); });
     }
   }
 
-  static bool isConstruct(const Step& step) { return step.inst && step.inst->kind() == ir::kConstruct; }
+  static bool endsSpans(const Step& step) { return step.inst && passes::endsSpans(step.inst, ir::Space::Constant); }
 
-  /// Each bounds test ends a block, and LLVM orders instructions only within one. So the tests of memory that nothing
-  /// writes go first, and leave the vector code up to the next construct in one piece.
+  /// Each bounds test ends a block, and LLVM orders instructions only within one. So the tests of read-only buffers
+  /// go first, and leave the vector code up to the next store or construct in one piece.
   void openSpansAhead(std::span<const Step> steps) {
     for (const Step& step : steps) {
-      if (isConstruct(step)) return;
+      if (endsSpans(step)) return;
       if (!step.inst || step.inst->op != Op::Load || step.inst->access().space != ir::Space::Constant) continue;
       const auto isThere = [&](const Inst* value) { return !value || emitAhead(value); };
       for (const auto [span, start] : batch_.spans.placesOf(accesses_.groupOf(step.inst))) {

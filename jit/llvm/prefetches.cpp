@@ -37,12 +37,12 @@ void Prefetches::emit(const passes::AccessGroup& group) {
   llvm::IRBuilder<>& b = batch_.b;
   const ir::Inst* base = group.leader->args[ir::kBase];
   ir::Value offset = group.leader->args[ir::kOffset];
-  const auto [root, lanes, constant] = passes::termsOf(batch_.function, offset);
+  const passes::OffsetTerms terms = passes::termsOf(batch_.function, offset);
+  const ir::Inst* root = terms.root;
   const uint32_t construct = batch_.shapes.tree().parent(group.leader)->id;
   Code ahead = b.CreateIntToPtr(b.CreateAdd(batch_.scalar(base), distanceFor(batch_, *stream)), b.getPtrTy());
   for (unsigned first = 0; first < batch_.width; first += group.run) {
-    const int64_t start =
-        int64_t{constant} + (lanes ? batch_.shapes[lanes].distance(0, first) : 0) - group.leaderPosition;
+    const int64_t start = terms.fromRoot(batch_.shapes, first) - group.leaderPosition;
     Code atRoot = b.CreatePtrAdd(ahead, b.CreateZExt(batch_.scalar(root, first), b.getInt64Ty()));
     for (unsigned lane = first; lane < first + group.run; ++lane) {
       const int64_t line = (start + batch_.shapes[offset].distance(first, lane)) & -int64_t{kLineBytes};

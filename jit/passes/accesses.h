@@ -36,6 +36,10 @@ struct AccessGroup {
 struct OffsetTerms {
   ir::Value root, lanes;
   int32_t constant;
+
+  int64_t fromRoot(const Shapes& shapes, unsigned lane) const {
+    return int64_t{constant} + (lanes ? shapes[lanes].distance(0, lane) : 0);
+  }
 };
 OffsetTerms termsOf(const ir::Function& function, ir::Value offset);
 

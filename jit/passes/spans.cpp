@@ -16,6 +16,12 @@ constexpr unsigned kMostRuns = 8;
 
 }  // namespace
 
+bool endsSpans(const Inst* inst, Space space) {
+  if (inst->op == Op::Load) return inst->access().order > Order::Relaxed;
+  const bool writesScratch = inst->op == Op::Clear || (inst->op == Op::Store && inst->access().space == Space::Local);
+  return inst->kind() >= kReads && !(writesScratch && space != Space::Local);
+}
+
 Spans::Spans(const Function& function, const Shapes& shapes, const Accesses& accesses)
     : function_(function), shapes_(shapes), accesses_(accesses), places_(function) {
   findIn(function.root()->nest->body, 0);
@@ -35,8 +41,9 @@ bool Spans::suits(const AccessGroup& group) const {
 
 void Spans::add(const AccessGroup& group, unsigned lane, std::map<Key, Span*>& open) {
   const Inst* load = group.leader;
-  const auto [root, lanes, constant] = termsOf(function_, load->args[kOffset]);
-  const int64_t start = int64_t{constant} + (lanes ? shapes_[lanes].distance(0, lane) : 0) - group.leaderPosition;
+  const OffsetTerms terms = termsOf(function_, load->args[kOffset]);
+  const Inst* root = terms.root;
+  const int64_t start = terms.fromRoot(shapes_, lane) - group.leaderPosition;
   const Window window = windowOf(group, shapes_[load->args[kOffset]], lane, group.run);
   const int64_t low = start + window.start;
   const int64_t high = low + static_cast<int64_t>(window.bytes);
@@ -57,9 +64,8 @@ void Spans::findIn(const Region& region, uint64_t copiesInUse) {
   std::array<std::map<Key, Span*>, 3> open;  // By Space.
   const size_t before = spans_.size();
   for (const Inst* inst : region) {
-    const bool onlyReads = inst->op == Op::Load && inst->access().order <= Order::Relaxed;
-    if (!onlyReads && inst->kind() >= kReads) {
-      for (const Space space : {Space::Global, Space::Local}) open[static_cast<size_t>(space)].clear();
+    for (const Space space : {Space::Global, Space::Constant, Space::Local}) {
+      if (endsSpans(inst, space)) open[static_cast<size_t>(space)].clear();
     }
     if (inst->op != Op::Load) continue;
     const AccessGroup& group = accesses_.groupOf(inst);

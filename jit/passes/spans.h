@@ -29,6 +29,10 @@ struct Span {
   uint64_t bytes() const { return end - start; }
 };
 
+/// Whether the instruction may write to memory of that space. Even a buffer that is read-only through one binding may
+/// be written through another.
+bool endsSpans(const ir::Inst* inst, ir::Space space);
+
 class Spans {
  public:
   /// The function must be masked.

@@ -35,7 +35,10 @@ TEST_CASE("loads near one address share a span, whether they are vectors or scal
 TEST_CASE("a store ends the spans of memory that it could write to") {
   constexpr const char* kStore = "store arg3, 4, 0, 1, true\n";
   CHECK(spansOf(twoLoads("global", kStore)) == "0..64 128..192 ");
-  CHECK(spansOf(twoLoads("constant", kStore)) == "0..192 0..192 ");
+  CHECK(spansOf(twoLoads("constant", kStore)) == "0..64 128..192 ");
+  constexpr const char* kSharedStore = "store arg0, 4, 0, 1, true [local]\n";
+  CHECK(spansOf(twoLoads("local", kSharedStore)) == "0..64 128..192 ");
+  CHECK(spansOf(twoLoads("constant", kSharedStore)) == "0..192 0..192 ");
 }
 
 TEST_CASE("a load far away, one of another size and a lone scalar share nothing") {
