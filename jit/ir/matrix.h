@@ -16,6 +16,8 @@ namespace lanewise::ir {
 inline constexpr uint32_t kMatrixGranularity = 8;
 inline constexpr uint32_t kMaxMatrixDimension = 1024;
 
+inline constexpr uint32_t kWordBytes = sizeof(uint32_t);
+
 /// What an element is in memory. Its word holds a float as an f32, and an integer with zeros above it.
 enum class Element : uint8_t { I32, I16, I8, F32, F16, BF16 };
 

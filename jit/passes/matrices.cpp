@@ -7,9 +7,13 @@
 // A product reads its left factor one word at a time, so that need not be copied at all if memory holds it as words.
 // Its misses in the cache then overlap with the arithmetic. The right factor is read again for each block of rows, and
 // is always copied, since lines that lie far apart may evict each other.
+//
+// A kept load has a tag, with the offset and the stride that its place was last filled from. It does nothing if those
+// are its own. Every write to shared memory clears all tags.
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "jit/ir/rewriter.h"
 #include "jit/ir/shader.h"
@@ -24,11 +28,16 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kWordBytes = 4;
+constexpr uint32_t kTagBytes = 16;
 constexpr Access kScratch{Space::Local, Bounds::Trusted};
 
 bool multipliesBytes(const Inst* inst) {
   return inst->op == Op::MatrixProduct && fromImm<ProductMode>(inst->imm).sum == Element::I32;
+}
+
+bool writesSharedMemory(const Inst* inst) {
+  const bool writes = inst->op == Op::Store || inst->op == Op::Atomic || inst->op == Op::MatrixStore;
+  return writes ? inst->access().space == Space::Local : inst->op == Op::Clear;
 }
 
 /// Finds the loads that are only ever one factor of products.
@@ -105,6 +114,7 @@ class LowerMatrices : public Rewriter {
     lasting_ = reserve(places_.bytes(true) + (batches - 1) * batchBytes_);
     brief_ = reserve(places_.bytes(false));
     packed_ = reserve(packedBytes);
+    tags_ = reserve(places_.keptLoads().size() * kTagBytes);
   }
 
  private:
@@ -114,6 +124,8 @@ class LowerMatrices : public Rewriter {
   };
 
   void visit(Inst* inst) override {
+    if (inst->kind() >= kConstruct || inst->op == Op::Barrier || inst->op == Op::MatrixLoad) clearStaleTags();
+    tagsAreStale_ |= writesSharedMemory(inst);
     if (inst->op == Op::Workgroup) return workgroup(inst);
     if (inst->kind() == kConstruct || inst->kind() == kTerminator) return controlFlow(inst);
     switch (inst->op) {
@@ -128,6 +140,27 @@ class LowerMatrices : public Rewriter {
   }
 
   UInt reserve(uint64_t bytes) { return {b, b.scratch(std::min<uint64_t>(bytes, INT32_MAX))}; }
+
+  /// Once for all the writes of some straight code, which could otherwise not be grouped.
+  void clearStaleTags() {
+    if (!std::exchange(tagsAreStale_, false) || places_.keptLoads().empty()) return;
+    b.emit(Op::Clear, Type::Void, {tags_}, places_.keptLoads().size() * kTagBytes);
+  }
+
+  /// Runs `fill` unless the load is kept, and its place already holds that grid.
+  void unlessKept(const Inst* load, const Grid& from, const std::function<void()>& fill) {
+    const size_t index = std::ranges::find(places_.keptLoads(), load) - places_.keptLoads().begin();
+    if (index == places_.keptLoads().size()) return fill();
+    const Memory tag{tags_ + index * kTagBytes, nullptr, kScratch};
+    const std::array words{UInt(b, b.i32(1)), from.offset, from.stride};
+    Bool differs(b, b.boolean(false));
+    for (uint32_t i = 0; i < words.size(); ++i)
+      differs |= UInt(b, b.load(Type::I32, tag, b.i32(i * kWordBytes))) != words[i];
+    b.ifThen(differs, [&] {
+      fill();
+      for (uint32_t i = 0; i < words.size(); ++i) b.store(tag, b.i32(i * kWordBytes), words[i]);
+    });
+  }
 
   void workgroup(Inst* inst) {
     const UInt first = lasting_;
@@ -274,7 +307,9 @@ class LowerMatrices : public Rewriter {
     const Grid memory = memoryGridOf(access);
     Bool needed = any(active(b));
     if (uses_.mayStayInMemory(access)) needed &= !tryToLeave(access, memory, needed);
-    b.ifThen(needed, [&] { access->op == Op::MatrixLoad ? load(access, memory) : store(access, memory); });
+    b.ifThen(needed, [&] {
+      access->op == Op::MatrixLoad ? unlessKept(access, memory, [&] { load(access, memory); }) : store(access, memory);
+    });
     if (access->access().isVolatile) b.emit(Op::Fence);
   }
 
@@ -349,6 +384,8 @@ class LowerMatrices : public Rewriter {
   UInt lasting_;  ///< Where the current batch's own places start.
   UInt brief_;
   UInt packed_;  ///< Room for the factors of one product of bytes.
+  UInt tags_;
+  bool tagsAreStale_ = true;
 };
 
 }  // namespace

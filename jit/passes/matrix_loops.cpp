@@ -19,7 +19,6 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kWordBytes = 4;
 /// What the back ends load from each lane at once, and transpose.
 constexpr uint32_t kMaxTransposedBytes = 16;
 /// The tiles that one trip of a plain copy moves.
@@ -101,6 +100,8 @@ class Multiplier {
   /// Enough for two pipelines whose results take four cycles. More would only make the code longer.
   static constexpr uint32_t kSumRegisters = 8;
   static constexpr uint32_t kMaxTileRegisters = 2;
+  /// The loop's own instructions count where two threads share a core.
+  static constexpr uint32_t kStepsPerTrip = 4;
 
   /// With the start in the base, each access has a constant offset.
   Grid from(Grid grid, UInt line, UInt position) const {
@@ -135,13 +136,16 @@ class Multiplier {
     if (!right.constant) right.memory.base = UInt(b, right.memory.base) + along * p_.extent.length;
 
     const UInt zero(b, b.i32(0));
-    for (uint32_t i = 0; i < count; ++i) {
-      Value y = right.read(type_, zero, byteOf(i));
-      Value x = left.read(type_, lineOf(i), zero);
-      sums[i] = type_ == Type::F32 ? b.emit(Op::Fma, {x, y, sums[i]})
-                                   : b.emit(Op::DotBytes, Type::I32, {x, y, sums[i]}, p_.mode.signs);
+    const uint32_t steps = std::gcd(p_.depth, kStepsPerTrip);
+    for (uint32_t k = 0; k < steps; ++k) {
+      for (uint32_t i = 0; i < count; ++i) {
+        Value y = right.read(type_, zero + k, byteOf(i));
+        Value x = left.read(type_, lineOf(i), zero + k * kWordBytes);
+        sums[i] = type_ == Type::F32 ? b.emit(Op::Fma, {x, y, sums[i]})
+                                     : b.emit(Op::DotBytes, Type::I32, {x, y, sums[i]}, p_.mode.signs);
+      }
     }
-    sums[count] = along + kWordBytes;
+    sums[count] = along + steps * kWordBytes;
     b.ifThen(UInt(b, sums[count]) == p_.depth * kWordBytes, [&] { b.exit(loop, std::span(sums).first(count)); });
     b.repeat(sums);
     return b.end();

@@ -38,12 +38,20 @@ using namespace ir;
 constexpr size_t kMaxMatrices = 8192;
 /// A value looks for a free place among this many.
 constexpr size_t kMaxTriedPlaces = 64;
+/// The places of more would crowd the cache.
+constexpr size_t kMaxKeptLoads = 8;
 
 bool isMatrix(const Inst* value) { return value->type == Type::Matrix && value->kind() != kLeaf; }
 
 /// The operand that an operation may overwrite with its result.
 Value updatedBy(const Inst* inst) {
   return inst->op == Op::MatrixProduct ? inst->args[kAddend] : inst->op == Op::MatrixSet ? inst->args[0] : nullptr;
+}
+
+/// The subgroups of a workgroup often load the same tile of shared memory in turn, and to transpose one is slow.
+bool isWorthKeeping(const Inst* value) {
+  return value->op == Op::MatrixLoad && value->access().space == Space::Local && !value->access().isVolatile &&
+         value->args[kIsColumnMajor]->imm != 0;
 }
 
 class Groups {
@@ -286,10 +294,18 @@ MatrixPlaces::MatrixPlaces(const Function& function) : places_(function), lender
     uint64_t& end = bytes_[isPerBatch ? 1 : 0];
     return MatrixPlace{words, std::exchange(end, end + count * words * sizeof(uint32_t)), isPerBatch};
   };
+  Values sharing;
   for (Value value : values) {
-    places_[value] = value->op == Op::Variable ? allocate(sizes[value], value->imm, true) : MatrixPlace{sizes[value]};
+    if (value->op == Op::Variable) {
+      places_[value] = allocate(sizes[value], value->imm, true);
+    } else if (isWorthKeeping(value) && stretches.isBrief(value) && kept_.size() < kMaxKeptLoads) {
+      places_[kept_.emplace_back(value)] = allocate(sizes[value], 1, false);
+    } else {
+      places_[value] = {sizes[value]};
+      if (!lenders_[value]) sharing.push_back(value);
+    }
   }
-  std::erase_if(values, [&](Value value) { return value->op == Op::Variable || lenders_[value]; });
+  values = std::move(sharing);
 
   Coalescer coalescer(function, values);
   std::vector<bool> lasts(values.size());

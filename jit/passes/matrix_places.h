@@ -23,12 +23,15 @@ class MatrixPlaces {
   const MatrixPlace& operator[](const ir::Inst* value) const { return places_[value]; }
   /// The `get` in whose element of a variable the value lies, if it has no place of its own.
   const ir::Inst* lenderOf(const ir::Inst* value) const { return lenders_[value]; }
+  /// Loads whose places nothing else uses, so that they need not be repeated while their memory stays the same.
+  std::span<const ir::Value> keptLoads() const { return kept_; }
   /// The offsets of each kind of place count from 0, and end here.
   uint64_t bytes(bool isPerBatch) const { return bytes_[isPerBatch ? 1 : 0]; }
 
  private:
   InstMap<MatrixPlace> places_;
   InstMap<const ir::Inst*> lenders_;
+  ir::Values kept_;
   std::array<uint64_t, 2> bytes_{};
 };
 

@@ -35,6 +35,52 @@ TEST_CASE("what is read before a barrier stays as it was, even from a read-only 
   }
 }
 
+TEST_CASE("what is written before a barrier is seen after it, even at the end of a read-only binding") {
+  const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, R"(#version 450
+    layout(local_size_x = 8) in;
+    layout(binding = 0) readonly buffer Source { uint source[]; };
+    layout(binding = 1) writeonly buffer Target { uint target[]; };
+    void main() {
+      uint i = gl_GlobalInvocationID.x;
+      target[i + 8] = source[i] + 100;
+      memoryBarrierBuffer();
+      barrier();
+      target[i] = source[i + 8] + source[i + 16];
+    })");
+  for (const compiler::Options& options : targets({8})) {
+    std::vector<uint32_t> data(16, 1);
+    dispatch(compiler::compileCompute({.words = words}, bufferLayout(2), options), {data, data}, 1);
+    CHECK(data == std::vector<uint32_t>(16, 101));
+  }
+}
+
+TEST_CASE("vectors that pass through shared memory as halves keep their order, and are zero past the buffer's end") {
+  const std::string text = R"(#version 450
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
+    layout(local_size_x = 32) in;
+    layout(binding = 0) readonly buffer Source { vec4 source[]; };
+    layout(binding = 1) buffer Target { float target[]; };
+    shared f16vec4 tile[4][9];
+    void main() {
+      uint i = gl_LocalInvocationIndex;
+      tile[i / 8][i % 8] = f16vec4(source[i / 8 * 16 + i % 8]);
+      barrier();
+      for (uint j = i; j < 128; j += 32) target[j] = tile[j / 32][j / 4 % 8][j % 4];
+    })";
+  CHECK(traceOf(text, "copies", {.width = 32}).find("lane*2") != std::string::npos);
+  std::vector<uint32_t> source(3 * 64 + 21), expected(128);
+  for (uint32_t i = 0; i < source.size(); ++i) {
+    source[i] = std::bit_cast<uint32_t>(static_cast<float>(i));
+    if (i % 64 < 32) expected[i / 64 * 32 + i % 64] = source[i];
+  }
+  const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, text);
+  for (const compiler::Options& options : targets({8, 32})) {
+    std::vector<uint32_t> target(128, 1);
+    dispatch(compiler::compileCompute({.words = words}, bufferLayout(2), options), {source, target}, 1);
+    CHECK_MESSAGE(target == expected, describe(options));
+  }
+}
+
 TEST_CASE("a long private array reads as zero wherever the invocation has not written it") {
   const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, R"(#version 450
     layout(local_size_x = 128) in;

@@ -196,6 +196,26 @@ TEST_CASE("invocations update their own elements under divergent control flow, a
                   countFrom(0, 384), tabulate([&](uint32_t i) { return i < 384 ? updated(i) : i - 384; }, 768));
 }
 
+TEST_CASE("subgroups that load one transposed tile of shared memory in turn see each change to it") {
+  // Subgroups 0 and 1 read one tile, and 2 the other. In the second trip, only one word of the first tile is new.
+  const auto loaded = [](uint32_t i) {
+    const uint32_t word = i / 64 % 3 / 2 * 64 + i % 8 * 8 + i / 8 % 8;
+    return i >= 3 * 64 && word == 9 ? 1000 : word;
+  };
+  checkEverywhere(R"(shared uint tiles[128];
+    void main() {
+      for (uint i = gl_LocalInvocationIndex; i < 128; i += gl_WorkGroupSize.x) tiles[i] = inputs[i];
+      for (uint trip = 0; trip < inputs[2]; ++trip) {
+        barrier();
+        C(uint, 8, 8) m; coopMatLoad(m, tiles, gl_SubgroupID / 2 * 64, 8, COLUMNS);
+        coopMatStore(m, results, (trip * 3 + gl_SubgroupID) * 64, 8, ROWS);
+        barrier();
+        if (gl_LocalInvocationIndex == 0) tiles[9] = 1000;
+      }
+    })",
+                  countFrom(0, 128), tabulate(loaded, 6 * 64), 3);
+}
+
 TEST_CASE("a constant matrix whose size is specialized has constant elements") {
   checkEverywhere(R"(layout(constant_id = 0) const int kSide = 8;
     const C(uint, kSide, kSide) kThrees = C(uint, kSide, kSide)(3);

@@ -27,17 +27,17 @@ void requireShape(const DataType& type, uint32_t rows, uint32_t columns) {
 
 /// Checks each word as an access of its own. Returns whether all of them may be touched.
 ir::Bool checkLines(Context& context, Object pointer, UInt stride, uint32_t lines, uint32_t lineBytes, Use use) {
-  constexpr uint32_t kWordBytes = 4;
   ir::Builder& b = context.b;
-  const uint32_t lineWords = lineBytes / kWordBytes;
+  const uint32_t lineWords = lineBytes / ir::kWordBytes;
   const uint32_t width = context.subgroupSize();
   const UInt start(b, pointer.scalars[kPointerOffset]);
   const ir::Var<ir::Bool> strays(b, Type::Bool);
   forEachIndex(context, (lines * lineWords + width - 1) / width, [&](UInt index) {
     const UInt word = index * width + laneIndex(b);
     b.ifThen(word < lines * lineWords, [&] {
-      pointer.scalars[kPointerOffset] = start + word / lineWords * stride + word % lineWords * kWordBytes;
-      strays.set(strays.get() | !ir::Bool(b, checkMemory(context, pointer, std::array{Extent{0, kWordBytes}}, use)));
+      pointer.scalars[kPointerOffset] = start + word / lineWords * stride + word % lineWords * ir::kWordBytes;
+      strays.set(strays.get() |
+                 !ir::Bool(b, checkMemory(context, pointer, std::array{Extent{0, ir::kWordBytes}}, use)));
     });
   });
   return !any(strays.get());
