@@ -136,7 +136,7 @@ ir::Shader translate(frontend::Source source, Monitor* monitor) {
 }
 
 Binary runLlvm(const ir::Function& wide, std::string_view name, const Options& options) {
-  const Span span("LLVM", name);
+  const TimedWork timed("LLVM", name);
   Binary binary{.scratchBytes = wide.scratchBytes, .cost = passes::estimate(wide).work};
   onLargeStack(wide.size(), [&] {
     const auto generated = [&](backend::Output output) {
@@ -226,7 +226,7 @@ Binary compileToBinary(ir::Function function, std::string_view name, const Optio
 }
 
 ir::Shader readShader(const frontend::Source& source, const Options& options) {
-  const Span span("read shader", source.name);
+  const TimedWork timed("read shader", source.name);
   std::optional<ir::Shader> shader;
   onLargeStack(0, [&] {
     shader = translate(source, options.monitor.get());
@@ -240,7 +240,7 @@ ir::Shader readShader(const frontend::Source& source, const Options& options) {
 }
 
 Kernel compile(ir::Function function, std::string_view name, const Options& options) {
-  const Span span("build kernel", name);
+  const TimedWork timed("build kernel", name);
   const Digest key = keyOf(function, options);
   if (const auto kernel = linkFromCaches(key, function.width, name, options)) return *kernel;
   Kernel kernel;

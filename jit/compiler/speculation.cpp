@@ -16,6 +16,8 @@ namespace {
 constexpr uint32_t kDispatchesToTrust = 24;
 /// The first tier's rounds. One more after those that take constants takes only multiples.
 constexpr unsigned kRoundsWithConstants = 3;
+/// The first tier makes a version in each of those rounds, one with multiples and the general one.
+constexpr size_t kFirstTierVersions = kRoundsWithConstants + 2;
 /// Of the time after which other kernels are hot. As fitted to neural networks, LLVM saves more of such a kernel's time
 /// than of others', and takes less for each instruction.
 constexpr double kShareOfHotTime = 0.5;
@@ -45,6 +47,7 @@ Speculation::Speculation(GeneralKernel general, const ir::Shader& shader, const 
       key_(digestOf(fmt::format("{} {}", keyOf(general_.function(), options), general_.identity()))),
       llvmNanoseconds_(llvmNanosecondsFor(general_.function(), *options.target)),
       firstTier_(std::make_shared<KernelHandle>(
+          // Only get() runs this, on the caller's thread, so it cannot outlive the object.
           [this](const Options& chosen) {
             Kernel kernel = compile(general_.assuming({}), name_, chosen);
             kernel.monitor = chosen.monitor;
@@ -108,7 +111,7 @@ Facts Speculation::nextFacts(Version& from) {
 void Speculation::improve(Version& from) {
   if (&from == &unmatched_) {
     compileVersion(nextFacts(from));
-  } else if (count_ + kRoundsWithConstants + 2 >= kMostVersions) {  // The rest are kept for the first tier's rounds.
+  } else if (count_ + kFirstTierVersions >= kMostVersions) {
     from.isFinal = true;
   } else if (const Facts facts = nextFacts(from); facts != from.facts) {
     compileVersion(facts);

@@ -45,7 +45,7 @@ void openTimeline(const std::string& path) {
 
 void setTimelineTask(uint64_t task) { currentTask = task; }
 
-Span::Span(const char* kind, std::string_view detail)
+TimedWork::TimedWork(const char* kind, std::string_view detail)
     : file_(timeline.load(std::memory_order_relaxed)), kind_(kind), detail_(detail) {
   if (file_ < 0) return;
   links_.task = currentTask;
@@ -53,9 +53,9 @@ Span::Span(const char* kind, std::string_view detail)
   threadStart_ = threadTime();
 }
 
-Span::Span(const char* kind, TaskLinks links) : Span(kind) { links_ = links; }
+TimedWork::TimedWork(const char* kind, TaskLinks links) : TimedWork(kind) { links_ = links; }
 
-Span::~Span() {
+TimedWork::~TimedWork() {
   if (file_ < 0) return;
   const std::chrono::nanoseconds threadEnd = threadTime();
   const Clock::time_point end = Clock::now();

@@ -7,26 +7,27 @@
 
 namespace lanewise::compiler {
 
-/// From now on, the spans of this process are added to the file. Only the first call counts. Throws std::system_error.
+/// From now on, the timed work of this process is added to the file. Only the first call counts. Throws
+/// std::system_error.
 void openTimeline(const std::string& path);
 
-/// The tasks of exec::Workers that a span names, so that the timeline holds their graph. 0 is none.
+/// The tasks of exec::Workers that timed work names, so that the timeline holds their graph. 0 is none.
 struct TaskLinks {
   uint64_t task = 0;
   uint64_t after = 0;  ///< This one and all before it.
 };
 
-/// The thread's spans belong to this task from now on.
+/// The thread's timed work belongs to this task from now on.
 void setTimelineTask(uint64_t task);
 
 /// Records its own lifetime, if there is a timeline. The texts must outlive it.
-class Span {
+class TimedWork {
  public:
-  explicit Span(const char* kind, std::string_view detail = {});
-  Span(const char* kind, TaskLinks links);
-  ~Span();
-  Span(const Span&) = delete;
-  Span& operator=(const Span&) = delete;
+  explicit TimedWork(const char* kind, std::string_view detail = {});
+  TimedWork(const char* kind, TaskLinks links);
+  ~TimedWork();
+  TimedWork(const TimedWork&) = delete;
+  TimedWork& operator=(const TimedWork&) = delete;
 
  private:
   const int file_;

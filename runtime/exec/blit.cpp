@@ -58,7 +58,7 @@ void runBlit(Workers& workers, compiler::ImageRoutines& routines, const Blit& bl
   const uint32_t rowsPerJob = kTexelsPerJob / count[0] + 1;
   const uint32_t jobsPerSlice = abi::divideUp(count[1], rowsPerJob);
   workers.startAfterBarrier(jobsPerSlice * count[2], [=, &kernel](uint32_t job, Worker& worker) {
-    const compiler::Span span("blit");
+    const compiler::TimedWork timed("blit");
     const uint32_t row = job % jobsPerSlice * rowsPerJob;
     kernel.run(worker.scratch(kernel.scratchBytes), &arguments, first[1] + row,
                first[1] + std::min(row + rowsPerJob, count[1]), first[2] + job / jobsPerSlice);

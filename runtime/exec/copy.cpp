@@ -72,7 +72,7 @@ Placement placementOf(const BufferTexels& buffer, const ImageBox& box) {
 template <typename Visit>
 void startRanges(Workers& workers, uint64_t count, uint64_t step, const Visit& visit) {
   workers.startAfterBarrier(abi::divideUp(count, step), [=](uint32_t job, Worker&) {
-    const compiler::Span span("copy");
+    const compiler::TimedWork timed("copy");
     const abi::RaceDetection shown(true);
     visit(job * step, std::min(count, (job + 1) * step));
   });

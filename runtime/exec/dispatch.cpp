@@ -6,7 +6,7 @@
 
 #include "jit/abi/align.h"
 #include "jit/compiler/timeline.h"
-#include "runtime/exec/runs.h"
+#include "runtime/exec/job_ranges.h"
 
 namespace lanewise::exec {
 namespace {
@@ -19,11 +19,11 @@ constexpr uint64_t kProbeFraction = 16;
 /// Work that cannot be divided is worth moving only if it takes this long, since there may be none to run beside it.
 constexpr std::chrono::microseconds kLongTime{50};
 
-/// These choose the shortest run of workgroups, as if all were that short.
-constexpr double kInstructionsPerRun = 20'000;
-constexpr double kFewestRunsPerWorker = 8;
-constexpr double kMostRunsPerWorker = 64;
-constexpr uint32_t kRunsPerWorkerInStage = 4;
+/// These choose the shortest job, as if all were that short.
+constexpr double kInstructionsPerJob = 20'000;
+constexpr double kFewestJobsPerWorker = 8;
+constexpr double kMostJobsPerWorker = 64;
+constexpr uint32_t kJobsPerWorkerInStage = 4;
 /// Calls in the first tier start at this size, and grow until they hide the cost of timing them.
 constexpr double kInstructionsPerColdCall = 4000;
 constexpr std::chrono::microseconds kShortColdCall{50};
@@ -47,13 +47,13 @@ class Dispatch {
   }
 
   void startInParallel(Workers& workers, const abi::Bindings& bindings, uint64_t first) const {
-    const double wanted = std::clamp(instructions() / kInstructionsPerRun, kFewestRunsPerWorker * workers.count(),
-                                     kMostRunsPerWorker * workers.count());
+    const double wanted = std::clamp(instructions() / kInstructionsPerJob, kFewestJobsPerWorker * workers.count(),
+                                     kMostJobsPerWorker * workers.count());
     const uint64_t length = abi::divideUp(groups_ - first, static_cast<uint64_t>(wanted) * batch_) * batch_;
-    const Runs runs(groups_ - first, length, kRunsPerWorkerInStage * workers.count());
-    workers.start({.jobs = runs.count(), .after = workers.lastBarrier(), .isLong = true},
-                  [*this, bindings, first, runs](uint32_t index, Worker& worker) {
-                    runGroups(bindings, first + runs.startOf(index), first + runs.startOf(index + 1), worker);
+    const JobRanges ranges(groups_ - first, length, kJobsPerWorkerInStage * workers.count());
+    workers.start({.jobs = ranges.count(), .after = workers.lastBarrier(), .isLong = true},
+                  [*this, bindings, first, ranges](uint32_t index, Worker& worker) {
+                    runGroups(bindings, first + ranges.startOf(index), first + ranges.startOf(index + 1), worker);
                   });
   }
 
@@ -62,7 +62,7 @@ class Dispatch {
   double instructions() const { return batches() * kernel_.cost; }
 
   void runGroups(const abi::Bindings& bindings, uint64_t first, uint64_t end, Worker& worker) const {
-    const compiler::Span span("dispatch", kernel_.shader);
+    const compiler::TimedWork timed("dispatch", kernel_.shader);
     uint64_t length = 0;
     const auto runSome = [&](const compiler::Kernel& version) {
       if (!version.isOptimized() && length == 0) length = groupsPerColdCall();
@@ -98,7 +98,7 @@ class Dispatch {
   const compiler::Kernel& kernel_;
   Grid grid_;
   uint64_t groups_;
-  uint64_t batch_;  ///< Runs are multiples of this many workgroups, so that their lanes are full.
+  uint64_t batch_;  ///< Jobs are multiples of this many workgroups, so that their lanes are full.
 };
 
 }  // namespace

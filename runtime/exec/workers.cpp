@@ -80,7 +80,7 @@ void Workers::runHere(uint32_t jobs, const Job& job) {
 Ticket Workers::enqueue(const TaskPlan& plan, Job job) {
   finishUpTo(last_ - std::min(last_, kMostTasks));
   const abi::RaceDetection hidden(false);
-  const compiler::Span span("start", {last_ + 1, plan.after});
+  const compiler::TimedWork timed("start", {last_ + 1, plan.after});
   Lock lock(mutex_);
   const bool mayRun = isOpen(tasks_.emplace_back(last_ + 1, plan, std::move(job), count()));
   lock.unlock();
@@ -98,7 +98,7 @@ void Workers::wake(uint64_t helpers) {
 void Workers::wait(compiler::TaskLinks awaited) {
   const Ticket latest = std::max(awaited.task, awaited.after);
   if (latest == 0 && !failed_) return;
-  const compiler::Span span("wait", awaited);
+  const compiler::TimedWork timed("wait", awaited);
   if (latest <= finished_ && !failed_) return abi::annotateAcquire(&finished_);
   const abi::RaceDetection hidden(false);
   const abi::FloatMode floatMode;

@@ -80,7 +80,7 @@ class LaunchTask {
   uint32_t jobs() const { return abi::divideUp(tiling_.count(), blocks_); }
 
   void run(uint32_t job, exec::Worker& worker) {
-    const compiler::Span span("trace rays", description_);
+    const compiler::TimedWork timed("trace rays", description_);
     const compiler::RunningShader running(description_);
     std::unique_ptr<Wavefront>& wavefront = wavefronts_[worker.index()];
     if (!wavefront) wavefront = std::make_unique<Wavefront>(launch_, worker, description_);

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/exec/runs.h"
+#include "runtime/exec/job_ranges.h"
 
 namespace lanewise::exec {
 namespace {
@@ -65,10 +65,10 @@ TEST_CASE("each workgroup of a grid runs once, however the work is divided") {
   }
 }
 
-TEST_CASE("runs halve in length from stage to stage, and the last one ends with the range") {
-  const Runs runs(31, 2, 2);
+TEST_CASE("jobs halve in length from stage to stage, and the last one ends with the range") {
+  const JobRanges ranges(31, 2, 2);
   std::vector<uint64_t> starts;
-  for (uint32_t run = 0; run <= runs.count(); ++run) starts.push_back(runs.startOf(run));
+  for (uint32_t job = 0; job <= ranges.count(); ++job) starts.push_back(ranges.startOf(job));
   CHECK(starts == std::vector<uint64_t>{0, 8, 16, 20, 24, 26, 28, 30, 31});
 }
 

@@ -83,7 +83,7 @@ void Assembly::placeCheckpoints(exec::Workers& workers) {
     return uint32_t(std::min<uint64_t>(index * kCheckpointSpacing, draw_.count));
   };
   workers.forEach(abi::divideUp(intervals.size(), kIntervalsPerJob), [&](uint32_t job, exec::Worker&) {
-    const compiler::Span span("scan indices");
+    const compiler::TimedWork timed("scan indices");
     const size_t end = std::min<size_t>(intervals.size(), (job + 1) * kIntervalsPerJob);
     for (size_t i = job * kIntervalsPerJob; i < end; ++i) intervals[i] = scan(startOf(i), startOf(i + 1));
   });

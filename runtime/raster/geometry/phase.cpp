@@ -83,7 +83,7 @@ void GeometryPhase::runChunks(std::span<const Portion> portions, exec::Worker& w
   const auto take = [&] { return arena_.isFull() ? std::nullopt : takeChunk(portions); };
   TaskTimer timer;
   while (const std::optional<Chunk> chunk = overflow_ ? overflow_->beginChunk(take) : take()) {
-    const compiler::Span span("geometry");
+    const compiler::TimedWork timed("geometry");
     if (!own) own = std::make_unique<GeometryWorker>(bins_, routines_);
     note(chunk->firstSlot, own->runChunk(*chunk, worker, timer));
     if (overflow_) overflow_->endChunk(chunk->firstSlot);

@@ -21,7 +21,7 @@ bool isLarge(const TileBox& box) { return (box.right - box.left) * (box.bottom -
 }  // namespace
 
 void TileWorker::render(const Segment& segment, const TileRows& rows, exec::Worker& worker) {
-  const compiler::Span span("tile");
+  const compiler::TimedWork timed("tile");
   const Framebuffer& framebuffer = segment.framebuffer;
   const TilePlace place = framebuffer.grid.placeOf(rows.bin);
   segment.bins.list(rows.bin, nodes_);

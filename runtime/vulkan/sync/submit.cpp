@@ -44,7 +44,7 @@ struct Submission {
 
   void operator()() const {
     semaphores.wait(device.queue.tasks);
-    const compiler::Span span("submission");
+    const compiler::TimedWork timed("submission");
     Execution execution(device);
     for (const CommandBuffer* commands : buffers) commands->run(execution);
     execution.finish();
