@@ -8,7 +8,8 @@ namespace {
 
 /// A thread that stays away for longer than this does something else, or rests by itself.
 constexpr std::chrono::microseconds kLongestGap{100};
-constexpr std::chrono::microseconds kLookingPerRest{200};
+constexpr std::chrono::microseconds kLookingBeforeFirstRest{200};
+constexpr std::chrono::microseconds kLookingBetweenRests{50};
 /// Rests double from the first to the longest, so that a thread which gives up soon has lost little.
 constexpr std::chrono::microseconds kFirstRest{400};
 constexpr std::chrono::microseconds kLongestRest{3200};
@@ -28,7 +29,7 @@ std::chrono::microseconds Polling::restAfter(const void* subject, Clock::time_po
   }
   if (subject != subject_) return {};
   lastLook_ = now;
-  if (now - awakeSince_ < kLookingPerRest) return {};
+  if (now - awakeSince_ < (nextRest_ == kFirstRest ? kLookingBeforeFirstRest : kLookingBetweenRests)) return {};
   return std::exchange(nextRest_, std::min(2 * nextRest_, kLongestRest));
 }
 

@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Poller, "a thread that looks at one fence for each of its reso
   CHECK(look(1000, 1, 100ns) == 0us);
   const Polling::Clock::time_point start = now;
   look(100'000, 1, 100ns);
-  CHECK(now - start <= 17 * 10ms);
+  CHECK(now - start <= 65 * 10ms);
 }
 
 TEST_CASE_FIXTURE(Poller, "a thread that records commands between its looks never rests") {
