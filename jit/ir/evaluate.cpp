@@ -29,13 +29,6 @@ uint64_t halves(const Operands& x, Combine combine) {
   return (combine(x.u[0] & 0xFFFF, x.u[1] & 0xFFFF) & 0xFFFF) | combine(x.u[0] >> 16, x.u[1] >> 16) << 16;
 }
 
-uint64_t dotHalves(const Operands& x) {
-  const auto product = [&](int shift) {
-    return signExtend(x.u[0] >> shift, Type::I16) * signExtend(x.u[1] >> shift, Type::I16);
-  };
-  return product(0) + product(16);
-}
-
 uint64_t dotBytes(const Operands& x) {
   const auto byte = [&](int operand, unsigned k) {
     const uint64_t bits = x.u[operand] >> 8 * k & 0xFF;
@@ -118,7 +111,6 @@ constexpr auto kRules = [] {
   RULE(SubHalves, halves(x, std::minus()));
   RULE(MulHalves, halves(x, std::multiplies()));
   RULE(MulHighHalves, halves(x, [](uint64_t a, uint64_t b) { return a * b >> 16; }));
-  RULE(DotHalves, dotHalves(x));
   RULE(DotBytes, dotBytes(x));
   RULE(PickBytes, pickBytes(x));
   RULE(FAdd, x.real(x.f(0) + x.f(1)));

@@ -53,7 +53,6 @@ namespace lanewise::ir {
   X(SubHalves,    "subhalves",    "w:ww",    kArithmetic, 1)                                                           \
   X(MulHalves,    "mulhalves",    "w:ww",    kCommutes,   1)  /* the low 16 bits of each product */                    \
   X(MulHighHalves,"mulhighhalves","w:ww",    kCommutes,   1)  /* the high 16 bits of each unsigned product */          \
-  X(DotHalves,    "dothalves",    "w:ww",    kCommutes,   1)  /* the sum of the two signed products */                 \
   X(DotBytes,     "dotbytes",     "w:www",   kArithmetic, 2)  /* the four products, plus c; imm is a ByteSigns */      \
   X(PickBytes,    "pickbytes",    "w:w",     kArithmetic, 1)  /* byte k is byte (imm >> 4k) & 15, or 0 if that > 3 */  \
   /* Floats, rounded to nearest even, with denormals. */                                                               \

@@ -86,12 +86,6 @@ Code onHalves(const Site& s) {
   return s.b.CreateBitCast(result, s.x->getType());
 }
 
-Code dotHalves(const Site& s) {
-  const auto low = [&](Code word) { return s.b.CreateAShr(s.b.CreateShl(word, 16), 16); };
-  Code lows = s.b.CreateMul(low(s.x), low(s.y));
-  return s.b.CreateAdd(lows, s.b.CreateMul(s.b.CreateAShr(s.x, 16), s.b.CreateAShr(s.y, 16)));
-}
-
 Code dotBytes(const Site& s) {
   const auto byte = [&](Code word, ir::ByteSigns sign, unsigned k) {
     Code top = s.b.CreateShl(word, 24 - 8 * k);
@@ -206,7 +200,6 @@ constexpr auto kRules = [] {
   RULE(SubHalves, onHalves(s));
   RULE(MulHalves, onHalves(s));
   RULE(MulHighHalves, onHalves(s));
-  RULE(DotHalves, dotHalves(s));
   RULE(DotBytes, dotBytes(s));
   RULE(PickBytes, pickBytes(s));
   RULE(FAdd, s.b.CreateFAdd(s.x, s.y));

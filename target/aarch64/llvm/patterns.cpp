@@ -37,13 +37,6 @@ Code sumsOfPairs(Builder& b, Code low, Code high) {
   return b.CreateBinaryIntrinsic(Intrinsic::aarch64_neon_addp, low, high);
 }
 
-Code dotHalves(Builder& b, const Operation& o) {
-  Code x = asElements(b, o.x, 16);
-  Code y = asElements(b, o.y, 16);
-  Code low = longProducts(b, x, y, 0, true);
-  return sumsOfPairs(b, low, longProducts(b, x, y, 1, true));
-}
-
 /// Both operands are of one kind.
 Code dotAlike(const Target& target, Builder& b, Code x, Code y, Code sum, bool isSigned) {
   x = asElements(b, x, 8);
@@ -148,7 +141,6 @@ Code extreme(Builder& b, const Operation& o) {
 Code matchPattern(const Target& target, Builder& b, const Operation& o) {
   const bool isVector = o.x->getType()->isVectorTy();
   switch (o.inst.op) {
-    case Op::DotHalves: return isVector ? dotHalves(b, o) : nullptr;
     case Op::DotBytes: return isVector ? dotBytes(target, b, o) : nullptr;
     case Op::FLt: return compareOrdered(b, llvm::CmpInst::FCMP_OLT, o.x, o.y);
     case Op::FLe: return compareOrdered(b, llvm::CmpInst::FCMP_OLE, o.x, o.y);

@@ -61,10 +61,10 @@ void multiplyHigh(const Site& s, bool isSigned) {
   s.a.uzp2(s.d, s.t0, s.t1);
 }
 
-/// Leaves the eight whole products of the halves in the first two temporaries.
-void multiplyHalves(const Site& s, bool isSigned) {
-  isSigned ? s.a.smull(s.t0, s.x.h4(), s.y.h4()) : s.a.umull(s.t0, s.x.h4(), s.y.h4());
-  isSigned ? s.a.smull2(s.t1, s.x.h8(), s.y.h8()) : s.a.umull2(s.t1, s.x.h8(), s.y.h8());
+void multiplyHighHalves(const Site& s) {
+  s.a.umull(s.t0, s.x.h4(), s.y.h4());
+  s.a.umull2(s.t1, s.x.h8(), s.y.h8());
+  s.a.uzp2(s.d.h8(), s.t0.h8(), s.t1.h8());
 }
 
 void shift(const Site& s) {
@@ -221,8 +221,7 @@ constexpr auto kRules = [] {
   BINARY(AddHalves, kWordsOnly, add, h8);
   BINARY(SubHalves, kWordsOnly, sub, h8);
   BINARY(MulHalves, kWordsOnly, mul, h8);
-  RULE(MulHighHalves, kWordsOnly, multiplyHalves(s, false), s.a.uzp2(s.d.h8(), s.t0.h8(), s.t1.h8()));
-  RULE(DotHalves, kWordsOnly, multiplyHalves(s, true), s.a.addp(s.d, s.t0, s.t1));
+  RULE(MulHighHalves, kWordsOnly, multiplyHighHalves(s));
   RULE(DotBytes, kWordsOnly, dotBytes(s));
   RULE(PickBytes, kWordsOnly, pickBytes(s));
   BINARY(FAdd, kWordsOnly, fadd, s4);

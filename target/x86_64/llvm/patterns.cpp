@@ -21,13 +21,6 @@ namespace Intrinsic = llvm::Intrinsic;
 /// The rounding operand of an AVX-512 intrinsic.
 constexpr uint32_t kCurrentRounding = 4;
 
-/// Runs code that only exists for vectors on a scalar, too.
-template <typename Body>
-Code onVector(Builder& b, Code x, Code y, Body body) {
-  if (x->getType()->isVectorTy()) return body(x, y);
-  return b.CreateExtractElement(body(b.CreateVectorSplat(4, x), y ? b.CreateVectorSplat(4, y) : y), uint64_t{0});
-}
-
 Code dotHalves(Builder& b, Code x, Code y) {
   constexpr Intrinsic::ID kBySize[] = {Intrinsic::x86_sse2_pmadd_wd, Intrinsic::x86_avx2_pmadd_wd,
                                        Intrinsic::x86_avx512_pmaddw_d_512};
@@ -72,6 +65,21 @@ Code dotBytes(const Target& target, Builder& b, const Operation& o) {
   return sum;
 }
 
+/// These instructions give INT32_MIN for NaN and out of range.
+Code toInt(Builder& b, Code x, bool rounds) {
+  if (!x->getType()->isVectorTy()) return b.CreateExtractElement(toInt(b, b.CreateVectorSplat(4, x), rounds), uint64_t{0});
+  constexpr Intrinsic::ID kBySize[][2] = {
+      {Intrinsic::x86_sse2_cvttps2dq, Intrinsic::x86_sse2_cvtps2dq},
+      {Intrinsic::x86_avx_cvtt_ps2dq_256, Intrinsic::x86_avx_cvt_ps2dq_256},
+      {Intrinsic::x86_avx512_mask_cvttps2dq_512, Intrinsic::x86_avx512_mask_cvtps2dq_512}};
+  Parts args{x};
+  if (lanesOf(x) == 16) {
+    args.append({llvm::Constant::getNullValue(x->getType()->getWithNewType(b.getInt32Ty())), b.getInt16(0xFFFF),
+                 b.getInt32(kCurrentRounding)});
+  }
+  return b.CreateIntrinsic(kBySize[lanesOf(x) / 8][rounds ? 1 : 0], args);
+}
+
 /// The two halves of a word are mostly wanted together, and on AVX2 one shuffle sorts out both.
 Code halfOfWord(Builder& b, Code x) {
   using namespace llvm::PatternMatch;  // NOLINT(google-build-using-namespace)
@@ -82,22 +90,6 @@ Code halfOfWord(Builder& b, Code x) {
   constexpr std::array kInOrder{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   Code sorted = b.CreateShuffleVector(asElements(b, word, 16), kLowThenHigh);
   return b.CreateShuffleVector(sorted, llvm::ArrayRef(kInOrder).slice(isHigh ? 8 : 0, 8));
-}
-
-/// These instructions give INT32_MIN for NaN and out of range.
-Code toInt(Builder& b, Code value, bool rounds) {
-  return onVector(b, value, nullptr, [&](Code x, Code) -> Code {
-    constexpr Intrinsic::ID kBySize[][2] = {
-        {Intrinsic::x86_sse2_cvttps2dq, Intrinsic::x86_sse2_cvtps2dq},
-        {Intrinsic::x86_avx_cvtt_ps2dq_256, Intrinsic::x86_avx_cvt_ps2dq_256},
-        {Intrinsic::x86_avx512_mask_cvttps2dq_512, Intrinsic::x86_avx512_mask_cvtps2dq_512}};
-    Parts args{x};
-    if (lanesOf(x) == 16) {
-      args.append({llvm::Constant::getNullValue(x->getType()->getWithNewType(b.getInt32Ty())), b.getInt16(0xFFFF),
-                   b.getInt32(kCurrentRounding)});
-    }
-    return b.CreateIntrinsic(kBySize[lanesOf(x) / 8][rounds ? 1 : 0], args);
-  });
 }
 
 /// LLVM's saturating conversions work a lane at a time here, so those from f32 to i32 are spelled out.
@@ -129,8 +121,6 @@ Code matchPattern(const Target& target, Builder& b, const Operation& operation) 
   const llvm::Type* from = operation.x->getType();
   const bool fromF32 = from->getScalarType()->isFloatTy();
   switch (operation.inst.op) {
-    case Op::DotHalves:
-      return onVector(b, operation.x, operation.y, [&](Code x, Code y) { return dotHalves(b, x, y); });
     case Op::DotBytes: return from->isVectorTy() ? dotBytes(target, b, operation) : nullptr;
     case Op::FMin:
     case Op::FMax: return fromF32 && from->isVectorTy() ? extreme(b, operation) : nullptr;

@@ -313,7 +313,6 @@ constexpr auto kRules = [] {
   BINARY(SubHalves, kWordsOnly, vpsubw);
   BINARY(MulHalves, kWordsOnly, vpmullw);
   BINARY(MulHighHalves, kWordsOnly, vpmulhuw);
-  BINARY(DotHalves, kWordsOnly, vpmaddwd);
   RULE(DotBytes, kWordsOnly, dotBytes(s));
   RULE(PickBytes, kWordsOnly, pickBytes(s));
   BINARY(FAdd, kWordsOnly, vaddps);
