@@ -8,6 +8,7 @@
 
 #include "jit/ir/function.h"
 #include "jit/llvm/backend.h"
+#include "target/cpu.h"
 
 namespace lanewise::compiler {
 namespace {
@@ -67,7 +68,8 @@ Digest digestOf(std::string_view bytes) { return std::bit_cast<Digest>(XXH3_128b
 
 std::string_view compilerVersion() {
   // It is never destroyed, so that the process may exit while a thread compiles.
-  static const auto* version = new std::string(std::string(backend::llvmVersion()) +
+  static const auto* version = new std::string(
+      std::string(backend::llvmVersion()) + " for machine " + std::to_string(target::kElfMachine) + " from " +
 #include "source_hash.inc"
   );
   return *version;
