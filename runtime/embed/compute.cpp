@@ -11,6 +11,7 @@
 #include "jit/compiler/background.h"
 #include "jit/compiler/stack_room.h"
 #include "jit/ir/error.h"
+#include "jit/passes/instructions.h"
 #include "runtime/exec/dispatch.h"
 #include "runtime/exec/monitoring.h"
 #include "runtime/exec/threads.h"
@@ -42,7 +43,21 @@ abi::Layout layoutOf(const ir::Function& function) {
   return layout;
 }
 
-abi::BufferDescriptor describe(const abi::BindingLayout& place, const std::vector<Buffer>& buffers) {
+/// Some CPUs fault on a misaligned atomic.
+uint32_t alignmentOf(const abi::BindingLayout& place, const ir::Function& function) {
+  uint32_t alignment = 1;
+  ir::forEachInst(function.root(), [&](const ir::Inst* inst) {
+    if (!isAccess(inst->op) || inst->args[ir::kBase]->op != ir::Op::BufferBase) return;
+    const auto binding = ir::fromImm<ir::Binding>(inst->args[ir::kBase]->imm);
+    const bool isAtomic = inst->op == ir::Op::Atomic || inst->access().order != ir::Order::None;
+    if (isAtomic && binding.set == place.set && binding.binding == place.binding)
+      alignment = std::max(alignment, passes::elementBytesOf(inst));
+  });
+  return alignment;
+}
+
+abi::BufferDescriptor describe(const abi::BindingLayout& place, uint32_t alignment,
+                               const std::vector<Buffer>& buffers) {
   const auto given = std::ranges::find_if(
       buffers, [&](const Buffer& buffer) { return buffer.set == place.set && buffer.binding == place.binding; });
   if (given == buffers.end()) {
@@ -54,6 +69,10 @@ abi::BufferDescriptor describe(const abi::BindingLayout& place, const std::vecto
                             place.set, given->bytes.size(), exec::kMaxBufferBytes));
   }
   if (given->bytes.empty()) return {reinterpret_cast<std::byte*>(abi::kWrittenNullBase)};
+  if (reinterpret_cast<uintptr_t>(given->bytes.data()) % alignment != 0) {
+    throw Error(fmt::format("the shader has atomics on binding {} of set {}, so its buffer must be aligned to {} bytes",
+                            place.binding, place.set, alignment));
+  }
   return {const_cast<std::byte*>(given->bytes.data()), static_cast<uint32_t>(given->bytes.size())};
 }
 
@@ -62,6 +81,7 @@ abi::BufferDescriptor describe(const abi::BindingLayout& place, const std::vecto
 struct ComputeShader::Compiled {
   compiler::Background background{1, exec::startThread};
   abi::Layout layout;
+  std::vector<uint32_t> alignments;  ///< For each binding of the layout.
   compiler::Kernel kernel;
 };
 
@@ -84,6 +104,8 @@ ComputeShader::ComputeShader(std::span<const uint32_t> spirv, const ShaderOption
                                                       .addressesArePointers = true},
                                                      target);
       compiled->layout = layoutOf(shader.function);
+      for (const abi::BindingLayout& place : compiled->layout)
+        compiled->alignments.push_back(alignmentOf(place, shader.function));
       compiled->kernel = compiler::compileCompute(shader, compiled->layout, target, nullptr);
       compiled_ = compiled;
     });
@@ -120,7 +142,8 @@ void Runtime::dispatch(const ComputeShader& shader, Workgroups groups, const std
   }
   std::vector<abi::BufferDescriptor> table;
   table.reserve(shader.compiled_->layout.size());
-  for (const abi::BindingLayout& place : shader.compiled_->layout) table.push_back(describe(place, buffers));
+  for (const abi::BindingLayout& place : shader.compiled_->layout)
+    table.push_back(describe(place, shader.compiled_->alignments[table.size()], buffers));
   const std::span<const std::byte> records = std::as_bytes(std::span(table));
   abi::Bindings bindings;
   bindings.sets.fill({.records = records.data(), .recordBytes = static_cast<uint32_t>(records.size())});

@@ -107,6 +107,19 @@ TEST_CASE("atomics at a misaligned address act on the word that it is in") {
   }
 }
 
+TEST_CASE("so do atomics in an allocation that fills more than a page of addresses") {
+  constexpr uint64_t kBytes = 9 * kGiB;
+  void* mapping = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(mapping != MAP_FAILED);
+  const std::span memory(static_cast<uint32_t*>(mapping), kBytes / 4);
+  exec::DeviceAddresses addresses;
+  std::vector<Probe> probes(kLanes, {addresses.addressOf(mapping, std::as_writable_bytes(memory)) + 15, 0, 0});
+  run(compiler::compileCompute({.words = probing("0", "atomicAdd(far.words[0], 1);")}, bufferLayout(1), {}), probes,
+      addresses);
+  CHECK(memory[3] == kLanes);
+  munmap(mapping, kBytes);
+}
+
 TEST_CASE("an address and an index reach all of an allocation of any size, from inside it or from below it") {
   const shader::Spirv words = probing("i", "probes[i].result = far.words[index];");
   for (const uint64_t size : {uint64_t{4096}, 4 * kGiB - 4, 4 * kGiB, 5 * kGiB, 9 * kGiB}) {

@@ -49,6 +49,16 @@ TEST_CASE("an embedded shader cannot write past the memory that it was given") {
   CHECK(memory == expected);
 }
 
+TEST_CASE("a buffer may start at any byte, unless the shader has atomics on it") {
+  Words memory(3);
+  const std::span given = std::as_writable_bytes(std::span(memory)).subspan(1, 4);
+  Runtime runtime;
+  runtime.dispatch(compile(kIncrement), {1}, {{3, given}});
+  CHECK(memory == Words{256, 0, 0});
+  const ComputeShader counts = compile("layout(binding = 3) buffer Data { uint n; }; void main() { atomicAdd(n, 1); }");
+  CHECK_THROWS_WITH_AS(runtime.dispatch(counts, {1}, {{3, given}}), Contains("aligned to 4 bytes"), Error);
+}
+
 TEST_CASE("dispatches from several threads take turns") {
   const ComputeShader shader = compile(kIncrement);
   Runtime runtime(3);
