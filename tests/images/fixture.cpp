@@ -40,7 +40,8 @@ Function buildShader(const ImageCall& call, unsigned width, size_t& resultCount)
   return function;
 }
 
-compiler::Kernel compile(const Function& shader, const abi::Bindings& bindings, Path path) {
+compiler::Kernel compile(const Function& shader, const abi::Bindings& bindings, Path path,
+                         const compiler::Options& options) {
   const stages::BoundImages bound = stages::BoundImages(shader, kLayout).capture(bindings);
   Function kernel(static_cast<const Attributes&>(shader));
   Builder b(kernel);
@@ -48,7 +49,7 @@ compiler::Kernel compile(const Function& shader, const abi::Bindings& bindings, 
   if (path != Path::General) lowering.specializeOn(&bound);
   if (path == Path::WithShortcuts) lowering.allowShortcuts();
   lowering.run();
-  return compiler::compile(std::move(kernel), "test", {.verify = true});
+  return compiler::compile(std::move(kernel), "test", options);
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ compiler::ImageRoutines& routines() {
   return shared;
 }
 
-std::vector<Column> run(ImageCall call, Path path, unsigned width) {
+std::vector<Column> run(ImageCall call, Path path, unsigned width, const compiler::Options& options) {
   Column inputs = call.recordIndices;
   size_t count = 1;
   inputs.resize(kMaxInvocations);
@@ -98,7 +99,7 @@ std::vector<Column> run(ImageCall call, Path path, unsigned width) {
   bindings.sets[0] = {.records = reinterpret_cast<const std::byte*>(call.records.data()),
                       .recordBytes = static_cast<uint32_t>(call.records.size() * sizeof(CombinedRecord))};
   size_t resultCount = 0;
-  const compiler::Kernel kernel = compile(buildShader(call, width, resultCount), bindings, path);
+  const compiler::Kernel kernel = compile(buildShader(call, width, resultCount), bindings, path, options);
 
   struct alignas(64) Line {
     std::array<std::byte, 64> bytes;

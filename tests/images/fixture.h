@@ -51,7 +51,8 @@ struct ImageCall {
 
 enum class Path { Inlined, WithShortcuts, General };
 
-std::vector<Column> run(ImageCall call, Path path = Path::Inlined, unsigned width = 16);
+std::vector<Column> run(ImageCall call, Path path = Path::Inlined, unsigned width = 16,
+                        const compiler::Options& options = {.verify = true});
 compiler::ImageRoutines& routines();
 
 Column floats(const std::vector<float>& values);

@@ -101,6 +101,18 @@ TEST_CASE("every compressed format samples the same through the cache, which hol
   }
 }
 
+// No result shows this on a CPU that keeps loads in order, or in an emulator on one.
+TEST_CASE("a sample has an acquire fence, which orders cached texels after their valid bits") {
+  TextureCache cache(kAmple);
+  const Texture texture(cache, {VK_FORMAT_BC1_RGB_UNORM_BLOCK, {256, 256}});
+  ImageCall call = samplesOf({}, 0);
+  call.records[0].view = abi::describeView(texture.image, texture.plain.wholeView());
+  std::string listing;
+  run(call, Path::Inlined, 16,
+      {.trace = [&](std::string_view, const std::string& text) { listing = text; }, .traced = "wide"});
+  CHECK(listing.find("fence [acquire") != std::string::npos);
+}
+
 TEST_CASE("cubes, volumes, gathers, fetches and views of other formats read the same through the cache") {
   TextureCache cache(kAmple);
   const Texture cube(cache, {VK_FORMAT_BC7_UNORM_BLOCK, {70, 70}, 4, 6});
