@@ -67,7 +67,8 @@ Code dotBytes(const Target& target, Builder& b, const Operation& o) {
 
 /// These instructions give INT32_MIN for NaN and out of range.
 Code toInt(Builder& b, Code x, bool rounds) {
-  if (!x->getType()->isVectorTy()) return b.CreateExtractElement(toInt(b, b.CreateVectorSplat(4, x), rounds), uint64_t{0});
+  if (!x->getType()->isVectorTy())
+    return b.CreateExtractElement(toInt(b, b.CreateVectorSplat(4, x), rounds), uint64_t{0});
   constexpr Intrinsic::ID kBySize[][2] = {
       {Intrinsic::x86_sse2_cvttps2dq, Intrinsic::x86_sse2_cvtps2dq},
       {Intrinsic::x86_avx_cvtt_ps2dq_256, Intrinsic::x86_avx_cvt_ps2dq_256},
