@@ -21,10 +21,9 @@ Location locateAddress(ir::Value table, UInt address) {
   const UInt size = word(offsetof(abi::AddressPage, size));
   const UInt continues = word(offsetof(abi::AddressPage, continues));
 
-  // Where the allocation goes on in the next page, the range starts at the address, so that no offset wraps. It
-  // starts aligned, since atomics align only their offsets.
+  // Where the allocation goes on in the next page, the range starts at the address, so that no offset wraps.
   const UInt offset = address.resize(Type::I32);
-  const UInt skipped = offset & continues & ~7U;
+  const UInt skipped = offset & continues;
   return {{base + skipped.resize(Type::I64), select(size < skipped, size - skipped, size | continues)},
           offset - skipped};
 }

@@ -335,9 +335,11 @@ Location locate(Context& context, const Object& pointer) {
     access.bounds = ir::Bounds::Raw;
     return {{pointer.scalars[kPointerBase], nullptr, access}, aligned(offset)};
   }
-  const auto [memory, start] =
-      locateAddress(context.b.emit(Op::AddressPages), {context.b, pointer.scalars[kPointerBase]});
-  return {{memory.base, memory.size, access}, aligned(start + offset)};
+  // In a large allocation the address becomes the base, so what is misaligned of it moves to the offset.
+  const UInt address(context.b, pointer.scalars[kPointerBase]);
+  const UInt excess = address & (bytes - 1);
+  const auto [memory, start] = locateAddress(context.b.emit(Op::AddressPages), address - excess);
+  return {{memory.base, memory.size, access}, aligned(start + excess.resize(Type::I32) + offset)};
 }
 
 Location locateWritable(Context& context, const Object& pointer) {
