@@ -17,7 +17,8 @@ namespace lanewise::exec {
 class JobRanges {
  public:
   /// Every job but the last is a multiple of `shortest`.
-  JobRanges(uint64_t size, uint64_t shortest, uint32_t perStage) : size_(size), shortest_(shortest), perStage_(perStage) {
+  JobRanges(uint64_t size, uint64_t shortest, uint32_t perStage)
+      : size_(size), shortest_(shortest), perStage_(perStage) {
     uint64_t left = abi::divideUp(size, shortest);
     for (; lengthAt(left) > 1; count_ += perStage) left -= perStage * lengthAt(left);
     count_ += static_cast<uint32_t>(left);

@@ -11,9 +11,9 @@ std::span<const char* const> initializeLlvm() {
   LLVMInitializeAArch64TargetMC();
   LLVMInitializeAArch64AsmPrinter();
   // The first three steps take time and find nothing to do in kernels. Scheduling from the end spills less.
-  static constexpr const char* kOptions[] = {"-aarch64-enable-atomic-cfg-tidy=false",
-                                             "-aarch64-enable-loop-data-prefetch=false",
-                                             "-aarch64-enable-promote-const=false", "-misched-prera-direction=bottomup"};
+  static constexpr const char* kOptions[] = {
+      "-aarch64-enable-atomic-cfg-tidy=false", "-aarch64-enable-loop-data-prefetch=false",
+      "-aarch64-enable-promote-const=false", "-misched-prera-direction=bottomup"};
   return kOptions;
 }
 
