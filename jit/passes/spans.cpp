@@ -1,5 +1,7 @@
 #include "jit/passes/spans.h"
 
+#include <set>
+
 #include "jit/abi/align.h"
 
 namespace lanewise::passes {
@@ -13,6 +15,8 @@ constexpr int64_t kMostSpanBytes = 2048;
 constexpr unsigned kFewestScalars = 3;
 /// The pointer of each waits in a register.
 constexpr unsigned kMostRuns = 8;
+
+bool isWorthBranch(const Spans::Place& place) { return place.span->hasVectors || place.span->groups >= kFewestScalars; }
 
 }  // namespace
 
@@ -62,7 +66,6 @@ void Spans::add(const AccessGroup& group, unsigned lane, std::map<Key, Span*>& o
 
 void Spans::findIn(const Region& region, uint64_t copiesInUse) {
   std::array<std::map<Key, Span*>, 3> open;  // By Space.
-  const size_t before = spans_.size();
   for (const Inst* inst : region) {
     for (const Space space : {Space::Global, Space::Constant, Space::Local}) {
       if (endsSpans(inst, space)) open[static_cast<size_t>(space)].clear();
@@ -73,15 +76,14 @@ void Spans::findIn(const Region& region, uint64_t copiesInUse) {
     for (unsigned lane = 0; lane < function_.width; lane += group.run)
       add(group, lane, open[static_cast<size_t>(inst->access().space)]);
   }
-  for (Span& span : std::ranges::subrange(spans_.begin() + static_cast<ptrdiff_t>(before), spans_.end())) {
-    span.copyPosition = copiesInUse;
-    copiesInUse += abi::roundUp(span.bytes(), uint64_t{16});
-  }
+  std::set<const Span*> kept;
   for (const Inst* inst : region) {
-    const auto isWorthBranch = [](const Place& place) {
-      return place.span->hasVectors || place.span->groups >= kFewestScalars;
-    };
     if (!std::ranges::all_of(places_[inst], isWorthBranch)) places_[inst].clear();
+    for (const Place& place : places_[inst]) {
+      if (!kept.insert(place.span).second) continue;
+      place.span->copyPosition = copiesInUse;
+      copiesInUse += abi::roundUp(place.span->bytes(), uint64_t{16});
+    }
   }
   copyBytes_ = std::max(copyBytes_, copiesInUse);
   for (const Inst* inst : region) {

@@ -5,10 +5,14 @@
 namespace lanewise::passes {
 namespace {
 
-/// The range of each load's span, or "own" for one that tests its own bounds. At 16 lanes, %a starts at %u.
+/// At 16 lanes, %a starts at %u.
+ir::Function withOffsets(const std::string& code) {
+  return addMasks(ir::parse("%u:i32 = truncate arg1\n%a:i32 = add %u, lane*4\n%b:i32 = add %a, 128\n" + code, 16));
+}
+
+/// The range of each load's span, or "own" for one that tests its own bounds.
 std::string spansOf(const std::string& code) {
-  const ir::Function function =
-      addMasks(ir::parse("%u:i32 = truncate arg1\n%a:i32 = add %u, lane*4\n%b:i32 = add %a, 128\n" + code, 16));
+  const ir::Function function = withOffsets(code);
   const Shapes shapes(function);
   const Accesses accesses(function, shapes);
   const Spans spans(function, shapes, accesses);
@@ -45,6 +49,13 @@ TEST_CASE("a load far away, one of another size and a lone scalar share nothing"
   CHECK(spansOf(twoLoads("global", "") + "%c:i32 = add %a, 4096\n%z:f32 = load arg2, 9999, %c, true") ==
         "0..192 0..192 4096..4160 ");
   CHECK(spansOf(twoLoads("global", "") + "%z:i16 = load arg2, 9999, %u, true") == "0..192 0..192 own ");
+}
+
+TEST_CASE("only a span that loads use takes room for a copy") {
+  const ir::Function function = withOffsets(twoLoads("global", "") + "%z:i16 = load arg2, 9999, %u, true");
+  const Shapes shapes(function);
+  const Accesses accesses(function, shapes);
+  CHECK(Spans(function, shapes, accesses).copyBytes() == 192);
 }
 
 }  // namespace
