@@ -114,7 +114,6 @@ void widen(ir::Function& function, const Options& options) {
 
   steps.run("masks", passes::addMasks);
   steps.tidy();
-  if (passes::hasCopies(function)) steps.run("copies", passes::dealCopies);
   steps.run("barriers", passes::splitAtBarriers);
   if (function.stoppable) steps.run("stop-tests", passes::addStopTests);
   steps.tidy();

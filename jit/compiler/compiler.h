@@ -23,10 +23,10 @@ class Background;
 class KernelCache;
 
 /// All that can be traced: the points on the way to machine code, the passes, and then the rest.
-inline constexpr std::string_view kSteps[] = {"frontend",  "shader",   "stage",  "scalar",   "wide",       "promote",
-                                              "dead-code", "simplify", "unroll", "fma",      "matrices",   "arrays",
-                                              "hoist",     "masks",    "copies", "barriers", "stop-tests", "report",
-                                              "quick",     "llvm",     "asm",    "cache",    "facts"};
+inline constexpr std::string_view kSteps[] = {"frontend",  "shader",   "stage",    "scalar",     "wide",     "promote",
+                                              "dead-code", "simplify", "unroll",   "fma",        "matrices", "arrays",
+                                              "hoist",     "masks",    "barriers", "stop-tests", "report",   "quick",
+                                              "llvm",      "asm",      "cache",    "facts"};
 
 constexpr bool isStep(std::string_view name) { return std::ranges::find(kSteps, name) != std::end(kSteps); }
 

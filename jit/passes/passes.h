@@ -39,10 +39,6 @@ ir::Function placeArrays(const ir::Function& function);
 /// Replaces divergent control flow with masks, so that a whole batch takes one path. Leaves variables to promote.
 ir::Function addMasks(const ir::Function& function);
 
-/// In a masked function, makes the lanes of a plain copy of short vectors to shared memory move neighbouring elements.
-ir::Function dealCopies(const ir::Function& function);
-bool hasCopies(const ir::Function& function);
-
 /// Cuts each masked `workgroup` at its barriers into loops over its batches. Leaves variables to promote.
 ir::Function splitAtBarriers(const ir::Function& function);
 

@@ -67,7 +67,6 @@ TEST_CASE("vectors that pass through shared memory as halves keep their order, a
       barrier();
       for (uint j = i; j < 128; j += 32) target[j] = tile[j / 32][j / 4 % 8][j % 4];
     })";
-  CHECK(traceOf(text, "copies", {.width = 32}).find("lane*2") != std::string::npos);
   std::vector<uint32_t> source(3 * 64 + 21), expected(128);
   for (uint32_t i = 0; i < source.size(); ++i) {
     source[i] = std::bit_cast<uint32_t>(static_cast<float>(i));
