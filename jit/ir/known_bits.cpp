@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "jit/ir/evaluate.h"
+
 namespace lanewise::ir {
 namespace {
 
@@ -30,6 +32,7 @@ Wide limitOf(const Inst& inst) {
     case Op::UMax: return std::max(a->limit, b->limit);
     case Op::SMax: return isNonNegative(a) || isNonNegative(b) ? signBitOf(inst.type) - 1 : kUnknown;
     case Op::Select: return std::max(b->limit, inst.args[2]->limit);
+    case Op::PickBytes: return evaluate(inst.op, inst.type, inst.type, {onesOf(inst.type)}, inst.imm);
     case Op::ZExt:
     case Op::Truncate:
     case Op::Shuffle: return a->limit;

@@ -110,7 +110,7 @@ Code pickBytes(const Site& s) {
 
 /// A saturating conversion is right but for NaN and from 2^31 up. Most operands have been clamped, and are neither.
 Code toInt(const Site& s, Code value) {
-  if (ir::upperBoundOf(s.inst.args[0]) >= 0x1p31) {
+  if (!ir::isBelow(s.inst.args[0], 0x1p31)) {
     value = s.b.CreateSelect(s.b.CreateFCmpOLT(value, realLike(value, 0x1p31)), value, realLike(value, -0x1p31));
   }
   return s.b.CreateIntrinsic(s.resultType(), Intrinsic::fptosi_sat, {value});

@@ -16,6 +16,8 @@ using ir::Op;
 constexpr size_t kLeastStripCode = 40;
 /// The iterations of a longer strip hardly overlap, so each takes two chunks. A load of texels brings as much again.
 constexpr size_t kLongStrip = 32;
+/// With this many, two chunks of any strip fit. That halves the cost of the loop, and pairs the accesses to slots.
+constexpr unsigned kManyRegisters = 32;
 
 /// Whether each chunk of a `shuffle` takes the same lanes of its own.
 bool staysInChunk(const ir::Function& function, const Inst* shuffle, unsigned lanes) {
@@ -38,6 +40,7 @@ Schedule::Schedule(const ir::Function& function, const passes::Shapes& shapes, c
       accesses_(accesses),
       chunkLanes_(target.lanes),
       hasStrips_(passes::runsInStrips(function, target)),
+      hasManyRegisters_(target.registers >= kManyRegisters),
       facts_(function) {
   ir::forEachInst(function.root(), [&](const Inst* inst) {
     if (inst->op == Op::Select && shapes[inst].guessed) notePredicted(inst->args[0]);
@@ -122,8 +125,8 @@ void Schedule::closeStrip(std::vector<const Inst*>& open, std::vector<Step>& ste
     }
     return open.clear();
   }
-  const bool isLong = open.size() > kLongStrip * (1 + loads);
-  Step& step = steps.emplace_back(Step{.strip = std::exchange(open, {}), .chunks = isLong ? 2U : 1U});
+  const bool takesTwo = hasManyRegisters_ || open.size() > kLongStrip * (1 + loads);
+  Step& step = steps.emplace_back(Step{.strip = std::exchange(open, {}), .chunks = takesTwo ? 2U : 1U});
   ++strips_;
   if (next->kind() != ir::kTerminator) return;
   // The jump's other operands are read after the strip, so none may be a parameter that it has replaced.

@@ -84,6 +84,7 @@ class Schedule {
   const passes::Accesses& accesses_;
   const unsigned chunkLanes_;
   const bool hasStrips_;
+  const bool hasManyRegisters_;
   std::unordered_map<const ir::Region*, std::vector<Step>> steps_;
   passes::InstMap<Facts> facts_;
   uint32_t strips_ = 1;  ///< The number of the open one.

@@ -95,13 +95,18 @@ void moveQuadRows(uint32_t* quads, uint32_t wordStride, std::byte* texels, size_
 
 /// It finishes one row before it starts the next, so that each cache line is written at one go.
 inline void streamQuadRows(uint32_t* quads, uint32_t, std::byte* texels, size_t rowPitch, uint32_t rows) {
-  for (uint32_t y = 0; y < 2 * rows; ++y, texels += rowPitch) {
-    for (uint32_t x = 0; x < abi::kTileSide; x += kLanes) {
-      const auto* inTile = reinterpret_cast<const float*>(quads + abi::wordInPlane(x, y & ~1U));
+  const auto streamRow = [&](uint32_t y, auto pick) {
+    const auto* inTile = reinterpret_cast<const float*>(quads + abi::wordInPlane(0, y));
+    for (uint32_t x = 0; x < abi::kTileSide; x += kLanes, inTile += 2 * kLanes) {
       const Float even = loadRowPair(inTile, inTile + 8);
       const Float odd = loadRowPair(inTile + 4, inTile + 12);
-      stream(reinterpret_cast<float*>(texels) + x, y % 2 == 0 ? firstPairs(even, odd) : lastPairs(even, odd));
+      stream(reinterpret_cast<float*>(texels) + x, pick(even, odd));
     }
+    texels += rowPitch;
+  };
+  for (uint32_t y = 0; y < 2 * rows; y += 2) {
+    streamRow(y, [](Float even, Float odd) { return firstPairs(even, odd); });
+    streamRow(y, [](Float even, Float odd) { return lastPairs(even, odd); });
   }
 }
 

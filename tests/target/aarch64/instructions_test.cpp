@@ -62,24 +62,52 @@ TEST_CASE("acquires, releases and fences between threads are instructions, and t
   }
 }
 
+/// Of a kernel that stores a function of three words.
+std::string assemblyOf(const char* level, const std::function<ir::Value(ir::UInt, ir::UInt, ir::UInt)>& function) {
+  std::string assembly;
+  const compiler::Options options{.target = target::find(level),
+                                  .width = 8,
+                                  .trace = [&](std::string_view, const std::string& text) { assembly = text; },
+                                  .traced = "asm"};
+  buildKernel(options, [&](ir::Builder& b) {
+    const auto row = [&](uint32_t i) {
+      return ir::UInt(b, b.load(ir::Type::I32, trusted(b, 1), (laneIndex(b) + 8 * i) * 4));
+    };
+    b.store(trusted(b, 2), laneIndex(b) * 4, function(row(0), row(1), row(2)));
+  });
+  return assembly;
+}
+
 TEST_CASE("a dot product of bytes is one instruction where the level has it") {
-  const auto assemblyOf = [](const char* level, ir::ByteSigns signs) {
-    std::string assembly;
-    const compiler::Options options{.target = target::find(level),
-                                    .width = 8,
-                                    .trace = [&](std::string_view, const std::string& text) { assembly = text; },
-                                    .traced = "asm"};
-    buildKernel(options, [&](ir::Builder& b) {
-      const auto row = [&](uint32_t i) { return b.load(ir::Type::I32, trusted(b, 1), (laneIndex(b) + 8 * i) * 4); };
-      b.store(trusted(b, 2), laneIndex(b) * 4,
-              b.emit(ir::Op::DotBytes, ir::Type::I32, {row(0), row(1), row(2)}, signs));
+  const auto productAt = [](const char* level, ir::ByteSigns signs) {
+    return assemblyOf(level, [&](ir::UInt x, ir::UInt y, ir::UInt sum) {
+      return x.builder().emit(ir::Op::DotBytes, ir::Type::I32, {x, y, sum}, signs);
     });
-    return assembly;
   };
-  CHECK(has(assemblyOf("dotprod", ir::kBothSigned), "\tsdot\t"));
-  CHECK(has(assemblyOf("dotprod", ir::kUnsignedBytes), "\tudot\t"));
-  CHECK(has(assemblyOf("baseline", ir::kBothSigned), "\tsmull\t"));
-  CHECK_FALSE(has(assemblyOf("baseline", ir::kBothSigned), "\tsdot\t"));
+  CHECK(has(productAt("dotprod", ir::kBothSigned), "\tsdot\t"));
+  CHECK(has(productAt("dotprod", ir::kUnsignedBytes), "\tudot\t"));
+  CHECK(has(productAt("baseline", ir::kBothSigned), "\tsmull\t"));
+  CHECK_FALSE(has(productAt("baseline", ir::kBothSigned), "\tsdot\t"));
+}
+
+TEST_CASE("a field is shifted into a word by one instruction, if what lies below fits") {
+  const auto inserts = [](uint32_t limit) {
+    return has(assemblyOf("baseline", [&](ir::UInt x, ir::UInt y, ir::UInt) { return min(x, limit) | y << 8; }),
+               "\tsli\t");
+  };
+  CHECK(inserts(255));
+  CHECK_FALSE(inserts(256));
+}
+
+TEST_CASE("a conversion to an integer tests its operand only if that may be out of range") {
+  const auto compares = [](float scale) {
+    const auto blend = [&](ir::UInt source, ir::UInt destination, ir::UInt) {
+      return roundToInt(fma(clamp(asFloat(source), 0.0F, 1.0F), scale, toFloat(destination & 255)));
+    };
+    return has(assemblyOf("baseline", blend), "\tfcmgt\t");
+  };
+  CHECK_FALSE(compares(255));
+  CHECK(compares(0x1p31F));
 }
 
 }  // namespace
