@@ -45,7 +45,7 @@ Limits limitsOf(const Field& field, const Output& output, const Tolerance& overr
   const Leeway leeway = leewayOf(output, overrides);
   const auto bits = static_cast<int>(field.bits);
   if (field.isFloat()) {
-    const int fraction = bits == 64 ? 52 : bits == 32 ? 23 : bits == 16 ? 10 : bits - 5;
+    const int fraction = bits == 64 ? 52 : bits == 32 ? 23 : field.isBfloat ? 7 : bits == 16 ? 10 : bits - 5;
     // Whoever states one limit for floats does not mean a wide default of the other to hide differences.
     const bool isStated = overrides.ulps || overrides.absolute;
     return {choose(&Tolerance::ulps, output, overrides,

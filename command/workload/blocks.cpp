@@ -7,7 +7,10 @@
 namespace lanewise::workload {
 
 Field fieldOf(const spirv::Instruction& type) {
-  if (type.op == spv::OpTypeFloat) return {.bits = type[0], .numeric = Numeric::Float};
+  if (type.op == spv::OpTypeFloat) {
+    const bool isBfloat = type.operands.size() > 1 && type[1] == spv::FPEncodingBFloat16KHR;
+    return {.bits = type[0], .numeric = Numeric::Float, .isBfloat = isBfloat};
+  }
   if (type.op == spv::OpTypeInt) return {.bits = type[0], .numeric = type[1] != 0 ? Numeric::Sint : Numeric::Uint};
   return {};
 }

@@ -105,6 +105,7 @@ double Field::decode(uint64_t raw) const {
   if (!isFloat()) return isSigned() ? static_cast<double>(signExtend(raw, bits)) : static_cast<double>(raw);
   if (bits == 64) return std::bit_cast<double>(raw);
   if (bits == 32) return std::bit_cast<float>(static_cast<uint32_t>(raw));
+  if (isBfloat) return std::bit_cast<float>(static_cast<uint32_t>(raw << 16));
   // The unsigned 10- and 11-bit floats are halves without the sign and the low mantissa bits.
   return std::bit_cast<_Float16>(static_cast<uint16_t>(bits == 16 ? raw : raw << (15 - bits)));
 }
@@ -115,6 +116,7 @@ uint64_t Field::encode(const Number& number) const {
   if (bits == 32) return std::bit_cast<uint32_t>(static_cast<float>(number.real));
   // Amber rounds halves towards zero, and the expectations of existing scripts rest on that.
   const auto single = static_cast<float>(number.real);
+  if (isBfloat) return std::bit_cast<uint32_t>(single) >> 16;
   const auto nearest = static_cast<_Float16>(single);
   const uint64_t half = std::bit_cast<uint16_t>(nearest) - (std::abs(static_cast<float>(nearest)) > std::abs(single));
   return bits == 16 ? half : half >> (15 - bits) & lowBits(bits);

@@ -30,8 +30,9 @@ struct Field {
   uint32_t bitOffset = 0;
   uint32_t bits = 32;
   Numeric numeric = Numeric::Uint;
-  uint32_t channel = 0;  // 0 to 3 for red, green, blue and alpha.
-  std::string label;     // Follows the element's index in messages: ".y", "[2].x".
+  uint32_t channel = 0;   // 0 to 3 for red, green, blue and alpha.
+  std::string label;      // Follows the element's index in messages: ".y", "[2].x".
+  bool isBfloat = false;  // A float of 16 bits that is the upper half of one of 32.
 
   bool isFloat() const { return numeric == Numeric::Float || numeric == Numeric::Ufloat; }
   bool isSigned() const { return numeric == Numeric::Sint || numeric == Numeric::Snorm; }

@@ -36,6 +36,18 @@ TEST_CASE("Options set a bare shader's buffers, push constants, constants and si
   CHECK_PRINTS(runShader("a.comp", kScale, "--groups 1x1"), "expected --groups X[,Y[,Z]], but found '1x1'");
 }
 
+TEST_CASE("A bare shader's bfloat16 values are given and shown as such") {
+  const Scratch scratch;
+  scratch.write("a.comp", R"(#version 450
+    #extension GL_EXT_bfloat16 : require
+    layout(binding = 0) readonly buffer In { bfloat16_t x; };
+    layout(binding = 1) buffer Out { bfloat16_t twice; float same; };
+    void main() { twice = bfloat16_t(2 * float(x)); same = float(x); })");
+  const Output output = scratch.lanewise("run a.comp --buffer 0=-98304");
+  CHECK_PRINTS(output, "Out.twice (set 0 binding 1): -196608\n");
+  CHECK_PRINTS(output, "Out.same (set 0 binding 1): -98304\n");
+}
+
 TEST_CASE("A shader that cannot be compiled gets the file and the cause") {
   CHECK_PRINTS(runShader("a.COMP", replaced(kScale, "+ bias", "+ bais"), ""),
                "a.COMP:7: 'bais' : undeclared identifier");
