@@ -1,7 +1,6 @@
 // The NEON instructions that are asked for by name. Every vector of words fills a register.
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsAArch64.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include <cmath>
 
@@ -74,22 +73,6 @@ Code maskBytes(Builder& b, const Operation& o) {
     if (source == byte) kept |= 0xFFU << 8 * byte;
   }
   return b.CreateAnd(o.x, kept);
-}
-
-/// `low | high << count`, if `low` fits in `count` bits. The builder has made a product of the shift.
-Code insertField(Builder& b, const ir::Inst* lowValue, Code low, Code shifted) {
-  using namespace llvm::PatternMatch;
-  Code high = nullptr;
-  const llvm::APInt* factor = nullptr;
-  if (lowValue->type != ir::Type::I32 || !match(shifted, m_Mul(m_Value(high), m_Power2(factor))) ||
-      factor->ule(lowValue->limit))
-    return nullptr;
-  return b.CreateIntrinsic(low->getType(), Intrinsic::aarch64_neon_vsli, {low, high, b.getInt32(factor->logBase2())});
-}
-
-Code joinFields(Builder& b, const Operation& o) {
-  Code joined = insertField(b, o.inst.args[0], o.x, o.y);
-  return joined ? joined : insertField(b, o.inst.args[1], o.y, o.x);
 }
 
 /// The instruction saturates, which is right but for NaN and from 2^31 up.
@@ -171,7 +154,6 @@ Code matchPattern(const Target& target, Builder& b, const Operation& o) {
   switch (o.inst.op) {
     case Op::DotBytes: return isVector ? dotBytes(target, b, o) : nullptr;
     case Op::PickBytes: return maskBytes(b, o);
-    case Op::Or: return isVector ? joinFields(b, o) : nullptr;
     case Op::FLt: return compareOrdered(b, llvm::CmpInst::FCMP_OLT, o.x, o.y);
     case Op::FLe: return compareOrdered(b, llvm::CmpInst::FCMP_OLE, o.x, o.y);
     case Op::FMin:

@@ -90,19 +90,10 @@ TEST_CASE("a dot product of bytes is one instruction where the level has it") {
   CHECK_FALSE(has(productAt("baseline", ir::kBothSigned), "\tsdot\t"));
 }
 
-TEST_CASE("a field is shifted into a word by one instruction, if what lies below fits") {
-  const auto inserts = [](uint32_t limit) {
-    return has(assemblyOf("baseline", [&](ir::UInt x, ir::UInt y, ir::UInt) { return min(x, limit) | y << 8; }),
-               "\tsli\t");
-  };
-  CHECK(inserts(255));
-  CHECK_FALSE(inserts(256));
-}
-
 TEST_CASE("a conversion to an integer tests its operand only if that may be out of range") {
   const auto compares = [](float scale) {
     const auto blend = [&](ir::UInt source, ir::UInt destination, ir::UInt) {
-      return roundToInt(fma(clamp(asFloat(source), 0.0F, 1.0F), scale, toFloat(destination & 255)));
+      return roundToInt(fma(clamp(asFloat(source) * 0.5F, 0.0F, 1.0F), scale, toFloat(destination & 255)));
     };
     return has(assemblyOf("baseline", blend), "\tfcmgt\t");
   };
