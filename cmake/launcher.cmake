@@ -5,7 +5,7 @@
 function(lanewise_launcher script program)
   set(words ${ARGN} ${CMAKE_CROSSCOMPILING_EMULATOR} ${program})
   list(JOIN words "' '" words)
-  file(CONFIGURE OUTPUT ${script} CONTENT "#!/bin/sh\nexec env '${words}' \"$@\"\n" @ONLY)
+  file(CONFIGURE OUTPUT ${script} CONTENT "#!/bin/sh\nexec /usr/bin/env '${words}' \"$@\"\n" @ONLY)
   file(CHMOD ${script} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 endfunction()
 

@@ -41,7 +41,9 @@ std::optional<int> run(std::vector<std::string> words, const std::string& log) {
   const int error = posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&files);
   int status = 0;
-  return error == 0 && waitpid(child, &status, 0) == child ? std::optional(status) : std::nullopt;
+  if (error != 0 || waitpid(child, &status, 0) != child) return std::nullopt;
+  // POSIX lets the failure to start show only in this status. Under qemu it does.
+  return WIFEXITED(status) && WEXITSTATUS(status) == 127 && fs::is_empty(log) ? std::nullopt : std::optional(status);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@ lanewise_test(command lanewise_amber lanewise_bare lanewise_compare)
 add_dependencies(test_command lanewise lanewise_driver test_subject)
 lanewise_runnable(subject ${PROJECT_BINARY_DIR}/tests/bin/test_subject)
 target_compile_definitions(test_command PRIVATE LANEWISE_COMMAND="${LANEWISE_COMMAND}"
-  LANEWISE_SUBJECT="${subject}" LANEWISE_GLSLANG="${GLSLANG_VALIDATOR}"
+  LANEWISE_ICD="${PROJECT_BINARY_DIR}/lanewise_icd.json" LANEWISE_SUBJECT="${subject}" LANEWISE_GLSLANG="${GLSLANG_VALIDATOR}"
   LANEWISE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" LANEWISE_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 
 add_executable(test_subject subject/subject.cpp)

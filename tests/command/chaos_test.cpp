@@ -48,8 +48,7 @@ workload::Workload lower(const std::string& text) {
 
 TEST_CASE("Lanewise agrees with lavapipe on a ray marcher, and a driver with a small fault does not") {
   const vk::Driver lavapipe = vk::resolveDriver("lavapipe");
-  const vk::Driver lanewise =
-      vk::resolveDriver(std::filesystem::path(LANEWISE_COMMAND).replace_filename("lanewise_icd.json"));
+  const vk::Driver lanewise = vk::resolveDriver(LANEWISE_ICD);
   const workload::Workload right = lower(kRayMarch);
   compare::Reference reference{vk::run(right, lavapipe)};
   measureSlack(reference, right, right.probes, lavapipe, {});

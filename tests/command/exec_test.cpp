@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "tests/command/command.h"
+#include "tests/support/environment.h"
 
 namespace lanewise::tests {
 namespace {
@@ -68,7 +69,9 @@ TEST_CASE("exec ends by the signal that ends its program") {
                "[" + std::to_string(SIGUSR1) + "]");
 }
 
-TEST_CASE("A program under exec gets a signal once, whether it is sent to exec or to the group") {
+// qemu renumbers the real-time signals.
+TEST_CASE("A program under exec gets a signal once, whether it is sent to exec or to the group" *
+          doctest::skip(test::isEmulated())) {
   // Real-time signals are queued, so a second copy would be counted. They arrive in the order of their numbers.
   const std::string count = R"(setsid -w lanewise exec -- perl -e '
     $SIG{RTMIN} = sub { ++$count }; $SIG{RTMAX} = sub { ++$marks };
@@ -78,10 +81,14 @@ TEST_CASE("A program under exec gets a signal once, whether it is sent to exec o
   CHECK_PRINTS(shell(replaced(count, "TARGET", "0")), "[1]");
 }
 
-TEST_CASE("Job control stops and continues a program under exec, which inherits ignored signals") {
+TEST_CASE("Job control stops and continues a program under exec") {
   CHECK_PRINTS(
       shell("set -m; lanewise exec -- sh -c 'kill -TSTP $$; echo resumed' & wait $!; echo [$?]; fg >/dev/null"),
       "[" + std::to_string(128 + SIGTSTP) + "]\nresumed");
+}
+
+// qemu handles every signal itself, so the next program starts with the defaults.
+TEST_CASE("A program under exec inherits ignored signals" * doctest::skip(test::isEmulated())) {
   CHECK_PRINTS(shell("trap '' HUP; lanewise exec -- sh -c 'kill -HUP $$; echo alive'"), "alive");
 }
 

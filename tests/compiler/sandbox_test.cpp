@@ -16,6 +16,7 @@
 #include "command/shader/source.h"
 #include "jit/compiler/kernel_cache.h"
 #include "tests/support/compute.h"
+#include "tests/support/environment.h"
 #include "tests/support/temporary_folder.h"
 
 namespace lanewise::test {
@@ -33,7 +34,9 @@ bool forbidExecutableMemory() {
   return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }
 
-TEST_CASE_FIXTURE(TemporaryFolder, "without executable memory every kernel is interpreted, and that is said once") {
+// qemu refuses seccomp filters.
+TEST_CASE_FIXTURE(TemporaryFolder, "without executable memory every kernel is interpreted, and that is said once" *
+                                       doctest::skip(isEmulated())) {
   const shader::Spirv words = shader::compileGlsl(shader::Stage::Compute, R"(#version 450
     layout(binding = 0) buffer B { uint count, sum; };
     void main() { uint total = 0; for (uint i = 0; i < count; ++i) total += i; sum = total; })");

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "runtime/exec/threads.h"
+#include "tests/support/environment.h"
 #include "tests/support/temporary_folder.h"
 
 namespace lanewise::exec {
@@ -64,7 +65,9 @@ TEST_CASE_FIXTURE(Groups, "free memory is the least that the machine and each co
   CHECK(machine().freeMemoryBytes() == 70000);
 }
 
-TEST_CASE_FIXTURE(Groups, "a limit on the address space bounds usable and free memory") {
+// qemu ignores that limit.
+TEST_CASE_FIXTURE(Groups,
+                  "a limit on the address space bounds usable and free memory" * doctest::skip(test::isEmulated())) {
   write("meminfo", "MemAvailable: 8000000 kB\n");
   rlimit before{};
   REQUIRE(getrlimit(RLIMIT_AS, &before) == 0);

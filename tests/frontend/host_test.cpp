@@ -4,6 +4,8 @@
 
 #include <chrono>
 #include <cstdio>
+#include <set>
+#include <sstream>
 
 #include "tests/frontend/shaders.h"
 #include "tests/support/compute.h"
@@ -33,10 +35,12 @@ std::string printedBy(const std::string& body) {
 }
 
 TEST_CASE("each invocation that reaches a print gives one line") {
-  CHECK(
-      printedBy(
-          R"(for (uint i = 0; i < id % 8; ++i) if (id > 5 && id < 10 && i % 5 == 0) debugPrintfEXT("%u:%u", id, i);)") ==
-      "6:0\n7:0\n9:0\n6:5\n7:5\n");
+  std::istringstream text(printedBy(
+      R"(for (uint i = 0; i < id % 8; ++i) if (id > 5 && id < 10 && i % 5 == 0) debugPrintfEXT("%u:%u", id, i);)"));
+  // Their order depends on the width.
+  std::multiset<std::string> lines;
+  for (std::string line; std::getline(text, line);) lines.insert(line);
+  CHECK(lines == std::multiset<std::string>{"6:0", "6:5", "7:0", "7:5", "9:0"});
 }
 
 TEST_CASE("a print formats scalars and vectors of every width") {

@@ -20,22 +20,28 @@ set(skipped_by_lavapipe
   workgroups/explicit_layout workgroups/largest)
 # It has no cooperative matrices, mesh shaders or ray tracing.
 set(folders_skipped_by_lavapipe cooperative_matrices meshes ray_pipelines ray_queries)
+include(../target/${CMAKE_SYSTEM_PROCESSOR}/lavapipe.cmake OPTIONAL)
 
 # add_workload_test(<name> <passes> <argument>...) fails if fewer workloads pass than that.
 function(add_workload_test name passes)
+  if(CMAKE_CROSSCOMPILING)
+    list(APPEND ARGN --timeout 900)  # Emulation takes about 15 times as long.
+  endif()
   add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/expect_passes ${passes} ${LANEWISE_COMMAND} ${ARGN}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
 function(add_comparison name folder peer against)
   list(TRANSFORM workloads REPLACE "\\.amber$" "")
+  list(FILTER workloads INCLUDE REGEX "^${folder}")
+  list(REMOVE_ITEM workloads ${withheld_from_${peer}})
+  list(TRANSFORM workloads REPLACE ".+" "tests/gpu/\\0.amber" OUTPUT_VARIABLE scripts)
   list(REMOVE_ITEM workloads ${skipped_by_${peer}})
   foreach(skipped IN LISTS folders_skipped_by_${peer})
     list(FILTER workloads EXCLUDE REGEX "^${skipped}/")
   endforeach()
-  list(FILTER workloads INCLUDE REGEX "^${folder}")
   list(LENGTH workloads passes)
-  add_workload_test(${name} ${passes} compare --strict tests/gpu/${folder} --against ${against})
+  add_workload_test(${name} ${passes} compare --strict ${scripts} --against ${against})
 endfunction()
 
 # The sanitizers see every workload in the tests of hashes below, and have nothing to find in lavapipe.
