@@ -71,7 +71,7 @@ def test_the_npm_package_gives_a_child_process_webgpu(root):
     check_webgpu(root.home / "output")
 
 
-@pytest.mark.parametrize("root", ["2.34"], indirect=True)  # Dawn itself needs that.
+@pytest.mark.parametrize("root", GLIBCS[-1:], indirect=True)  # Dawn itself needs 2.34.
 def test_the_npm_package_selects_the_driver_for_dawn(root, dawn):
     root.run("npm install --offline /packages/*.tgz; npx --offline lanewise --version")
     shutil.copytree(dawn, root.home / "node_modules", dirs_exist_ok=True)

@@ -1,6 +1,7 @@
 // A process may exit or fork whatever the driver's threads are doing.
 #include "lanewise/compute.h"
 #include "tests/process/child.h"
+#include "tests/support/environment.h"
 #include "tests/vulkan/fixture/gpu.h"
 
 namespace lanewise::test {
@@ -72,14 +73,16 @@ TEST_CASE_FIXTURE(Compiling, "after a fork the parent's device is lost in the ch
   CHECK(computes());
 }
 
-// AddressSanitizer's own allocator may be locked in the child.
+// AddressSanitizer's own allocator may be locked in the child. Debian 12's qemu aborts when the child starts a thread.
 #ifndef __SANITIZE_ADDRESS__
-TEST_CASE_FIXTURE(Compiling, "a new device works in the child, even if the parent was compiling") {
+TEST_CASE_FIXTURE(Compiling,
+                  "a new device works in the child, even if the parent was compiling" * doctest::skip(isEmulated())) {
   const std::jthread thread = compileWithoutPause();
   for (int attempt = 0; attempt < 10; ++attempt) CHECK(statusOfChild([] { return Compiling().computes(); }) == 0);
 }
 
-TEST_CASE("an embedded runtime still dispatches in the child, and can be destroyed there") {
+TEST_CASE("an embedded runtime still dispatches in the child, and can be destroyed there" *
+          doctest::skip(isEmulated())) {
   const ComputeShader shader(shader::compileGlsl(shader::Stage::Compute, "#version 450\n" + kIncrement));
   std::optional<Runtime> runtime(3);
   Words word{40};
