@@ -43,7 +43,8 @@ std::optional<int> run(std::vector<std::string> words, const std::string& log) {
   int status = 0;
   if (error != 0 || waitpid(child, &status, 0) != child) return std::nullopt;
   // POSIX lets the failure to start show only in this status. Under qemu it does.
-  return WIFEXITED(status) && WEXITSTATUS(status) == 127 && fs::is_empty(log) ? std::nullopt : std::optional(status);
+  const bool failedToStart = WIFEXITED(status) && WEXITSTATUS(status) == 127 && (!fs::exists(log) || fs::is_empty(log));
+  return failedToStart ? std::nullopt : std::optional(status);
 }
 
 }  // namespace

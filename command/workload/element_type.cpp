@@ -113,10 +113,11 @@ double Field::decode(uint64_t raw) const {
 uint64_t Field::encode(const Number& number) const {
   if (!isFloat()) return number.rounded() & lowBits(bits);
   if (bits == 64) return std::bit_cast<uint64_t>(number.real);
-  if (bits == 32) return std::bit_cast<uint32_t>(static_cast<float>(number.real));
-  // Amber rounds halves towards zero, and the expectations of existing scripts rest on that.
   const auto single = static_cast<float>(number.real);
-  if (isBfloat) return std::bit_cast<uint32_t>(single) >> 16;
+  const auto word = std::bit_cast<uint32_t>(single);
+  if (bits == 32) return word;
+  if (isBfloat) return (word + 0x7FFF + (word >> 16 & 1)) >> 16;  // To the nearest, and from a tie to the even one.
+  // Amber rounds halves towards zero, and the expectations of existing scripts rest on that.
   const auto nearest = static_cast<_Float16>(single);
   const uint64_t half = std::bit_cast<uint16_t>(nearest) - (std::abs(static_cast<float>(nearest)) > std::abs(single));
   return bits == 16 ? half : half >> (15 - bits) & lowBits(bits);

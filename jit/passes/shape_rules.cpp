@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "jit/ir/evaluate.h"
 #include "jit/ir/known_bits.h"
@@ -107,7 +108,7 @@ Shape ShapeRules::withoutCarry(const Inst* inst, const Shape& a) {
   const uint64_t constant = inst->args.size() > 1 ? inst->args[1]->imm : 0;
   for (unsigned run = a.run; run >= kMinRun && !a.guessed; run /= 2) {
     const Shape x = shorten(a, run, from);
-    if (std::bit_width(largestOffset(x)) > std::min<unsigned>(x.alignment, bitsOf(from) - 1)) continue;
+    if (std::cmp_greater(std::bit_width(largestOffset(x)), std::min<unsigned>(x.alignment, bitsOf(from) - 1))) continue;
     unsigned alignment = x.alignment;
     if (inst->op == Op::And) alignment = std::max<unsigned>(alignment, std::countr_zero(constant));
     if (inst->op == Op::Or || inst->op == Op::Xor)

@@ -43,7 +43,7 @@ TEST_CASE("A bare shader's bfloat16 values are given and shown as such") {
     layout(binding = 0) readonly buffer In { bfloat16_t x; };
     layout(binding = 1) buffer Out { bfloat16_t twice; float same; };
     void main() { twice = bfloat16_t(2 * float(x)); same = float(x); })");
-  const Output output = scratch.lanewise("run a.comp --buffer 0=-98304");
+  const Output output = scratch.lanewise("run a.comp --buffer 0=-98300");
   CHECK_PRINTS(output, "Out.twice (set 0 binding 1): -196608\n");
   CHECK_PRINTS(output, "Out.same (set 0 binding 1): -98304\n");
 }

@@ -4,8 +4,6 @@
 
 #include <chrono>
 #include <cstdio>
-#include <set>
-#include <sstream>
 
 #include "tests/frontend/shaders.h"
 #include "tests/support/compute.h"
@@ -35,12 +33,10 @@ std::string printedBy(const std::string& body) {
 }
 
 TEST_CASE("each invocation that reaches a print gives one line") {
-  std::istringstream text(printedBy(
-      R"(for (uint i = 0; i < id % 8; ++i) if (id > 5 && id < 10 && i % 5 == 0) debugPrintfEXT("%u:%u", id, i);)"));
-  // Their order depends on the width.
-  std::multiset<std::string> lines;
-  for (std::string line; std::getline(text, line);) lines.insert(line);
-  CHECK(lines == std::multiset<std::string>{"6:0", "6:5", "7:0", "7:5", "9:0"});
+  const std::string text = printedBy(
+      R"(for (uint i = 0; i < id % 8; ++i) if (id > 5 && id < 10 && i % 5 == 0) debugPrintfEXT("%u:%u", id, i);)");
+  // At 8 lanes, invocation 9 is in a later batch.
+  CHECK_MESSAGE((text == "6:0\n7:0\n9:0\n6:5\n7:5\n" || text == "6:0\n7:0\n6:5\n7:5\n9:0\n"), text);
 }
 
 TEST_CASE("a print formats scalars and vectors of every width") {

@@ -49,6 +49,8 @@ TEST_CASE("a float has bounds only if it cannot be NaN") {
       {"%s:f32 = fsub %unit, 0.25\n%y:f32 = sqrt %s", {}},
       {"%s:f32 = fsub %unit, 0.25\n%q:f32 = fmax %x, 1.0\n%y:f32 = fmul %s, %q", {}},  // Zero lies between the bounds.
       {"%y:f32 = stof %i", {{-0x1p31, 0x1p31}}},
+      {"%l:i64 = sext %i\n%y:f32 = stof %l", {{-0x1p63, 0x1p63}}},
+      {"%m:f32 = fmul %unit, 70000.0\n%h:f16 = fconvert %m\n%y:f32 = fconvert %h", {{0, HUGE_VAL}}},
       {"%y:f32 = utof %i", {{0, 0x1p32}}},
       {"%b:i32 = pickbytes %i #65521\n%y:f32 = stof %b", {{0, 255}}},
   };
@@ -59,8 +61,8 @@ TEST_CASE("a float has bounds only if it cannot be NaN") {
 }
 
 TEST_CASE("random arithmetic on floats keeps within its bounds") {
-  constexpr Op kOps[] = {Op::FAdd, Op::FSub, Op::FMul, Op::Fma,  Op::FMin,
-                         Op::FMax, Op::FNeg, Op::FAbs, Op::Sqrt, Op::Floor};
+  constexpr Op kOps[] = {Op::FAdd, Op::FSub, Op::FMul,  Op::Fma,  Op::FMin,      Op::FMax,     Op::FNeg,
+                         Op::FAbs, Op::Sqrt, Op::Floor, Op::Ceil, Op::RoundZero, Op::RoundEven};
   constexpr double kNumbers[] = {0, -0.0, 1, -1, 0.3, -2.5, 255, 0x1p-149, 3e38, -3e38, HUGE_VAL, -HUGE_VAL, NAN};
   std::mt19937 random(1);
   const auto number = [&] { return encodeFloat(Type::F32, kNumbers[random() % std::size(kNumbers)]); };

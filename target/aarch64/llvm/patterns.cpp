@@ -64,7 +64,7 @@ Code dotBytes(const Target& target, Builder& b, const Operation& o) {
   return b.CreateSub(moved, dotAlike(target, b, tops, o.y, llvm::Constant::getNullValue(o.type), true));
 }
 
-/// Bytes that stay in their places need only a mask. LLVM would copy that, to choose by it between them and zeros.
+/// Bytes that stay in their places need only a mask. For the portable form, LLVM would emit `mov` and `bsl`.
 Code maskBytes(Builder& b, const Operation& o) {
   uint32_t kept = 0;
   for (unsigned byte = 0; byte < 4; ++byte) {
